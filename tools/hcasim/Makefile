@@ -1,0 +1,86 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+#   make check                 the unit tests, under ASan and UBSan
+#   make fuzzer                the libFuzzer target, as $(O)/fuzzer
+#   make switch                the switch, as $(O)/switch
+#   make lint                  compiler warnings and clang-tidy
+#   make qemu QEMU_DIR=DIR     the libraries for the QEMU in DIR/source and DIR/build
+
+O ?= $(abspath ../../build/hcasim)
+
+MODEL := $(wildcard *.c)
+SWITCH := $(filter-out switch/main.c,$(wildcard switch/*.c))
+SWITCH_PROGRAM := switch/main.c $(SWITCH) attribute.c cable.c packet.c pma.c
+TESTS := $(wildcard tests/*.c)
+RIG := tests/host.c tests/driver.c tests/verbs.c
+FUZZ := $(wildcard fuzz/*.c)
+BINDING := $(wildcard qemu/*.c)
+PLUGINS := qemu/count.c qemu/profile.c
+
+# Callbacks and command handlers have fixed signatures.
+COMMON := -std=gnu11 -g -Wall -Wextra -Wno-unused-parameter -Wshadow -Wmissing-prototypes \
+	-Werror=implicit-function-declaration
+SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
+SHARED := -O2 -fPIC -fvisibility=hidden
+
+QEMU_DIR ?= $(shell ../lab/lab path qemu)
+QEMU_FLAGS = -D_GNU_SOURCE -fno-strict-aliasing \
+	$(addprefix -isystem ,$(addprefix $(QEMU_DIR)/,build source source/include)) \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0))
+
+.PHONY: check unit-tests fuzzer switch lint qemu
+
+check: $(O)/unit-tests
+	$<
+
+unit-tests: $(O)/unit-tests
+
+fuzzer: $(O)/fuzzer
+
+switch: $(O)/switch
+
+qemu: $(O)/infinihost.so $(O)/count.so $(O)/profile.so
+
+lint: $(patsubst %.c,$(O)/lint/%.o,$(MODEL) $(SWITCH) switch/main.c $(TESTS) $(FUZZ) $(BINDING))
+
+$(O)/unit-tests: $(patsubst %.c,$(O)/check/%.o,$(MODEL) $(SWITCH) $(TESTS))
+	$(CC) $(SANITIZE) -o $@ $^
+
+$(O)/fuzzer: $(patsubst %.c,$(O)/fuzz/%.o,$(MODEL) $(RIG) $(FUZZ))
+	clang $(SANITIZE) -fsanitize=fuzzer $(FUZZ_FLAGS) -o $@ $^
+
+$(O)/infinihost.so: $(patsubst %.c,$(O)/shared/%.o,$(MODEL) $(filter-out $(PLUGINS),$(BINDING)))
+	$(CC) -shared -o $@ $^
+
+$(O)/switch: $(patsubst %.c,$(O)/shared/%.o,$(SWITCH_PROGRAM))
+	$(CC) -o $@ $^
+
+$(O)/count.so $(O)/profile.so: $(O)/%.so: $(O)/shared/qemu/%.o
+	$(CC) -shared -o $@ $^
+
+$(O)/shared/qemu/%.o $(O)/lint/qemu/%.o: EXTRA = $(QEMU_FLAGS)
+
+# Only the model's own branches guide the fuzzer. Comparisons and the stack's
+# depth vary with addresses, so that a seed would no longer decide the run.
+$(patsubst %.c,$(O)/fuzz/%.o,$(MODEL)): EXTRA = -fsanitize=fuzzer-no-link \
+	-fno-sanitize-coverage=trace-cmp,stack-depth
+
+$(O)/check/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(CC) $(COMMON) $(SANITIZE) -MMD -MP -c -o $@ $<
+
+$(O)/fuzz/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	clang $(COMMON) $(SANITIZE) $(EXTRA) $(FUZZ_FLAGS) -MMD -MP -c -o $@ $<
+
+$(O)/shared/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(CC) $(COMMON) $(SHARED) $(EXTRA) -MMD -MP -c -o $@ $<
+
+$(O)/lint/%.o: %.c Makefile .clang-tidy
+	@mkdir -p $(@D)
+	@echo "  LINT    tools/hcasim/$<"
+	@clang-tidy --quiet $< -- $(COMMON) $(EXTRA) >$@.log 2>&1 || { cat $@.log; false; }
+	@$(CC) $(COMMON) -O2 -Werror $(EXTRA) -MMD -MP -c -o $@ $<
+
+-include $(wildcard $(O)/*/*.d $(O)/*/*/*.d)

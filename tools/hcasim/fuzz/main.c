@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The entry points for libFuzzer. */
+#include "fuzz.h"
+
+/* A transfer may rightly be very long, so an action does not wait for its end. */
+#define ROUNDS_PER_ACTION 16
+
+int LLVMFuzzerInitialize(int *argc, char ***argv)
+{
+	collect_examples();
+	max_rounds = ROUNDS_PER_ACTION;
+	return 0;
+}
+
+/* Lets whatever was held up go ahead. */
+static void end_faults(struct card *card)
+{
+	CHECK(!hcasim_inject_fault(card->hca, "clear"));
+	card->bus_master = true;
+	card->frozen = false;
+}
+
+static void reset(struct card *card)
+{
+	hcasim_reset(card->hca);
+	card->violation[0] = '\0';
+	EQUAL(counter(card, "live_objects") + counter(card, "mapped_pages"), 0);
+}
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+{
+	static const enum scene scenes[] = {
+		CONNECTED, CONNECTED, CONNECTED, CONNECTED, CONNECTED, OPENED, FIRMWARE_RUNS, COLD
+	};
+	struct input input = { data, data + size };
+
+	rig_start();
+	/* Making its memory takes long, so Tavor mode gets few of the inputs. */
+	if (size % 8 == 7)
+		rig_use(hcasim_find_chip("tavor"));
+	set_scene(CHOOSE(&input, scenes));
+	while (input.next < input.end)
+		act(&input);
+	end_faults(&alice);
+	end_faults(&bob);
+	skip_time(1000 * MS);
+
+	/* Whatever has happened, a reset gives an adapter that works. */
+	reset(&alice);
+	reset(&bob);
+	open_card(&alice);
+	rig_finish();
+	return 0;
+}

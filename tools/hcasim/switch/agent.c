@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The switch's management agents, and its trap. */
+#include <string.h>
+
+#include "state.h"
+
+#define DESCRIPTION	"hcasim switch"
+#define TRAP_INTERVAL	1000000000ULL
+
+enum {
+	INFINISCALE_III		= 0xb924,
+	TYPE_URGENT		= 1,
+	LINK_CHANGE_NUMBER	= 128,
+	LINK_CHANGE_LID		= FIELD(0x48, 15, 0),
+};
+
+static void node_info(const struct switch_port *in, u8 *data)
+{
+	const struct ibswitch *sw = in->sw;
+
+	node_info_start(data, NODE_TYPE_SWITCH, in->number);
+	put(data, NODEINFO_PORTS, sw->last_port);
+	put64(data, NODEINFO_SYSTEM_GUID, sw->guid);
+	put64(data, NODEINFO_NODE_GUID, sw->guid);
+	put64(data, NODEINFO_PORT_GUID, sw->guid);
+	put(data, NODEINFO_PKEYS, sizeof(sw->pkeys) / sizeof(u16));
+	put(data, NODEINFO_DEVICE_ID, INFINISCALE_III);
+}
+
+static enum mad_status switch_info(struct ibswitch *sw, u8 *mad)
+{
+	enum mad_status status = MAD_OK;
+	u8 *data = mad + MAD_DATA;
+
+	if (is_set(mad) && get(data, SWITCHINFO_LINEAR_TOP) >= FORWARDING_LIDS) {
+		status = MAD_BAD_VALUE;
+	} else if (is_set(mad)) {
+		copy_field(sw->info, data, SWITCHINFO_LINEAR_TOP);
+		copy_field(sw->info, data, SWITCHINFO_LIFETIME);
+		if (get(data, SWITCHINFO_PORT_CHANGED))
+			put(sw->info, SWITCHINFO_PORT_CHANGED, 0);
+	}
+	memcpy(data, sw->info, SMP_DATA_SIZE);
+	return status;
+}
+
+static enum mad_status set_port_info(struct switch_port *port, u8 *data)
+{
+	u32 state = get(data, PORTINFO_STATE), physical = get(data, PORTINFO_PHYSICAL_STATE);
+
+	/* Port 0 has no link, and so no state to change. */
+	if (!port->number) {
+		put(data, PORTINFO_STATE, 0);
+		put(data, PORTINFO_PHYSICAL_STATE, 0);
+	}
+	if (!port_info_is_valid(port->info, data))
+		return MAD_BAD_VALUE;
+	port_info_store(port->info, data);
+	if (!port->number)
+		return MAD_OK;
+
+	copy_field(port->info, data, PORTINFO_STALL_COUNT);
+	copy_field(port->info, data, PORTINFO_HEAD_LIFETIME);
+	if (physical)
+		port->disabled = physical == PHYSICAL_DISABLED;
+	if (physical || state == PORT_DOWN)
+		switch_retrain(port);
+	else if (state)
+		put(port->info, PORTINFO_STATE, state);
+	return MAD_OK;
+}
+
+static enum mad_status port_info(struct switch_port *in, u8 *mad)
+{
+	struct switch_port *port = find_port(in->sw, get(mad, MODIFIER_LOW));
+	u8 *data = mad + MAD_DATA;
+	enum mad_status status;
+
+	if (!port)
+		return MAD_BAD_VALUE;
+	status = is_set(mad) ? set_port_info(port, data) : MAD_OK;
+	memcpy(data, port->info, SMP_DATA_SIZE);
+	put(data, PORTINFO_LOCAL_PORT, in->number);
+	return status;
+}
+
+static enum mad_status read_only(const struct switch_port *in, u8 *mad)
+{
+	u8 *data = mad + MAD_DATA;
+
+	switch (get(mad, MAD_ATTRIBUTE)) {
+	case NODE_DESCRIPTION:
+		memcpy(data, DESCRIPTION, sizeof(DESCRIPTION));
+		return MAD_OK;
+	case NODE_INFO:
+		node_info(in, data);
+		return MAD_OK;
+	case GUID_INFO:
+		if (get(mad, MAD_MODIFIER))
+			return MAD_BAD_VALUE;
+		put64(data, 0, in->sw->guid);
+		return MAD_OK;
+	default:
+		return MAD_BAD_ATTRIBUTE;
+	}
+}
+
+static enum mad_status subnet_answer(struct switch_port *in, u8 *mad)
+{
+	u32 modifier = get(mad, MAD_MODIFIER);
+	struct ibswitch *sw = in->sw;
+
+	if (!is_set(mad))
+		memset(mad + MAD_DATA, 0, SMP_DATA_SIZE);
+
+	switch (get(mad, MAD_ATTRIBUTE)) {
+	case SWITCH_INFO:
+		return switch_info(sw, mad);
+	case PORT_INFO:
+		return port_info(in, mad);
+	case PKEY_TABLE:
+		/* Only port 0 has one, since partitions are not enforced. */
+		return table_block(mad, sw->pkeys, sizeof(sw->pkeys), modifier);
+	case LINEAR_FORWARDING_TABLE:
+		return table_block(mad, sw->forwarding, sizeof(sw->forwarding), modifier);
+	default:
+		return is_set(mad) ? MAD_BAD_ATTRIBUTE : read_only(in, mad);
+	}
+}
+
+static enum mad_status answer(struct switch_port *in, u8 *mad)
+{
+	struct switch_port *selected = find_port(in->sw, pma_selected_port(mad));
+	enum mad_status status = request_status(mad);
+
+	if (status)
+		return status;
+	if (is_smp(mad))
+		return subnet_answer(in, mad);
+	if (get(mad, MAD_CLASS) == CLASS_PERFORMANCE)
+		return pma_answer(selected ? selected->counters : NULL, mad);
+	return MAD_BAD_ATTRIBUTE;
+}
+
+/* Turns a request into its response.  Returns false if there is none to send. */
+bool agent_answer(struct switch_port *in, u8 *mad)
+{
+	u32 method = get(mad, MAD_METHOD);
+
+	if (is_smp(mad) && method == METHOD_TRAP_REPRESS && get64(mad, MAD_TID) == in->sw->trap_tid)
+		in->sw->trap_due = HCASIM_NEVER;
+	if (method == METHOD_TRAP_REPRESS || method >= METHOD_GET_RESPONSE)
+		return false;
+
+	put(mad, MAD_STATUS, answer(in, mad));
+	put(mad, MAD_METHOD, METHOD_GET_RESPONSE);
+	return true;
+}
+
+void agent_link_changed(struct ibswitch *sw)
+{
+	put(sw->info, SWITCHINFO_PORT_CHANGED, 1);
+
+	/* A manager that has not met this switch yet will read everything anyway. */
+	if (get(sw->ports[0].info, PORTINFO_SM_LID)) {
+		sw->trap_tid++;
+		sw->trap_due = 0;
+	}
+}
+
+/* Returns when the trap is next due. */
+u64 agent_run(struct ibswitch *sw, u64 now)
+{
+	u8 mad[MAD_SIZE];
+
+	if (now >= sw->trap_due) {
+		trap_start(mad, sw->ports[0].info, sw->trap_tid, NODE_TYPE_SWITCH, TYPE_URGENT,
+			   LINK_CHANGE_NUMBER);
+		put(mad, LINK_CHANGE_LID, switch_lid(sw));
+		route_trap(sw, mad);
+		sw->trap_due = now + TRAP_INTERVAL;
+	}
+	return sw->trap_due;
+}

@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Where a packet goes: by its DLID, along a directed route, or to the agents. */
+#include <string.h>
+
+#include "state.h"
+
+enum {
+	ROUTE_RETURNING		= FLAG(0x04, 31),
+	ROUTE_POINTER		= FIELD(0x04, 15, 8),
+	ROUTE_HOPS		= FIELD(0x04, 7, 0),
+	ROUTE_SLID		= FIELD(0x20, 31, 16),
+	ROUTE_DLID		= FIELD(0x20, 15, 0),
+	ROUTE_INITIAL_PATH	= 0x80,
+	ROUTE_RETURN_PATH	= 0xc0,
+	MAX_HOPS		= 63,
+};
+
+#define DEFAULT_PKEY	0xffff
+#define GENERAL_QKEY	0x80010000
+
+static unsigned int look_up(const struct ibswitch *sw, u16 lid)
+{
+	return lid && lid <= get(sw->info, SWITCHINFO_LINEAR_TOP) ? sw->forwarding[lid] : NO_PORT;
+}
+
+static void send_frame(struct switch_port *in, unsigned int number, const u8 *frame, size_t length)
+{
+	struct switch_port *out = number ? find_port(in->sw, number) : NULL;
+
+	if (out)
+		output_add(in, out, frame, length);
+	else
+		in->counters[COUNT_RELAY_ERRORS]++;
+}
+
+static void send_packet(struct switch_port *in, unsigned int number, const struct packet *packet)
+{
+	u8 frame[HCASIM_MAX_FRAME];
+
+	send_frame(in, number, frame, packet_build(packet, frame));
+}
+
+static void send_smp(struct switch_port *in, unsigned int number, u16 slid, u16 dlid, const u8 *mad)
+{
+	send_packet(in, number, &(struct packet) {
+		.vl = MANAGEMENT_VL,
+		.dlid = dlid,
+		.slid = slid,
+		.opcode = UD_SEND,
+		.pkey = DEFAULT_PKEY,
+		.payload = mad,
+		.length = MAD_SIZE,
+	});
+}
+
+static void send_by_lid(struct switch_port *in, u16 dlid, const u8 *mad)
+{
+	send_smp(in, look_up(in->sw, dlid), switch_lid(in->sw), dlid, mad);
+}
+
+static void send_directed(struct switch_port *in, unsigned int number, const u8 *mad)
+{
+	send_smp(in, number, PERMISSIVE_LID, PERMISSIVE_LID, mad);
+}
+
+void route_trap(struct ibswitch *sw, const u8 *mad)
+{
+	send_by_lid(&sw->ports[0], get(sw->ports[0].info, PORTINFO_SM_LID), mad);
+}
+
+static void step_back(struct switch_port *in, u8 *mad)
+{
+	u32 pointer = get(mad, ROUTE_POINTER);
+
+	if (!pointer)
+		return;
+	put(mad, ROUTE_POINTER, --pointer);
+	if (pointer)
+		send_directed(in, mad[ROUTE_RETURN_PATH + pointer], mad);
+	else
+		send_by_lid(in, get(mad, ROUTE_SLID), mad);
+}
+
+/* A route may begin and end with a part that goes by LID. */
+static void step_on(struct switch_port *in, u16 slid, u8 *mad)
+{
+	u32 pointer = get(mad, ROUTE_POINTER), hops = get(mad, ROUTE_HOPS);
+	bool came_by_lid = pointer > hops;
+
+	if (!came_by_lid) {
+		if (pointer)
+			mad[ROUTE_RETURN_PATH + pointer] = in->number;
+		put(mad, ROUTE_POINTER, ++pointer);
+	}
+
+	if (pointer <= hops) {
+		send_directed(in, mad[ROUTE_INITIAL_PATH + pointer], mad);
+	} else if (!came_by_lid && get(mad, ROUTE_DLID) != PERMISSIVE_LID) {
+		send_by_lid(in, get(mad, ROUTE_DLID), mad);
+	} else if (agent_answer(in, mad)) {
+		put(mad, ROUTE_RETURNING, 1);
+		if (came_by_lid)
+			send_by_lid(in, slid, mad);
+		else
+			step_back(in, mad);
+	}
+}
+
+static void take_smp(struct switch_port *in, const struct packet *packet, u8 *mad)
+{
+	u32 hops = get(mad, ROUTE_HOPS);
+
+	if (get(mad, MAD_CLASS) == CLASS_SUBNET) {
+		if (agent_answer(in, mad))
+			send_by_lid(in, packet->slid, mad);
+	} else if (hops > MAX_HOPS || get(mad, ROUTE_POINTER) > hops + 1) {
+		in->counters[COUNT_RELAY_ERRORS]++;
+	} else if (get(mad, ROUTE_RETURNING)) {
+		step_back(in, mad);
+	} else {
+		step_on(in, packet->slid, mad);
+	}
+}
+
+static void take_general(struct switch_port *in, struct packet packet, u8 *mad)
+{
+	if (packet.qkey != GENERAL_QKEY || !agent_answer(in, mad))
+		return;
+
+	packet.dlid = packet.slid;
+	packet.slid = switch_lid(in->sw);
+	packet.has_grh = false;
+	packet.dest_qp = packet.source_qp;
+	packet.source_qp = 1;
+	packet.payload = mad;
+	send_packet(in, look_up(in->sw, packet.dlid), &packet);
+}
+
+static void take(struct switch_port *in, const struct packet *packet)
+{
+	bool management = packet->vl == MANAGEMENT_VL;
+	u8 mad[MAD_SIZE];
+
+	if (packet->opcode != UD_SEND || packet->length != MAD_SIZE)
+		return;
+	memcpy(mad, packet->payload, MAD_SIZE);
+	if (management && packet->dest_qp == 0 && is_smp(mad))
+		take_smp(in, packet, mad);
+	else if (!management && packet->dest_qp == 1 && !is_smp(mad))
+		take_general(in, *packet, mad);
+}
+
+void route_frame(struct switch_port *in, const u8 *frame, size_t length)
+{
+	struct packet packet;
+	unsigned int out;
+
+	if (!packet_parse(&packet, frame, length)) {
+		in->counters[COUNT_RECEIVE_ERRORS]++;
+		return;
+	}
+	if (packet.vl != MANAGEMENT_VL && state_of(in) < PORT_ARMED)
+		return;
+
+	out = look_up(in->sw, packet.dlid);
+	if (!out || (packet.dlid == PERMISSIVE_LID && packet.vl == MANAGEMENT_VL))
+		take(in, &packet);
+	else
+		send_frame(in, out == in->number ? NO_PORT : out, frame, length);
+}

@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the parts of the switch share. */
+#ifndef HCASIM_SWITCH_STATE_H
+#define HCASIM_SWITCH_STATE_H
+
+#include "../mad.h"
+#include "../packet.h"
+#include "switch.h"
+
+#define FORWARDING_LIDS	0xc000
+#define NO_PORT		0xff
+
+/* Beyond the limit, each port can add the one packet after which it has to wait. */
+#define QUEUE_LIMIT	64
+#define QUEUE_SLOTS	(QUEUE_LIMIT + SWITCH_MAX_PORTS)
+
+enum {
+	SWITCHINFO_LINEAR_CAPACITY	= FIELD(0x00, 31, 16),
+	SWITCHINFO_LINEAR_TOP		= FIELD(0x04, 15, 0),
+	SWITCHINFO_LIFETIME		= FIELD(0x08, 7, 3),
+	SWITCHINFO_PORT_CHANGED		= FLAG(0x08, 2),
+};
+
+struct queued_frame {
+	size_t length;
+	u8 bytes[HCASIM_MAX_FRAME];
+};
+
+struct queue {
+	struct queued_frame slots[QUEUE_SLOTS];
+	unsigned int head, length;
+};
+
+struct switch_port {
+	struct ibswitch *sw;
+	unsigned int number;
+	u8 info[SMP_DATA_SIZE];
+	u64 counters[PORT_COUNTERS];
+
+	bool disabled;			/* by the subnet manager */
+	bool peer_wants_up, announced_up, owes_down;
+
+	/* On their way out. */
+	struct queue management, data;
+	u64 head_expires;
+	unsigned int expired_in_a_row;
+
+	/* The port whose full queue holds the last packet that came in here. */
+	const struct switch_port *waits_for;
+};
+
+struct ibswitch {
+	const struct switch_host *host;
+	void *opaque;
+	u64 guid;
+	u8 info[SMP_DATA_SIZE];
+	u8 pkeys[SMP_DATA_SIZE];
+	u8 forwarding[FORWARDING_LIDS];
+	u64 trap_tid, trap_due;
+
+	/* Port 0 is the switch itself, and has no cable. */
+	unsigned int last_port;
+	struct switch_port ports[];
+};
+
+static inline enum port_state state_of(const struct switch_port *port)
+{
+	return get(port->info, PORTINFO_STATE);
+}
+
+static inline u16 switch_lid(const struct ibswitch *sw)
+{
+	return get(sw->ports[0].info, PORTINFO_LID);
+}
+
+static inline struct switch_port *find_port(struct ibswitch *sw, unsigned int number)
+{
+	return number <= sw->last_port ? &sw->ports[number] : NULL;
+}
+
+/* switch.c */
+void switch_update_link(struct switch_port *port);
+void switch_retrain(struct switch_port *port);
+
+/* output.c */
+void output_add(struct switch_port *in, struct switch_port *out, const u8 *frame, size_t length);
+void output_discard(struct switch_port *port);
+u64 output_run(struct switch_port *port, u64 now);
+
+/* route.c */
+void route_frame(struct switch_port *in, const u8 *frame, size_t length);
+void route_trap(struct ibswitch *sw, const u8 *mad);
+
+/* agent.c */
+bool agent_answer(struct switch_port *in, u8 *mad);
+void agent_link_changed(struct ibswitch *sw);
+u64 agent_run(struct ibswitch *sw, u64 now);
+
+#endif

@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The switch's entry points, and the state of its links. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "state.h"
+
+enum {
+	HAS_TRAPS	= 0x008,
+	HAS_SYSTEM_GUID	= 0x800,
+	ONE_DATA_VL	= 1,
+};
+
+static void init_port(struct ibswitch *sw, unsigned int number)
+{
+	struct switch_port *port = &sw->ports[number];
+
+	port->sw = sw;
+	port->number = number;
+	port->head_expires = HCASIM_NEVER;
+	port_info_init(port->info);
+	put(port->info, PORTINFO_PHYSICAL_STATE, PHYSICAL_POLLING);
+	put(port->info, PORTINFO_VL_CAP, ONE_DATA_VL);
+	put(port->info, PORTINFO_OPERATIONAL_VLS, ONE_DATA_VL);
+}
+
+struct ibswitch *switch_create(uint64_t guid, unsigned int ports, const struct switch_host *host,
+			       void *opaque)
+{
+	struct ibswitch *sw;
+
+	if (!ports || ports > SWITCH_MAX_PORTS)
+		return NULL;
+	sw = calloc(1, sizeof(*sw) + (ports + 1) * sizeof(sw->ports[0]));
+	if (!sw)
+		return NULL;
+
+	sw->host = host;
+	sw->opaque = opaque;
+	sw->guid = guid;
+	sw->last_port = ports;
+	sw->trap_due = HCASIM_NEVER;
+	put(sw->info, SWITCHINFO_LINEAR_CAPACITY, FORWARDING_LIDS);
+	memset(sw->forwarding, NO_PORT, sizeof(sw->forwarding));
+	memset(sw->pkeys, 0xff, sizeof(u16));
+
+	for (unsigned int number = 0; number <= ports; number++)
+		init_port(sw, number);
+	put(sw->ports[0].info, PORTINFO_CAPABILITIES, HAS_TRAPS | HAS_SYSTEM_GUID);
+	put(sw->ports[0].info, PORTINFO_STATE, PORT_ACTIVE);
+	put(sw->ports[0].info, PORTINFO_PHYSICAL_STATE, PHYSICAL_LINK_UP);
+	put(sw->ports[0].info, PORTINFO_GUID_CAP, 1);
+	return sw;
+}
+
+void switch_destroy(struct ibswitch *sw)
+{
+	free(sw);
+}
+
+static void set_link(struct switch_port *port, bool up)
+{
+	if (up == (state_of(port) != PORT_DOWN))
+		return;
+
+	put(port->info, PORTINFO_STATE, up ? PORT_INIT : PORT_DOWN);
+	if (!up) {
+		port->counters[COUNT_LINK_DOWNED]++;
+		output_discard(port);
+	}
+	port->sw->host->log(port->sw->opaque, port->number, up ? "link up" : "link down");
+	agent_link_changed(port->sw);
+}
+
+void switch_update_link(struct switch_port *port)
+{
+	enum physical_state physical = port->peer_wants_up ? PHYSICAL_LINK_UP : PHYSICAL_POLLING;
+
+	put(port->info, PORTINFO_PHYSICAL_STATE, port->disabled ? PHYSICAL_DISABLED : physical);
+	set_link(port, port->peer_wants_up && !port->disabled);
+}
+
+/* Takes both ends down.  They come up again unless the port is disabled. */
+void switch_retrain(struct switch_port *port)
+{
+	port->owes_down |= port->announced_up;
+	port->announced_up = false;
+	set_link(port, false);
+	switch_update_link(port);
+}
+
+bool switch_has_room(const struct ibswitch *sw, unsigned int port)
+{
+	return !sw->ports[port].waits_for;
+}
+
+void switch_receive(struct ibswitch *sw, unsigned int number, const void *frame, size_t length)
+{
+	struct switch_port *port = &sw->ports[number];
+
+	if (length == 1) {
+		port->peer_wants_up = *(const u8 *)frame == HCASIM_LINK_UP;
+		switch_update_link(port);
+	} else if (state_of(port) != PORT_DOWN) {
+		port->counters[COUNT_PACKETS_RECEIVED]++;
+		port->counters[COUNT_WORDS_RECEIVED] += length / 4;
+		route_frame(port, frame, length);
+	}
+}
+
+uint64_t switch_run(struct ibswitch *sw, uint64_t now)
+{
+	u64 next = agent_run(sw, now);
+
+	for (unsigned int number = 1; number <= sw->last_port; number++)
+		next = min(next, output_run(&sw->ports[number], now));
+
+	/* All who wait for a queue go on together, so that none starves. */
+	for (unsigned int number = 1; number <= sw->last_port; number++) {
+		struct switch_port *port = &sw->ports[number];
+
+		if (port->waits_for && port->waits_for->data.length < QUEUE_LIMIT)
+			port->waits_for = NULL;
+	}
+	return next;
+}

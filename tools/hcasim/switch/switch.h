@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * An unmanaged InfiniBand switch with one data VL, for the adapter model's
+ * cables.  It has no thread and no clock; its host makes one call at a time.
+ */
+#ifndef HCASIM_SWITCH_H
+#define HCASIM_SWITCH_H
+
+#include "../hcasim.h"
+
+#define SWITCH_MAX_PORTS 24
+
+/* Ports are counted from 1, and times are in nanoseconds. */
+struct switch_host {
+	/* Returns false if the cable is full; call switch_run() once it has room. */
+	bool (*transmit)(void *opaque, unsigned int port, const void *frame, size_t length);
+	void (*log)(void *opaque, unsigned int port, const char *event);
+};
+
+struct ibswitch;
+
+/* Returns NULL for a bad number of ports, or without memory. */
+struct ibswitch *switch_create(uint64_t guid, unsigned int ports, const struct switch_host *host,
+			       void *opaque);
+void switch_destroy(struct ibswitch *sw);
+
+/* False while the port's last packet waits in a full queue.  Only switch_run() ends that. */
+bool switch_has_room(const struct ibswitch *sw, unsigned int port);
+
+/* Takes a frame from a port that has room.  Call switch_run() after a batch. */
+void switch_receive(struct ibswitch *sw, unsigned int port, const void *frame, size_t length);
+
+/* Sends what the cables take, and returns the time at which to call again. */
+uint64_t switch_run(struct ibswitch *sw, uint64_t now);
+
+#endif
