@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The module: a client of the core, with an agent on every port */
+
+#include <linux/module.h>
+#include <linux/slab.h>
+
+#include "cm.h"
+
+struct cm_arrival {
+	struct work_struct work;
+	struct cm_port *port;
+	struct ib_mad_recv_wc *received;
+};
+
+struct workqueue_struct *cm_wq;
+static atomic_t cm_backlog;
+
+static void cm_arrival_work(struct work_struct *work)
+{
+	struct cm_arrival *arrival = container_of(work, struct cm_arrival, work);
+
+	cm_handle_message(arrival->port, arrival->received);
+	ib_free_recv_mad(arrival->received);
+	kfree(arrival);
+	atomic_dec(&cm_backlog);
+}
+
+static void cm_message_received(struct ib_mad_agent *agent, struct ib_mad_send_buf *unused,
+				struct ib_mad_recv_wc *received)
+{
+	struct cm_arrival *arrival = kmalloc(sizeof(*arrival), GFP_KERNEL);
+
+	if (!arrival || !atomic_add_unless(&cm_backlog, 1, CM_MAX_BACKLOG)) {
+		cm_notice(agent->device, "port %u: dropped a connection message from LID %u: %s\n",
+			  agent->port_num, received->wc->slid,
+			  arrival ? "too many are unread" : "out of memory");
+		kfree(arrival);
+		ib_free_recv_mad(received);
+		return;
+	}
+	arrival->port = agent->context;
+	arrival->received = received;
+	INIT_WORK(&arrival->work, cm_arrival_work);
+	queue_work(cm_wq, &arrival->work);
+}
+
+/* Consumers registered after us, so they have destroyed their IDs by now. */
+static void cm_remove_one(struct ib_device *device, void *client_data)
+{
+	struct ib_port_modify conceal = { .clr_port_cap_mask = IB_PORT_CM_SUP };
+	struct cm_port *ports = client_data;
+
+	for (u32 i = 0; i < device->phys_port_cnt && ports[i].agent; i++) {
+		struct ib_mad_agent *agent = ports[i].agent;
+
+		ib_modify_port(device, i + 1, 0, &conceal);
+		scoped_guard(mutex, &cm_event_mutex)
+			ports[i].agent = NULL;
+		ib_unregister_mad_agent(agent);
+	}
+	flush_workqueue(cm_wq);
+	kfree(ports);
+}
+
+static int cm_step_failed(struct ib_device *device, const char *step, int err)
+{
+	dev_err(&device->dev, "connection management failed while %s: %pe\n", step, ERR_PTR(err));
+	return err;
+}
+
+static int cm_open_port(struct ib_device *device, u32 port_num, struct cm_port *port)
+{
+	struct ib_port_modify advertise = { .set_port_cap_mask = IB_PORT_CM_SUP };
+	struct ib_mad_reg_req claim = {
+		.mgmt_class = IB_MGMT_CLASS_CM,
+		.mgmt_class_version = CM_CLASS_VERSION,
+		.method_mask = { BIT(IB_MGMT_METHOD_SEND) },
+	};
+	struct ib_mad_agent *agent;
+	int err;
+
+	agent = ib_register_mad_agent(device, port_num, IB_QPT_GSI, &claim, 0, cm_message_sent,
+				      cm_message_received, port, 0);
+	if (IS_ERR(agent))
+		return cm_step_failed(device, "registering an agent", PTR_ERR(agent));
+	scoped_guard(mutex, &cm_event_mutex)
+		port->agent = agent;
+	err = ib_modify_port(device, port_num, 0, &advertise);
+	return err ? cm_step_failed(device, "advertising itself", err) : 0;
+}
+
+static int cm_add_one(struct ib_device *device)
+{
+	struct cm_port *ports = kcalloc(device->phys_port_cnt, sizeof(*ports), GFP_KERNEL);
+
+	if (!ports)
+		return cm_step_failed(device, "allocating its ports", -ENOMEM);
+
+	for (u32 i = 0; i < device->phys_port_cnt; i++) {
+		int err = cm_open_port(device, i + 1, &ports[i]);
+
+		if (err) {
+			cm_remove_one(device, ports);
+			return err;
+		}
+	}
+	ib_set_client_data(device, &cm_client, ports);
+	return 0;
+}
+
+struct ib_client cm_client = {
+	.name = KBUILD_MODNAME,
+	.add = cm_add_one,
+	.remove = cm_remove_one,
+};
+
+static int __init cm_init(void)
+{
+	int err;
+
+	cm_wq = alloc_ordered_workqueue("ib_cm", 0);
+	if (!cm_wq) {
+		pr_err("ib_cm: cannot create its workqueue: %pe\n", ERR_PTR(-ENOMEM));
+		return -ENOMEM;
+	}
+	err = ib_register_client(&cm_client);
+	if (err)
+		destroy_workqueue(cm_wq);
+	return err;
+}
+module_init(cm_init);
+
+static void __exit cm_exit(void)
+{
+	ib_unregister_client(&cm_client);
+	destroy_workqueue(cm_wq);
+}
+module_exit(cm_exit);
+
+MODULE_DESCRIPTION("ibstack InfiniBand connection manager");
+MODULE_LICENSE("GPL");
+MODULE_VERSION(IBSTACK_VERSION);

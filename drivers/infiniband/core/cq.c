@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Completion queues that the core polls, calling each request's handler from a work item */
+
+#include <linux/slab.h>
+
+#include "core.h"
+#include "user/verbs.h"
+
+#define IB_POLL_BATCH		16
+/* After this many batches, other work gets its turn. */
+#define IB_POLL_ROUNDS		16
+#define IB_POLL_BACKLOG		3
+
+/*
+ * Handlers take time, so only an empty poll shows that arming will not interrupt
+ * at once. A queue that had a backlog is instead polled again, after the work
+ * that its handlers have queued: that costs less than the interrupt that it saves.
+ */
+static void ib_poll_work(struct work_struct *work)
+{
+	struct ib_cq *cq = container_of(work, struct ib_cq, work);
+	const struct ib_device_ops *ops = &cq->device->ops;
+	int handled = 0;
+
+	for (int round = 0; round < IB_POLL_ROUNDS; round++) {
+		int count = ops->poll_cq(cq, IB_POLL_BATCH, cq->batch);
+
+		for (struct ib_wc *wc = cq->batch; wc < cq->batch + count; wc++)
+			wc->wr_cqe->done(cq, wc);
+		handled += count;
+		if (handled >= IB_POLL_BACKLOG && count < IB_POLL_BATCH)
+			break;
+		if (count <= 0 &&
+		    ops->req_notify_cq(cq, IB_CQ_NEXT_COMP | IB_CQ_REPORT_MISSED_EVENTS) <= 0)
+			return;
+	}
+	queue_work(cq->wq, work);
+}
+
+static void ib_cq_interrupt(struct ib_cq *cq, void *context)
+{
+	queue_work(cq->wq, &cq->work);
+}
+
+struct ib_cq *ib_alloc_cq_on(struct ib_device *device, void *context, int nr_cqe, int comp_vector,
+			     struct workqueue_struct *wq, const char *owner)
+{
+	struct ib_wc *batch __free(kfree) = kcalloc(IB_POLL_BATCH, sizeof(*batch), GFP_KERNEL);
+	struct ib_cq *cq __free(kfree) = kzalloc(device->ops.size_ib_cq, GFP_KERNEL);
+	struct ib_cq_init_attr attr = { .cqe = nr_cqe, .comp_vector = comp_vector };
+	int err;
+
+	if (attr.comp_vector >= device->num_comp_vectors)
+		return ERR_PTR(-EINVAL);
+	if (!cq || !batch)
+		return ERR_PTR(-ENOMEM);
+
+	*cq = (struct ib_cq){
+		.device = device,
+		.cq_context = context,
+		.comp_handler = ib_cq_interrupt,
+		.wq = wq,
+	};
+	INIT_WORK(&cq->work, ib_poll_work);
+	err = device->ops.create_cq(cq, &attr, NULL);
+	if (err)
+		return ERR_PTR(err);
+
+	cq->batch = no_free_ptr(batch);
+	device->ops.req_notify_cq(cq, IB_CQ_NEXT_COMP);
+	ib_add_object(device, &cq->object, IB_OBJECT_CQ, owner);
+	return_ptr(cq);
+}
+
+/**
+ * __ib_alloc_cq() - make a completion queue
+ * @device: the adapter
+ * @context: becomes the queue's cq_context
+ * @nr_cqe: the most completions that can be waiting in it
+ * @comp_vector: which of the adapter's completion interrupts it uses
+ * @poll_ctx: where the handlers run
+ * @owner: the caller's module, which the macro supplies
+ *
+ * Every request on it needs a wr_cqe, even an unsignalled one, which completes if
+ * it fails. Handlers run one at a time, in order, and may sleep.
+ *
+ * Return: the queue, or an ERR_PTR().
+ */
+struct ib_cq *__ib_alloc_cq(struct ib_device *device, void *context, int nr_cqe, int comp_vector,
+			    enum ib_poll_context poll_ctx, const char *owner)
+{
+	return ib_alloc_cq_on(device, context, nr_cqe, comp_vector,
+			      poll_ctx == IB_POLL_WORKQUEUE ? ib_completion_wq : ib_unbound_wq,
+			      owner);
+}
+EXPORT_SYMBOL_GPL(__ib_alloc_cq);
+
+/**
+ * __ib_alloc_cq_any() - __ib_alloc_cq(), taking the adapter's interrupts in turn
+ * @device: the adapter
+ * @context: becomes the queue's cq_context
+ * @nr_cqe: the most completions that can be waiting in it
+ * @poll_ctx: where the handlers run
+ * @owner: the caller's module, which the macro supplies
+ *
+ * Return: the queue, or an ERR_PTR().
+ */
+struct ib_cq *__ib_alloc_cq_any(struct ib_device *device, void *context, int nr_cqe,
+				enum ib_poll_context poll_ctx, const char *owner)
+{
+	static atomic_t turn;
+	unsigned int vector = atomic_inc_return(&turn);
+
+	return __ib_alloc_cq(device, context, nr_cqe, vector % device->num_comp_vectors, poll_ctx,
+			     owner);
+}
+EXPORT_SYMBOL_GPL(__ib_alloc_cq_any);
+
+/* The process polls it; @model has the device, the handlers and their context. */
+struct ib_cq *ib_create_cq_user(const struct ib_cq *model, const struct ib_cq_init_attr *attr,
+				struct uverbs_attr_bundle *attrs)
+{
+	struct ib_device *device = model->device;
+	struct ib_cq *cq __free(kfree) = kzalloc(device->ops.size_ib_cq, GFP_KERNEL);
+	int err;
+
+	if (attr->comp_vector >= device->num_comp_vectors)
+		return ERR_PTR(-EINVAL);
+	if (!cq)
+		return ERR_PTR(-ENOMEM);
+
+	*cq = *model;
+	err = device->ops.create_cq(cq, attr, attrs);
+	if (err)
+		return ERR_PTR(err);
+	ib_add_object(device, &cq->object, IB_OBJECT_CQ, NULL);
+	return_ptr(cq);
+}
+EXPORT_SYMBOL_NS_GPL(ib_create_cq_user, IB_CORE_INTERNAL);
+
+/**
+ * ib_free_cq() - wait for a completion queue's handlers, and destroy it
+ * @cq: left as it is, with a log line, while a queue pair uses it
+ */
+void ib_free_cq(struct ib_cq *cq)
+{
+	if (ib_in_use(cq->device, "completion queue", &cq->usecnt))
+		return;
+	if (cq->wq)
+		disable_work_sync(&cq->work);
+	cq->device->ops.destroy_cq(cq, NULL);
+	kfree(cq->batch);
+	ib_remove_object(cq->device, &cq->object);
+	kfree(cq);
+}
+EXPORT_SYMBOL_GPL(ib_free_cq);
+
+/**
+ * ib_wc_status_msg() - name a completion's status for a log line
+ * @status: any value
+ *
+ * Return: a constant string.
+ */
+const char *ib_wc_status_msg(enum ib_wc_status status)
+{
+	static const char *const texts[IB_WC_GENERAL_ERR] = {
+		[IB_WC_SUCCESS] = "success",
+		[IB_WC_LOC_LEN_ERR] = "a message was too long",
+		[IB_WC_LOC_QP_OP_ERR] = "a work request was invalid",
+		[IB_WC_LOC_PROT_ERR] = "a local key did not cover its buffer",
+		[IB_WC_WR_FLUSH_ERR] = "the queue pair was flushed",
+		[IB_WC_MW_BIND_ERR] = "a window could not be bound",
+		[IB_WC_BAD_RESP_ERR] = "the peer sent a bad response",
+		[IB_WC_LOC_ACCESS_ERR] = "the peer violated memory protection",
+		[IB_WC_REM_INV_REQ_ERR] = "the peer found a request invalid",
+		[IB_WC_REM_ACCESS_ERR] = "the peer refused a key or an address",
+		[IB_WC_REM_OP_ERR] = "the peer could not carry out a request",
+		[IB_WC_RETRY_EXC_ERR] = "the peer does not acknowledge",
+		[IB_WC_RNR_RETRY_EXC_ERR] = "the peer posts no receive buffer",
+		[IB_WC_RESP_TIMEOUT_ERR] = "no response came",
+	};
+
+	return status < ARRAY_SIZE(texts) && texts[status] ? texts[status] : "unknown error";
+}
+EXPORT_SYMBOL_GPL(ib_wc_status_msg);

@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The devices that user space can find, by index and by name */
+
+#include "core.h"
+
+DECLARE_RWSEM(ib_directory_rwsem);
+DEFINE_XARRAY_ALLOC(ib_directory);
+
+/* Indices go round, so that an old one does not name a new device. */
+int ib_list_device(struct ib_device *device)
+{
+	static u32 next_index;
+
+	guard(rwsem_write)(&ib_directory_rwsem);
+	return min(xa_alloc_cyclic(&ib_directory, &device->index, device, xa_limit_31b, &next_index,
+				   GFP_KERNEL), 0);
+}
+
+void ib_unlist_device(struct ib_device *device)
+{
+	guard(rwsem_write)(&ib_directory_rwsem);
+	xa_erase(&ib_directory, device->index);
+}
+
+static bool is_taken(const char *name)
+{
+	struct device *holder = class_find_device_by_name(&ib_class, name);
+
+	put_device(holder);
+	return holder;
+}
+
+bool ib_name_is_taken(const char *name)
+{
+	guard(rwsem_read)(&ib_directory_rwsem);
+	return is_taken(name);
+}
+
+int ib_rename_device(struct ib_device *device, const char *name)
+{
+	int err;
+
+	lockdep_assert_held_write(&ib_directory_rwsem);
+	if (!*name || strchr(name, '/') || !strcmp(name, ".") || !strcmp(name, ".."))
+		return -EINVAL;
+	if (!strcmp(name, dev_name(&device->dev)))
+		return 0;
+	if (is_taken(name))
+		return -EEXIST;
+
+	err = device_rename(&device->dev, name);
+	if (!err)
+		ib_rename_in_debugfs(device);
+	return err;
+}

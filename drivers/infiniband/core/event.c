@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Events of a device and its ports. They are kept as bits, so that reporting
+ * one cannot fail and a flood needs no memory. Handlers run from a work item,
+ * after the port's cached tables have caught up.
+ */
+
+#include "core.h"
+
+#define LINK_EVENTS	(BIT(IB_EVENT_PORT_ACTIVE) | BIT(IB_EVENT_PORT_ERR))
+
+static void tell_handlers(struct ib_device *device, enum ib_event_type type, u32 port_num)
+{
+	struct ib_event event = { .device = device, .event = type, .element.port_num = port_num };
+	struct ib_event_handler *handler;
+
+	guard(rwsem_read)(&device->handlers_rwsem);
+	list_for_each_entry(handler, &device->handlers, list)
+		handler->handler(handler, &event);
+}
+
+/* Events are held back until the port can be read, or its copy would stay wrong. */
+static bool catch_up(struct ib_core_port *port, unsigned long events)
+{
+	int err = ib_refresh_port(port, events & BIT(IB_EVENT_GID_CHANGE),
+				  events & BIT(IB_EVENT_PKEY_CHANGE));
+
+	if (!err)
+		return true;
+	ib_warn(port->device, "port %u has changed, but cannot be read: %pe\n", port->num,
+		ERR_PTR(err));
+	set_mask_bits(&port->pending_events, 0, events);
+	queue_delayed_work(system_unbound_wq, &port->device->events_work, IB_RETRY_DELAY);
+	return false;
+}
+
+static void deliver_port_events(struct ib_core_port *port)
+{
+	unsigned long events = xchg(&port->pending_events, 0), type;
+
+	if (!events || READ_ONCE(port->device->failed) || !catch_up(port, events))
+		return;
+
+	/* If the link has gone both ways, the last word is its present state. */
+	if ((events & LINK_EVENTS) == LINK_EVENTS && port->attr.state == IB_PORT_ACTIVE) {
+		tell_handlers(port->device, IB_EVENT_PORT_ERR, port->num);
+		events &= ~BIT(IB_EVENT_PORT_ERR);
+	}
+	for_each_set_bit(type, &events, BITS_PER_LONG)
+		tell_handlers(port->device, type, port->num);
+}
+
+static void deliver_events(struct work_struct *work)
+{
+	struct ib_device *device = container_of(work, struct ib_device, events_work.work);
+	struct ib_core_port *port;
+
+	if (xchg(&device->fatal_pending, false))
+		tell_handlers(device, IB_EVENT_DEVICE_FATAL, 0);
+	for (port = device->ports; port < ib_ports_end(device); port++)
+		deliver_port_events(port);
+}
+
+static void note_event(struct ib_device *device, const struct ib_event *event)
+{
+	if (event->event == IB_EVENT_DEVICE_FATAL) {
+		WRITE_ONCE(device->failed, true);
+		WRITE_ONCE(device->fatal_pending, true);
+	} else if (!WARN_ON_ONCE(!rdma_is_port_valid(device, event->element.port_num))) {
+		set_bit(event->event, &ib_port(device, event->element.port_num)->pending_events);
+	}
+	mod_delayed_work(system_unbound_wq, &device->events_work, 0);
+}
+
+/**
+ * ib_dispatch_event() - report an event of a device or of one of its ports
+ * @event: copied; ignored unless the device is registered, or about to be
+ *
+ * After IB_EVENT_DEVICE_FATAL the device is good only for unregistering.
+ *
+ * Context: Any.
+ */
+void ib_dispatch_event(const struct ib_event *event)
+{
+	struct ib_device *device = event->device;
+	unsigned long flags;
+
+	spin_lock_irqsave(&device->events_lock, flags);
+	if (device->events_open)
+		note_event(device, event);
+	spin_unlock_irqrestore(&device->events_lock, flags);
+}
+EXPORT_SYMBOL_GPL(ib_dispatch_event);
+
+/**
+ * ib_register_event_handler() - hear of a device's events
+ * @handler: set up with INIT_IB_EVENT_HANDLER(). It may sleep, but not register
+ *	or unregister handlers. Repeats of an event may be merged.
+ */
+void ib_register_event_handler(struct ib_event_handler *handler)
+{
+	guard(rwsem_write)(&handler->device->handlers_rwsem);
+	list_add_tail(&handler->list, &handler->device->handlers);
+}
+EXPORT_SYMBOL_GPL(ib_register_event_handler);
+
+/**
+ * ib_unregister_event_handler() - stop a handler, and wait for it to return
+ * @handler: a registered one
+ */
+void ib_unregister_event_handler(struct ib_event_handler *handler)
+{
+	guard(rwsem_write)(&handler->device->handlers_rwsem);
+	list_del(&handler->list);
+}
+EXPORT_SYMBOL_GPL(ib_unregister_event_handler);
+
+/**
+ * ib_event_msg() - name an event for a log line
+ * @event: any value
+ *
+ * Return: a constant string.
+ */
+const char *ib_event_msg(enum ib_event_type event)
+{
+	static const char *const texts[] = {
+		[IB_EVENT_CQ_ERR] = "a completion queue failed",
+		[IB_EVENT_QP_FATAL] = "the queue pair failed",
+		[IB_EVENT_QP_REQ_ERR] = "the peer sent an invalid request",
+		[IB_EVENT_QP_ACCESS_ERR] = "the peer violated memory protection",
+		[IB_EVENT_COMM_EST] = "the first packet arrived",
+		[IB_EVENT_SQ_DRAINED] = "the send queue has drained",
+		[IB_EVENT_PATH_MIG] = "the path migrated",
+		[IB_EVENT_PATH_MIG_ERR] = "the path failed to migrate",
+		[IB_EVENT_DEVICE_FATAL] = "the adapter failed",
+		[IB_EVENT_PORT_ACTIVE] = "the port is active",
+		[IB_EVENT_PORT_ERR] = "the port is down",
+		[IB_EVENT_LID_CHANGE] = "the LID changed",
+		[IB_EVENT_PKEY_CHANGE] = "the P_Key table changed",
+		[IB_EVENT_SM_CHANGE] = "the subnet manager moved",
+		[IB_EVENT_SRQ_ERR] = "the shared receive queue failed",
+		[IB_EVENT_SRQ_LIMIT_REACHED] = "the shared receive queue runs low",
+		[IB_EVENT_QP_LAST_WQE_REACHED] = "the last shared receive has completed",
+		[IB_EVENT_CLIENT_REREGISTER] = "the subnet manager wants registrations again",
+		[IB_EVENT_GID_CHANGE] = "the GID table changed",
+	};
+
+	return event < ARRAY_SIZE(texts) ? texts[event] : "unknown event";
+}
+EXPORT_SYMBOL_GPL(ib_event_msg);
+
+void ib_init_events(struct ib_device *device)
+{
+	init_rwsem(&device->handlers_rwsem);
+	INIT_LIST_HEAD(&device->handlers);
+	spin_lock_init(&device->events_lock);
+	INIT_DELAYED_WORK(&device->events_work, deliver_events);
+}
+
+int ib_open_events(struct ib_device *device)
+{
+	spin_lock_irq(&device->events_lock);
+	device->events_open = true;
+	spin_unlock_irq(&device->events_lock);
+	return 0;
+}
+
+void ib_close_events(struct ib_device *device)
+{
+	spin_lock_irq(&device->events_lock);
+	device->events_open = false;
+	spin_unlock_irq(&device->events_lock);
+	cancel_delayed_work_sync(&device->events_work);
+}

@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Agents, and which of them a datagram is for */
+
+#include <linux/slab.h>
+
+#include "mad.h"
+
+static bool claims_overlap(const struct ib_mad_reg_req *a, const struct ib_mad_reg_req *b)
+{
+	return a->mgmt_class == b->mgmt_class && a->mgmt_class_version == b->mgmt_class_version &&
+	       (!mad_has_oui(a->mgmt_class) || !memcmp(a->oui, b->oui, sizeof(a->oui))) &&
+	       bitmap_intersects(a->method_mask, b->method_mask, IB_MGMT_MAX_METHODS);
+}
+
+static struct mad_agent *find_claim(struct mad_port *port, const struct ib_mad_reg_req *claim)
+{
+	struct mad_agent *agent;
+
+	lockdep_assert_held(&port->lock);
+	list_for_each_entry(agent, &port->agents, node)
+		if (claims_overlap(&agent->claim, claim))
+			return agent;
+	return NULL;
+}
+
+static struct mad_agent *find_claimant(struct mad_port *port, const struct ib_mad *request)
+{
+	struct ib_mad_reg_req wanted = {
+		.mgmt_class = request->mad_hdr.mgmt_class,
+		.mgmt_class_version = request->mad_hdr.class_version,
+	};
+
+	memcpy(wanted.oui, ((const struct mad_segment *)request)->oui, sizeof(wanted.oui));
+	__set_bit(request->mad_hdr.method % IB_MGMT_MAX_METHODS, wanted.method_mask);
+	return find_claim(port, &wanted);
+}
+
+static struct mad_agent *find_requester(struct mad_port *port, const struct ib_mad_hdr *response)
+{
+	struct mad_agent *agent;
+
+	lockdep_assert_held(&port->lock);
+	list_for_each_entry(agent, &port->agents, node)
+		if (agent->pub.hi_tid == be64_to_cpu(response->tid) >> 32)
+			return agent;
+	return NULL;
+}
+
+/* The agent stays valid until the port's present work item ends. */
+struct mad_agent *mad_find_receiver(struct mad_port *port, const struct ib_mad *mad)
+{
+	const struct ib_mad_hdr *hdr = &mad->mad_hdr;
+	struct mad_agent *agent;
+
+	spin_lock_irq(&port->lock);
+	agent = mad_is_response(hdr) ? find_requester(port, hdr) : find_claimant(port, mad);
+	spin_unlock_irq(&port->lock);
+	return agent;
+}
+
+static bool add_agent(struct mad_port *port, struct mad_agent *agent)
+{
+	bool unclaimed;
+
+	spin_lock_irq(&port->lock);
+	unclaimed = !find_claim(port, &agent->claim);
+	if (unclaimed)
+		list_add_tail(&agent->node, &port->agents);
+	spin_unlock_irq(&port->lock);
+	return unclaimed;
+}
+
+/**
+ * __ib_register_mad_agent() - start sending and receiving management datagrams
+ * @device: the adapter
+ * @port_num: its port
+ * @qp_type: IB_QPT_SMI for subnet management, else IB_QPT_GSI
+ * @claim: the requests that it wants, or NULL if it only wants responses
+ * @rmpp_version: must be 0; every message is one datagram
+ * @send_handler: NULL if it never sends
+ * @recv_handler: NULL if it never receives
+ * @context: the caller's own
+ * @flags: 0 or IB_MAD_USER_RMPP
+ * @owner: the caller's module, which the macro supplies
+ *
+ * Return: the agent, or an ERR_PTR(), which is -EINVAL if another has claimed one of the methods.
+ */
+struct ib_mad_agent *__ib_register_mad_agent(struct ib_device *device, u32 port_num,
+					     enum ib_qp_type qp_type, struct ib_mad_reg_req *claim,
+					     u8 rmpp_version, ib_mad_send_handler send_handler,
+					     ib_mad_recv_handler recv_handler, void *context,
+					     u32 flags, const char *owner)
+{
+	static atomic_t last_hi_tid;
+	struct mad_agent *agent __free(kfree) = kzalloc(sizeof(*agent), GFP_KERNEL);
+	struct ib_core_port *port = ib_port(device, port_num);
+
+	if (rmpp_version || flags & ~IB_MAD_USER_RMPP)
+		return ERR_PTR(-EOPNOTSUPP);
+	if (!port || (qp_type != IB_QPT_SMI && qp_type != IB_QPT_GSI))
+		return ERR_PTR(-EINVAL);
+	if (claim && (!recv_handler || mad_qp_for(claim->mgmt_class) != qp_type))
+		return ERR_PTR(-EINVAL);
+	if (!agent)
+		return ERR_PTR(-ENOMEM);
+
+	agent->qp = &port->mad->qps[qp_type];
+	agent->pub = (struct ib_mad_agent){
+		.device = device,
+		.port_num = port_num,
+		.qp = agent->qp->ib,
+		.send_handler = send_handler,
+		.recv_handler = recv_handler,
+		.context = context,
+		.hi_tid = atomic_inc_return(&last_hi_tid),
+	};
+	if (claim)
+		agent->claim = *claim;
+	agent->does_rmpp = flags;
+	INIT_LIST_HEAD(&agent->sends);
+
+	if (!add_agent(port->mad, agent))
+		return ERR_PTR(-EINVAL);
+	ib_add_object(device, &agent->object, IB_OBJECT_MAD_AGENT, owner);
+	return &no_free_ptr(agent)->pub;
+}
+EXPORT_SYMBOL_GPL(__ib_register_mad_agent);
+
+static bool sends_end_within(struct mad_agent *agent, long timeout)
+{
+	return wait_event_timeout(agent->qp->port->sends_done, list_empty_careful(&agent->sends),
+				  timeout);
+}
+
+/* A driver may not know yet that its adapter has died. */
+static bool sends_return(struct mad_agent *agent)
+{
+	struct ib_port_attr attr;
+
+	return sends_end_within(agent, MAD_RETURN_PATIENCE) ||
+	       (!ib_query_port(agent->pub.device, agent->pub.port_num, &attr) &&
+		sends_end_within(agent, MAD_RETURN_TIMEOUT));
+}
+
+/**
+ * ib_unregister_mad_agent() - cancel an agent's sends, and wait for its handlers
+ * @pub: the agent
+ *
+ * Context: Sleeps, for some seconds at most. Not from a handler of the same port.
+ */
+void ib_unregister_mad_agent(struct ib_mad_agent *pub)
+{
+	struct mad_agent *agent = to_mad_agent(pub);
+	struct mad_port *port = agent->qp->port;
+
+	spin_lock_irq(&port->lock);
+	list_del(&agent->node);
+	agent->closing = true;
+	mad_cancel_sends(agent);
+	spin_unlock_irq(&port->lock);
+
+	if (!sends_return(agent)) {
+		ib_warn(port->device, "port %u: QP%u does not complete its sends; resetting it\n",
+			port->num, pub->qp->qp_num);
+		mad_restart(agent->qp);
+		wait_event(port->sends_done, list_empty_careful(&agent->sends));
+	}
+
+	/* A handler that found the agent earlier may still be running. */
+	flush_workqueue(port->wq);
+	ib_remove_object(port->device, &agent->object);
+	kfree(agent);
+}
+EXPORT_SYMBOL_GPL(ib_unregister_mad_agent);

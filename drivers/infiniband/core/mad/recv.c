@@ -1,0 +1,235 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A received datagram is offered to the adapter's own agents, then to ours. An
+ * agent gets a copy, so the receive queue never runs short because of one.
+ */
+
+#include <linux/slab.h>
+
+#include "../trace.h"
+#include "mad.h"
+
+struct mad_delivery {
+	struct ib_mad_recv_wc pub;
+	struct ib_wc wc;
+	struct mad_packet packet;
+};
+
+/**
+ * ib_free_recv_mad() - free a datagram that a receive handler was given
+ * @wc: as the handler got it
+ *
+ * Context: Any, even after the agent has gone.
+ */
+void ib_free_recv_mad(struct ib_mad_recv_wc *wc)
+{
+	kfree(container_of(wc, struct mad_delivery, pub));
+}
+EXPORT_SYMBOL_GPL(ib_free_recv_mad);
+
+/* Returns whether there is an agent for it. Without memory it is lost, as on the wire. */
+static bool deliver(struct mad_port *port, const struct ib_wc *wc, const struct mad_packet *packet)
+{
+	const struct ib_mad_hdr *hdr = &packet->mad.mad_hdr;
+	struct mad_send *request = NULL;
+	struct mad_delivery *copy;
+	struct mad_agent *agent;
+
+	agent = mad_find_receiver(port, &packet->mad);
+	if (!agent || !agent->pub.recv_handler)
+		return false;
+	copy = kmalloc(sizeof(*copy), GFP_KERNEL);
+	if (!copy)
+		return true;
+
+	if (mad_is_response(hdr) && !(agent->does_rmpp && mad_is_segment(hdr))) {
+		request = mad_settle_request(agent, hdr);
+		if (!request) {
+			kfree(copy);
+			return true;
+		}
+	}
+
+	copy->wc = *wc;
+	copy->packet = *packet;
+	copy->pub = (struct ib_mad_recv_wc){
+		.wc = &copy->wc,
+		.recv_buf = { .grh = &copy->packet.grh, .mad = &copy->packet.mad },
+		.mad_len = sizeof(packet->mad),
+	};
+	agent->pub.recv_handler(&agent->pub, request ? &request->buf : NULL, &copy->pub);
+	return true;
+}
+
+/* Returns whether the port itself answers, with @reply. */
+static bool serve(struct mad_port *port, const struct ib_wc *wc, const struct mad_packet *packet,
+		  struct ib_mad *reply)
+{
+	const struct ib_mad *mad = &packet->mad;
+	u16 pkey_index = wc->pkey_index;
+	size_t size = sizeof(*reply);
+	int result;
+
+	result = port->device->ops.process_mad(port->device, 0, port->num, wc, &packet->grh, mad,
+					       reply, &size, &pkey_index);
+	if (!(result & IB_MAD_RESULT_SUCCESS) || result & IB_MAD_RESULT_CONSUMED)
+		return false;
+	if (result & IB_MAD_RESULT_REPLY)
+		return true;
+
+	if (deliver(port, wc, packet) || (mad->mad_hdr.method != IB_MGMT_METHOD_GET &&
+					  mad->mad_hdr.method != IB_MGMT_METHOD_SET))
+		return false;
+
+	*reply = *mad;
+	reply->mad_hdr.method = IB_MGMT_METHOD_GET_RESP;
+	reply->mad_hdr.status = cpu_to_be16(IB_MGMT_MAD_STATUS_UNSUPPORTED_METHOD_ATTRIB);
+	if (mad_is_directed(mad))
+		reply->mad_hdr.status |= IB_SMP_DIRECTION;
+	return true;
+}
+
+/* A directed route of no hops: neither the packet nor its answer reaches the wire. */
+void mad_receive_locally(struct mad_qp *qp, const struct ib_mad *mad)
+{
+	struct mad_packet request = { .mad = *mad }, reply = {};
+	struct ib_wc wc = {
+		.qp = qp->ib,
+		.opcode = IB_WC_RECV,
+		.byte_len = sizeof(request),
+		.slid = be16_to_cpu(IB_LID_PERMISSIVE),
+	};
+
+	trace_ib_mad_receive(qp, wc.slid, &mad->mad_hdr);
+	if (!serve(qp->port, &wc, &request, &reply.mad) ||
+	    mad_route_outgoing((struct ib_smp *)&reply.mad, qp->port->num) != MAD_ROUTE_LOCAL)
+		return;
+	trace_ib_mad_receive(qp, wc.slid, &reply.mad.mad_hdr);
+	deliver(qp->port, &wc, &reply);
+}
+
+static void free_reply(struct ib_mad_send_buf *reply)
+{
+	if (!IS_ERR(reply->ah))
+		rdma_destroy_ah(reply->ah, RDMA_DESTROY_AH_SLEEPABLE);
+	ib_free_send_mad(reply);
+}
+
+void mad_reply_sent(struct ib_mad_agent *agent, struct ib_mad_send_wc *sent)
+{
+	free_reply(sent->send_buf);
+}
+
+/* An answer that is dropped is asked for again. */
+static void send_reply(struct mad_qp *qp, const struct ib_wc *wc, const struct ib_grh *grh,
+		       const struct ib_mad *mad)
+{
+	struct ib_mad_agent *replier = READ_ONCE(qp->replier);
+	struct ib_mad_send_buf *reply;
+
+	if (!replier)
+		return;
+	reply = ib_create_send_mad(replier, wc->src_qp, wc->pkey_index, 0, IB_MGMT_MAD_HDR,
+				   IB_MGMT_MAD_DATA, GFP_KERNEL, IB_MGMT_BASE_VERSION);
+	if (IS_ERR(reply))
+		return;
+
+	memcpy(reply->mad, mad, sizeof(*mad));
+	reply->ah = ib_create_ah_from_wc(qp->port->pd, wc, grh, qp->port->num);
+	if (IS_ERR(reply->ah) || ib_post_send_mad(reply, NULL))
+		free_reply(reply);
+}
+
+static int post_receive(struct mad_recv *recv)
+{
+	struct mad_port *port = recv->qp->port;
+	struct ib_sge sge = {
+		.addr = recv->dma,
+		.length = sizeof(*recv->packet),
+		.lkey = port->pd->local_dma_lkey,
+	};
+	struct ib_recv_wr wr = { .wr_cqe = &recv->cqe, .sg_list = &sge, .num_sge = 1 };
+
+	ib_dma_sync_single_for_device(port->device, sge.addr, sge.length, DMA_FROM_DEVICE);
+	return ib_post_recv(recv->qp->ib, &wr, NULL);
+}
+
+static void mad_received(struct ib_cq *cq, struct ib_wc *wc)
+{
+	struct mad_recv *recv = container_of(wc->wr_cqe, struct mad_recv, cqe);
+	struct mad_qp *qp = recv->qp;
+	struct mad_port *port = qp->port;
+	struct mad_packet packet;
+	struct ib_mad reply;
+	const char *fault;
+
+	/* The QP is in error, which nothing here asks for. The restart posts this buffer again. */
+	if (wc->status == IB_WC_WR_FLUSH_ERR) {
+		mad_restart(qp);
+		return;
+	}
+	if (wc->status != IB_WC_SUCCESS) {
+		ib_notice(port->device, "port %u: a receive on QP%u failed: %s\n", port->num,
+			  qp->ib->qp_num, ib_wc_status_msg(wc->status));
+		post_receive(recv);
+		return;
+	}
+
+	ib_dma_sync_single_for_cpu(port->device, recv->dma, sizeof(packet), DMA_FROM_DEVICE);
+	fault = mad_parse(recv->packet, wc->byte_len, qp->ib->qp_type, port->num, &packet);
+	post_receive(recv);
+
+	if (fault) {
+		trace_ib_mad_drop(qp, wc->slid, fault);
+		ib_notice(port->device, "port %u: dropped a datagram from LID %u: %s\n", port->num,
+			  wc->slid, fault);
+		return;
+	}
+	trace_ib_mad_receive(qp, wc->slid, &packet.mad.mad_hdr);
+	if (serve(port, wc, &packet, &reply))
+		send_reply(qp, wc, &packet.grh, &reply);
+}
+
+int mad_post_receives(struct mad_qp *qp)
+{
+	int err = 0;
+
+	for (int i = 0; !err && i < mad_recv_queue_size; i++)
+		err = post_receive(&qp->receives[i]);
+	return err;
+}
+
+/* On failure, mad_free_receives() undoes what was done. */
+int mad_alloc_receives(struct mad_qp *qp)
+{
+	struct ib_device *device = qp->port->device;
+
+	qp->receives = kvcalloc(mad_recv_queue_size, sizeof(*qp->receives), GFP_KERNEL);
+	if (!qp->receives)
+		return -ENOMEM;
+
+	for (int i = 0; i < mad_recv_queue_size; i++) {
+		struct mad_packet *packet __free(kfree) = kzalloc(sizeof(*packet), GFP_KERNEL);
+		struct mad_recv *recv = &qp->receives[i];
+
+		if (!packet)
+			return -ENOMEM;
+		recv->dma = ib_dma_map_single(device, packet, sizeof(*packet), DMA_FROM_DEVICE);
+		if (ib_dma_mapping_error(device, recv->dma))
+			return -ENOMEM;
+		recv->packet = no_free_ptr(packet);
+		recv->qp = qp;
+		recv->cqe.done = mad_received;
+	}
+	return 0;
+}
+
+void mad_free_receives(struct mad_qp *qp)
+{
+	for (int i = 0; qp->receives && i < mad_recv_queue_size && qp->receives[i].packet; i++) {
+		ib_dma_unmap_single(qp->port->device, qp->receives[i].dma,
+				    sizeof(struct mad_packet), DMA_FROM_DEVICE);
+		kfree(qp->receives[i].packet);
+	}
+	kvfree(qp->receives);
+}

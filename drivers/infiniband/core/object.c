@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The list of a device's live objects. It needs no memory of its own, so it
+ * cannot fail. An object joins once it is complete, and leaves before it lets
+ * go of the objects that it uses.
+ */
+
+#include <linux/sched.h>
+
+#include "core.h"
+
+void ib_init_objects(struct ib_device *device)
+{
+	spin_lock_init(&device->objects_lock);
+	INIT_LIST_HEAD(&device->objects);
+	mutex_init(&device->query_mutex);
+}
+
+/* Without an @owner, it belongs to the calling process. */
+void ib_add_object(struct ib_device *device, struct ib_object *object, enum ib_object_kind kind,
+		   const char *owner)
+{
+	unsigned long flags;
+
+	object->kind = kind;
+	object->pid = owner ? 0 : task_tgid_nr(current);
+	if (owner)
+		strscpy(object->owner, owner);
+	else
+		strscpy(object->owner, current->comm, TASK_COMM_LEN);
+
+	spin_lock_irqsave(&device->objects_lock, flags);
+	object->id = ++device->last_object_id;
+	list_add_tail(&object->node, &device->objects);
+	spin_unlock_irqrestore(&device->objects_lock, flags);
+}
+
+void ib_remove_object(struct ib_device *device, struct ib_object *object)
+{
+	unsigned long flags;
+
+	spin_lock_irqsave(&device->objects_lock, flags);
+	list_del(&object->node);
+	spin_unlock_irqrestore(&device->objects_lock, flags);
+}
+
+/* Readers that stepped only over each other's bookmarks might never get on. */
+static struct ib_object *object_after(struct ib_device *device, struct ib_object *place)
+{
+	lockdep_assert_held(&device->objects_lock);
+	list_for_each_entry_continue(place, &device->objects, node)
+		if (place->kind != IB_OBJECT_BOOKMARK)
+			return place;
+	return NULL;
+}
+
+/*
+ * Calls @visit, with interrupts off, for each object that was there at the start
+ * and still is. The lock is dropped after each, while a bookmark keeps the place.
+ */
+void ib_walk_objects(struct ib_device *device,
+		     void (*visit)(const struct ib_object *object, void *context), void *context)
+{
+	struct ib_object bookmark = { .kind = IB_OBJECT_BOOKMARK };
+	struct ib_object *object;
+	u64 newest;
+
+	spin_lock_irq(&device->objects_lock);
+	newest = device->last_object_id;
+	list_add(&bookmark.node, &device->objects);
+
+	while ((object = object_after(device, &bookmark)) && object->id <= newest) {
+		visit(object, context);
+		list_move(&bookmark.node, &object->node);
+
+		spin_unlock_irq(&device->objects_lock);
+		cond_resched();
+		spin_lock_irq(&device->objects_lock);
+	}
+
+	list_del(&bookmark.node);
+	spin_unlock_irq(&device->objects_lock);
+}

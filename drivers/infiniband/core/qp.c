@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Queue pairs: their references, and draining them */
+
+#include <linux/slab.h>
+
+#include "core.h"
+#include "user/verbs.h"
+
+#define IB_DRAIN_TIMEOUT	(2 * HZ)
+
+static void ib_qp_event(struct ib_event *event, void *context)
+{
+	struct ib_qp *qp = event->element.qp;
+
+	if (event->event == IB_EVENT_QP_LAST_WQE_REACHED)
+		complete_all(&qp->last_wqe);
+	if (qp->owner_event_handler)
+		qp->owner_event_handler(event, context);
+}
+
+static void count_uses(struct ib_qp *qp, int change)
+{
+	atomic_add(change, &qp->pd->usecnt);
+	atomic_add(change, &qp->send_cq->usecnt);
+	atomic_add(change, &qp->recv_cq->usecnt);
+	if (qp->srq)
+		atomic_add(change, &qp->srq->usecnt);
+}
+
+static bool queues_belong_to(struct ib_device *device, const struct ib_qp_init_attr *attr)
+{
+	return attr->send_cq && attr->send_cq->device == device &&
+	       attr->recv_cq && attr->recv_cq->device == device &&
+	       (!attr->srq || attr->srq->device == device);
+}
+
+static struct ib_qp *make_qp(struct ib_pd *pd, struct ib_qp_init_attr *attr, struct ib_udata *udata,
+			     const char *owner)
+{
+	struct ib_qp *qp __free(kfree) = kzalloc(pd->device->ops.size_ib_qp, GFP_KERNEL);
+	int err;
+
+	if (!queues_belong_to(pd->device, attr))
+		return ERR_PTR(-EINVAL);
+	if (!qp)
+		return ERR_PTR(-ENOMEM);
+
+	*qp = (struct ib_qp){
+		.device = pd->device,
+		.pd = pd,
+		.qp_type = attr->qp_type,
+		.send_cq = attr->send_cq,
+		.recv_cq = attr->recv_cq,
+		.srq = attr->srq,
+		.event_handler = ib_qp_event,
+		.owner_event_handler = attr->event_handler,
+		.qp_context = attr->qp_context,
+	};
+	init_completion(&qp->last_wqe);
+
+	err = pd->device->ops.create_qp(qp, attr, udata);
+	if (err)
+		return ERR_PTR(err);
+	count_uses(qp, 1);
+	ib_add_object(pd->device, &qp->object, IB_OBJECT_QP, owner);
+	return_ptr(qp);
+}
+
+/**
+ * __ib_create_qp() - make a queue pair, in state RESET
+ * @pd: the domain of its buffers
+ * @attr: its type and queues. Its event handler runs in interrupt context.
+ * @owner: the caller's module, which the macro supplies
+ *
+ * Return: the queue pair, or an ERR_PTR().
+ */
+struct ib_qp *__ib_create_qp(struct ib_pd *pd, struct ib_qp_init_attr *attr, const char *owner)
+{
+	return make_qp(pd, attr, NULL, owner);
+}
+EXPORT_SYMBOL_GPL(__ib_create_qp);
+
+struct ib_qp *ib_create_qp_user(struct ib_pd *pd, struct ib_qp_init_attr *attr,
+				struct ib_udata *udata)
+{
+	return make_qp(pd, attr, udata, NULL);
+}
+EXPORT_SYMBOL_NS_GPL(ib_create_qp_user, IB_CORE_INTERNAL);
+
+/**
+ * ib_modify_qp() - change a queue pair's state or attributes
+ * @qp: the queue pair
+ * @attr: the new values
+ * @mask: which of them count, from &enum ib_qp_attr_mask
+ *
+ * A move to RESET discards the completions that have not been polled.
+ *
+ * Return: 0, or an error, which is -EINVAL if ib_modify_qp_is_ok() forbids the move.
+ */
+int ib_modify_qp(struct ib_qp *qp, struct ib_qp_attr *attr, int mask)
+{
+	int err = qp->device->ops.modify_qp(qp, attr, mask, NULL);
+
+	if (!err && mask & IB_QP_STATE && attr->qp_state == IB_QPS_RESET)
+		reinit_completion(&qp->last_wqe);
+	return err;
+}
+EXPORT_SYMBOL_GPL(ib_modify_qp);
+
+struct drain_marker {
+	struct ib_cqe cqe;
+	struct completion seen;
+};
+
+static void marker_flushed(struct ib_cq *cq, struct ib_wc *wc)
+{
+	complete(&container_of(wc->wr_cqe, struct drain_marker, cqe)->seen);
+}
+
+static bool drain_sends(struct ib_qp *qp, struct drain_marker *marker)
+{
+	struct rdma_ah_attr nowhere = { .type = RDMA_AH_ATTR_TYPE_IB, .port_num = 1 };
+	struct ib_ud_wr last = {
+		.wr.wr_cqe = &marker->cqe,
+		.wr.opcode = IB_WR_SEND,
+		.wr.send_flags = IB_SEND_SIGNALED,
+	};
+	int err;
+
+	/* It will never be sent, but a datagram must have an address to be posted. */
+	last.ah = rdma_create_ah(qp->pd, &nowhere, RDMA_CREATE_AH_SLEEPABLE);
+	if (IS_ERR(last.ah))
+		return false;
+	err = ib_post_send(qp, &last.wr, NULL);
+	rdma_destroy_ah(last.ah, RDMA_DESTROY_AH_SLEEPABLE);
+	return !err && wait_for_completion_timeout(&marker->seen, IB_DRAIN_TIMEOUT);
+}
+
+static bool drain_receives(struct ib_qp *qp, struct drain_marker *marker)
+{
+	struct ib_recv_wr last = { .wr_cqe = &marker->cqe };
+
+	if (!qp->srq)
+		return !ib_post_recv(qp, &last, NULL) &&
+		       wait_for_completion_timeout(&marker->seen, IB_DRAIN_TIMEOUT);
+
+	/* A shared queue takes no marker. The event follows the last completion. */
+	if (!wait_for_completion_timeout(&qp->last_wqe, IB_DRAIN_TIMEOUT))
+		return false;
+	queue_work(qp->recv_cq->wq, &qp->recv_cq->work);
+	flush_work(&qp->recv_cq->work);
+	return true;
+}
+
+/**
+ * ib_drain_qp() - fail a queue pair's requests, and wait for their handlers
+ * @qp: nobody else posts to it, and both its queues have room for one more request
+ *
+ * If the adapter does not flush in time, the queue pair is reset instead, and
+ * the remaining requests get no completion.
+ *
+ * Context: Sleeps, for some seconds at most. Not from one of @qp's handlers.
+ */
+void ib_drain_qp(struct ib_qp *qp)
+{
+	struct drain_marker marker = { .cqe.done = marker_flushed };
+	struct ib_qp_attr attr = { .qp_state = IB_QPS_ERR };
+
+	init_completion(&marker.seen);
+	if (!ib_modify_qp(qp, &attr, IB_QP_STATE) && drain_receives(qp, &marker) &&
+	    drain_sends(qp, &marker))
+		return;
+
+	/* After this no handler can find the marker on our stack. */
+	ib_warn(qp->device, "QP 0x%x did not drain, and was reset\n", qp->qp_num);
+	attr.qp_state = IB_QPS_RESET;
+	ib_modify_qp(qp, &attr, IB_QP_STATE);
+	flush_work(&qp->send_cq->work);
+	flush_work(&qp->recv_cq->work);
+}
+EXPORT_SYMBOL_GPL(ib_drain_qp);
+
+/**
+ * ib_destroy_qp() - destroy a queue pair, in any state
+ * @qp: requests that have not been polled get no completion
+ *
+ * Return: 0. The adapter no longer touches its buffers.
+ */
+int ib_destroy_qp(struct ib_qp *qp)
+{
+	scoped_guard(mutex, &qp->device->query_mutex)
+		qp->dying = true;
+	qp->device->ops.destroy_qp(qp, NULL);
+	ib_remove_object(qp->device, &qp->object);
+	count_uses(qp, -1);
+	kfree(qp);
+	return 0;
+}
+EXPORT_SYMBOL_GPL(ib_destroy_qp);

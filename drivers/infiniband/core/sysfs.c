@@ -1,0 +1,321 @@
+// SPDX-License-Identifier: GPL-2.0
+/* /sys/class/infiniband. Tools parse these files strictly; see Documentation/ABI. */
+
+#include <linux/slab.h>
+#include <rdma/ib_cache.h>
+
+#include "core.h"
+
+static struct ib_device *to_ib_device(struct device *dev)
+{
+	return container_of(dev, struct ib_device, dev);
+}
+
+static ssize_t show_guid(char *buf, const __be64 *guid)
+{
+	const u8 *bytes = (const u8 *)guid;
+
+	return sysfs_emit(buf, "%2phN:%2phN:%2phN:%2phN\n", bytes, bytes + 2, bytes + 4, bytes + 6);
+}
+
+static ssize_t node_type_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	u8 type = to_ib_device(dev)->node_type;
+
+	return sysfs_emit(buf, "%u: %s\n", type, type == RDMA_NODE_IB_CA ? "CA" : "<unknown>");
+}
+static DEVICE_ATTR_RO(node_type);
+
+static ssize_t node_guid_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return show_guid(buf, &to_ib_device(dev)->node_guid);
+}
+static DEVICE_ATTR_RO(node_guid);
+
+static ssize_t sys_image_guid_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return show_guid(buf, &to_ib_device(dev)->attrs.sys_image_guid);
+}
+static DEVICE_ATTR_RO(sys_image_guid);
+
+static ssize_t node_desc_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%.*s\n", IB_DEVICE_NODE_DESC_MAX, to_ib_device(dev)->node_desc);
+}
+
+static ssize_t node_desc_store(struct device *dev, struct device_attribute *attr, const char *buf,
+			       size_t count)
+{
+	struct ib_device *device = to_ib_device(dev);
+	struct ib_device_modify change;
+
+	if (!device->ops.modify_device)
+		return -EOPNOTSUPP;
+	memcpy_and_pad(change.node_desc, sizeof(change.node_desc), buf, count, 0);
+	return device->ops.modify_device(device, IB_DEVICE_MODIFY_NODE_DESC, &change) ?: count;
+}
+static DEVICE_ATTR_RW(node_desc);
+
+static ssize_t fw_ver_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	struct ib_device *device = to_ib_device(dev);
+	char version[IB_FW_VERSION_NAME_MAX] = "";
+
+	if (device->ops.get_dev_fw_str)
+		device->ops.get_dev_fw_str(device, version);
+	return sysfs_emit(buf, "%s\n", version);
+}
+static DEVICE_ATTR_RO(fw_ver);
+
+static struct attribute *ib_device_attrs[] = {
+	&dev_attr_fw_ver.attr,
+	&dev_attr_node_desc.attr,
+	&dev_attr_node_guid.attr,
+	&dev_attr_node_type.attr,
+	&dev_attr_sys_image_guid.attr,
+	NULL,
+};
+
+const struct attribute_group ib_device_group = { .attrs = ib_device_attrs };
+
+struct port_file {
+	struct attribute attr;
+	ssize_t (*show)(struct ib_core_port *port, int which, char *buf);
+	int which;
+	char name[sizeof("65535")];	/* of a table's entry */
+};
+
+/* gids/ or pkeys/ */
+struct port_table {
+	struct attribute_group group;
+	struct port_file *files;
+};
+
+struct port_dir {
+	struct kobject kobj;
+	struct ib_core_port *port;
+	struct port_table gids;
+	struct port_table pkeys;
+};
+
+static ssize_t show_named(char *buf, unsigned int value, const char *const *names, size_t count)
+{
+	return sysfs_emit(buf, "%u: %s\n", value, value < count ? names[value] : "<unknown>");
+}
+
+/* A port without a link still has a rate: tools reject the whole adapter otherwise. */
+static ssize_t show_rate(char *buf, const struct ib_port_attr *attr)
+{
+	int lanes = max(ib_width_enum_to_int(attr->active_width), 1);
+	int speed = IB_SPEED_SDR, tenths;
+	const char *name = "SDR";
+
+	if (attr->active_speed == IB_SPEED_DDR || attr->active_speed == IB_SPEED_QDR) {
+		speed = attr->active_speed;
+		name = speed == IB_SPEED_DDR ? "DDR" : "QDR";
+	}
+	tenths = 25 * speed * lanes;
+	return sysfs_emit(buf, "%d%s Gb/sec (%dX %s)\n", tenths / 10, tenths % 10 ? ".5" : "",
+			  lanes, name);
+}
+
+enum { LID, LID_MASK_COUNT, SM_LID, SM_SL, STATE, PHYS_STATE, RATE, CAP_MASK };
+
+static ssize_t show_live(struct ib_core_port *port, int which, char *buf)
+{
+	static const char *const states[] = {
+		"NOP", "DOWN", "INIT", "ARMED", "ACTIVE", "ACTIVE_DEFER",
+	};
+	static const char *const physical_states[] = {
+		"<unknown>", "Sleep", "Polling", "Disabled", "PortConfigurationTraining", "LinkUp",
+		"LinkErrorRecovery", "Phy Test",
+	};
+	struct ib_port_attr attr;
+	int err;
+
+	err = ib_query_port(port->device, port->num, &attr);
+	if (err)
+		return err;
+
+	switch (which) {
+	case LID:
+	case SM_LID:
+		return sysfs_emit(buf, "0x%x\n", which == LID ? attr.lid : attr.sm_lid);
+	case LID_MASK_COUNT:
+	case SM_SL:
+		return sysfs_emit(buf, "%u\n", which == SM_SL ? attr.sm_sl : attr.lmc);
+	case STATE:
+		return show_named(buf, attr.state, states, ARRAY_SIZE(states));
+	case PHYS_STATE:
+		return show_named(buf, attr.phys_state, physical_states,
+				  ARRAY_SIZE(physical_states));
+	case RATE:
+		return show_rate(buf, &attr);
+	default:
+		return sysfs_emit(buf, "0x%08x\n", attr.port_cap_flags);
+	}
+}
+
+static ssize_t show_link_layer(struct ib_core_port *port, int which, char *buf)
+{
+	return sysfs_emit(buf, "InfiniBand\n");
+}
+
+static ssize_t show_gid(struct ib_core_port *port, int index, char *buf)
+{
+	union ib_gid gid;
+
+	if (rdma_query_gid(port->device, port->num, index, &gid))
+		memset(&gid, 0, sizeof(gid));
+	return sysfs_emit(buf, "%pI6\n", gid.raw);
+}
+
+static ssize_t show_pkey(struct ib_core_port *port, int index, char *buf)
+{
+	u16 pkey;
+
+	return ib_get_cached_pkey(port->device, port->num, index, &pkey) ?:
+	       sysfs_emit(buf, "0x%04x\n", pkey);
+}
+
+#define PORT_FILE(text, fn, value) \
+	(&((struct port_file){ .attr = { .name = text, .mode = 0444 }, fn, value }).attr)
+
+static struct attribute *port_attrs[] = {
+	PORT_FILE("cap_mask", show_live, CAP_MASK),
+	PORT_FILE("lid", show_live, LID),
+	PORT_FILE("lid_mask_count", show_live, LID_MASK_COUNT),
+	PORT_FILE("link_layer", show_link_layer, 0),
+	PORT_FILE("phys_state", show_live, PHYS_STATE),
+	PORT_FILE("rate", show_live, RATE),
+	PORT_FILE("sm_lid", show_live, SM_LID),
+	PORT_FILE("sm_sl", show_live, SM_SL),
+	PORT_FILE("state", show_live, STATE),
+	NULL,
+};
+
+static ssize_t show_counter(struct ib_core_port *port, int which, char *buf)
+{
+	u32 value;
+
+	return ib_read_counter(port, which, &value) ?: sysfs_emit(buf, "%u\n", value);
+}
+
+#define COUNTER_FILE(text, ...)	PORT_FILE(text, show_counter, IB_COUNTER(__VA_ARGS__))
+
+static struct attribute *counter_attrs[] = {
+	COUNTER_FILE("symbol_error", 4, 0, 16),
+	COUNTER_FILE("link_error_recovery", 6, 0, 8),
+	COUNTER_FILE("link_downed", 7, 0, 8),
+	COUNTER_FILE("port_rcv_errors", 8, 0, 16),
+	COUNTER_FILE("port_rcv_remote_physical_errors", 10, 0, 16),
+	COUNTER_FILE("port_rcv_switch_relay_errors", 12, 0, 16),
+	COUNTER_FILE("port_xmit_discards", 14, 0, 16),
+	COUNTER_FILE("port_xmit_constraint_errors", 16, 0, 8),
+	COUNTER_FILE("port_rcv_constraint_errors", 17, 0, 8),
+	COUNTER_FILE("local_link_integrity_errors", 19, 0, 4),
+	COUNTER_FILE("excessive_buffer_overrun_errors", 19, 4, 4),
+	COUNTER_FILE("VL15_dropped", 22, 0, 16),
+	COUNTER_FILE("port_xmit_data", 24, 0, 32),
+	COUNTER_FILE("port_rcv_data", 28, 0, 32),
+	COUNTER_FILE("port_xmit_packets", 32, 0, 32),
+	COUNTER_FILE("port_rcv_packets", 36, 0, 32),
+	COUNTER_FILE("port_xmit_wait", 40, 0, 32),
+	NULL,
+};
+
+static const struct attribute_group *port_groups[] = {
+	&(const struct attribute_group){ .attrs = port_attrs },
+	&(const struct attribute_group){ .name = "counters", .attrs = counter_attrs },
+	NULL,
+};
+
+static ssize_t port_file_show(struct kobject *kobj, struct attribute *attr, char *buf)
+{
+	struct port_file *file = container_of(attr, struct port_file, attr);
+
+	return file->show(container_of(kobj, struct port_dir, kobj)->port, file->which, buf);
+}
+
+static void port_dir_release(struct kobject *kobj)
+{
+	struct port_dir *dir = container_of(kobj, struct port_dir, kobj);
+
+	kfree(dir->gids.group.attrs);
+	kfree(dir->gids.files);
+	kfree(dir->pkeys.group.attrs);
+	kfree(dir->pkeys.files);
+	kfree(dir);
+}
+
+static const struct kobj_type port_dir_type = {
+	.release = port_dir_release,
+	.sysfs_ops = &(const struct sysfs_ops){ .show = port_file_show },
+	.default_groups = port_groups,
+};
+
+static int add_table(struct port_dir *dir, struct port_table *table, const char *name, u16 count,
+		     ssize_t (*show)(struct ib_core_port *port, int index, char *buf))
+{
+	table->group.name = name;
+	table->group.attrs = kcalloc(count + 1, sizeof(*table->group.attrs), GFP_KERNEL);
+	table->files = kcalloc(count, sizeof(*table->files), GFP_KERNEL);
+	if (!table->group.attrs || !table->files)
+		return -ENOMEM;
+
+	for (u16 i = 0; i < count; i++) {
+		struct port_file *file = &table->files[i];
+
+		*file = (struct port_file){ { .name = file->name, .mode = 0444 }, show, i };
+		snprintf(file->name, sizeof(file->name), "%u", i);
+		sysfs_attr_init(&file->attr);
+		table->group.attrs[i] = &file->attr;
+	}
+	return sysfs_create_group(&dir->kobj, &table->group);
+}
+
+static int add_port_dir(struct ib_core_port *port)
+{
+	struct port_dir *dir = kzalloc(sizeof(*dir), GFP_KERNEL);
+
+	if (!dir)
+		return -ENOMEM;
+	dir->port = port;
+	port->dir = &dir->kobj;
+	return kobject_init_and_add(&dir->kobj, &port_dir_type, port->device->ports_dir, "%u",
+				    port->num) ?:
+	       add_table(dir, &dir->gids, "gids", port->tables.gid_tbl_len, show_gid) ?:
+	       add_table(dir, &dir->pkeys, "pkeys", port->tables.pkey_tbl_len, show_pkey);
+}
+
+int ib_add_port_dirs(struct ib_device *device)
+{
+	struct ib_core_port *port;
+
+	device->ports_dir = kobject_create_and_add("ports", &device->dev.kobj);
+	if (!device->ports_dir)
+		return -ENOMEM;
+
+	for (port = device->ports; port < ib_ports_end(device); port++) {
+		int err = add_port_dir(port);
+
+		if (err) {
+			ib_remove_port_dirs(device);
+			return err;
+		}
+	}
+	return 0;
+}
+
+/* kobject_del() waits for readers, so none sees a port after this. */
+void ib_remove_port_dirs(struct ib_device *device)
+{
+	struct ib_core_port *port;
+
+	for (port = device->ports; port < ib_ports_end(device); port++) {
+		if (port->dir && port->dir->state_in_sysfs)
+			kobject_del(port->dir);
+		kobject_put(port->dir);
+	}
+	kobject_put(device->ports_dir);
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the netlink commands share. They all run under ib_directory_rwsem. */
+#ifndef IB_CORE_NETLINK_H
+#define IB_CORE_NETLINK_H
+
+#include <net/netlink.h>
+
+#include "../core.h"
+
+/* These three return an error, which is -EMSGSIZE if the message is full, or 0. */
+#define ib_nl_put(skb, type, name, value)	nla_put_##type(skb, RDMA_NLDEV_ATTR_##name, value)
+#define ib_nl_put_u64(skb, name, value) \
+	nla_put_u64_64bit(skb, RDMA_NLDEV_ATTR_##name, value, RDMA_NLDEV_ATTR_PAD)
+
+static inline int ib_nl_put_identity(struct sk_buff *skb, struct ib_device *device)
+{
+	return ib_nl_put(skb, u32, DEV_INDEX, device->index) ?:
+	       ib_nl_put(skb, string, DEV_NAME, dev_name(&device->dev));
+}
+
+/* resources.c */
+int ib_nl_put_summary(struct sk_buff *skb, struct ib_device *device);
+bool ib_nl_lists_resources(unsigned int command);
+int ib_nl_put_resources(struct sk_buff *skb, struct ib_device *device, unsigned int command,
+			u64 *last_id);
+
+#endif

@@ -1,0 +1,424 @@
+// SPDX-License-Identifier: GPL-2.0
+/* An open umad node: its agents, and the messages that wait to be read */
+
+#include <linux/module.h>
+#include <linux/nospec.h>
+#include <linux/poll.h>
+#include <linux/slab.h>
+#include <linux/unaligned.h>
+
+#include "umad.h"
+
+/* What the two forms of a registration have in common */
+struct registration {
+	struct ib_mad_reg_req claim;
+	u32 qpn;
+	u8 rmpp_version;
+	bool user_rmpp;
+	bool long_header;
+};
+
+/* A whole datagram always fits, and starts zeroed. */
+struct umad_message *umad_alloc_message(size_t room)
+{
+	struct umad_message *message;
+
+	room = max(room, IB_MGMT_MAD_SIZE);
+	message = kvzalloc(struct_size(message, mad, room), GFP_KERNEL);
+	if (message)
+		message->room = room;
+	return message;
+}
+
+bool umad_charge(struct umad_message *message, size_t *account)
+{
+	if (*account + message->room > UMAD_BUDGET)
+		return false;
+	*account += message->room;
+	message->account = account;
+	return true;
+}
+
+/* One that has been charged needs its file's mutex. */
+void umad_free_message(struct umad_message *message)
+{
+	if (message && message->account)
+		*message->account -= message->room;
+	kvfree(message);
+}
+
+static void describe_source(struct ib_user_mad_hdr *hdr, struct ib_chardev *chardev,
+			    struct ib_mad_recv_wc *received)
+{
+	const struct ib_wc *wc = received->wc;
+	struct rdma_ah_attr sender;
+
+	hdr->qpn = cpu_to_be32(wc->src_qp);
+	hdr->lid = cpu_to_be16(wc->slid);
+	hdr->sl = wc->sl;
+	hdr->path_bits = wc->dlid_path_bits;
+	hdr->pkey_index = wc->pkey_index;
+	if (!(wc->wc_flags & IB_WC_GRH) ||
+	    ib_init_ah_attr_from_wc(chardev->device, chardev->port_num, wc, received->recv_buf.grh,
+				    &sender))
+		return;
+
+	hdr->grh_present = true;
+	hdr->gid_index = sender.grh.sgid_index;
+	hdr->hop_limit = sender.grh.hop_limit;
+	hdr->traffic_class = sender.grh.traffic_class;
+	hdr->flow_label = cpu_to_be32(sender.grh.flow_label);
+	memcpy(hdr->gid, sender.grh.dgid.raw, sizeof(hdr->gid));
+}
+
+/* Returns NULL if the reader is too far behind, or memory is short. */
+struct umad_message *umad_copy_received(struct umad_agent *agent, struct ib_mad_recv_wc *received)
+{
+	struct umad_message *message = umad_alloc_message(IB_MGMT_MAD_SIZE);
+
+	if (!message || !umad_charge(message, &agent->file->receiving)) {
+		umad_free_message(message);
+		return NULL;
+	}
+	message->hdr.id = agent->id;
+	describe_source(&message->hdr, agent->file->chardev, received);
+	message->len = IB_MGMT_MAD_SIZE;
+	memcpy(message->mad, received->recv_buf.mad, message->len);
+	return message;
+}
+
+void umad_deliver(struct umad_file *file, struct umad_message *message)
+{
+	lockdep_assert_held(&file->mutex);
+	list_add_tail(&message->node, &file->inbox);
+	wake_up_interruptible(&file->wait);
+}
+
+/* A request whose response is dropped here is reported as timed out. */
+static void receive_whole(struct umad_agent *agent, struct ib_mad_recv_wc *received)
+{
+	const struct ib_mad_hdr *hdr = &received->recv_buf.mad->mad_hdr;
+	struct umad_message *message = umad_copy_received(agent, received);
+	struct umad_send *request;
+
+	if (!message)
+		return;
+	request = mad_is_response(hdr) ? umad_find_send(agent, hdr, received->wc->slid) : NULL;
+	if (request)
+		umad_settle(request);
+	umad_deliver(agent->file, message);
+}
+
+static void umad_received(struct ib_mad_agent *mad_agent, struct ib_mad_send_buf *request,
+			  struct ib_mad_recv_wc *received)
+{
+	struct umad_agent *agent = mad_agent->context;
+
+	mutex_lock(&agent->file->mutex);
+	if (agent->kernel_rmpp && mad_is_segment(received->recv_buf.mad))
+		umad_receive_segment(agent, received);
+	else
+		receive_whole(agent, received);
+	mutex_unlock(&agent->file->mutex);
+	ib_free_recv_mad(received);
+}
+
+static bool is_readable(struct umad_file *file)
+{
+	return READ_ONCE(file->evicted) || !list_empty(&file->inbox);
+}
+
+static struct umad_message *take_message(struct umad_file *file)
+{
+	struct umad_message *message;
+
+	guard(mutex)(&file->mutex);
+	if (file->evicted)
+		return ERR_PTR(-EIO);
+	message = list_first_entry_or_null(&file->inbox, struct umad_message, node);
+	if (message)
+		list_del(&message->node);
+	return message ?: ERR_PTR(-EAGAIN);
+}
+
+/* From -ENOSPC and the header, a reader learns how much room to bring. */
+static ssize_t copy_message(struct umad_message *message, size_t header_size, char __user *to,
+			    size_t count)
+{
+	size_t len = message->len;
+
+	if (count < header_size + len)
+		len = min(len, IB_MGMT_MAD_SIZE);
+	if (count < header_size + len)
+		return -EINVAL;
+
+	message->hdr.length = header_size + message->len;
+	if (copy_to_user(to, &message->hdr, min(header_size, sizeof(message->hdr))) ||
+	    copy_to_user(to + header_size, message->mad, len))
+		return -EFAULT;
+	return len == message->len ? (ssize_t)(header_size + len) : -ENOSPC;
+}
+
+static ssize_t umad_read(struct file *filp, char __user *to, size_t count, loff_t *pos)
+{
+	struct umad_file *file = filp->private_data;
+	struct umad_message *message;
+	ssize_t result;
+
+	if (count < READ_ONCE(file->header_size))
+		return -EINVAL;
+	while ((message = take_message(file)) == ERR_PTR(-EAGAIN) && !(filp->f_flags & O_NONBLOCK))
+		if (wait_event_interruptible(file->wait, is_readable(file)))
+			return -ERESTARTSYS;
+	if (IS_ERR(message))
+		return PTR_ERR(message);
+
+	result = copy_message(message, file->header_size, to, count);
+	guard(mutex)(&file->mutex);
+	if (result < 0) {
+		list_add(&message->node, &file->inbox);
+		wake_up_interruptible(&file->wait);
+	} else {
+		umad_free_message(message);
+	}
+	return result;
+}
+
+static __poll_t umad_poll(struct file *filp, struct poll_table_struct *table)
+{
+	struct umad_file *file = filp->private_data;
+
+	poll_wait(filp, &file->wait, table);
+	guard(mutex)(&file->mutex);
+	if (file->evicted)
+		return EPOLLERR;
+	return EPOLLOUT | EPOLLWRNORM | (list_empty(&file->inbox) ? 0 : EPOLLIN | EPOLLRDNORM);
+}
+
+static bool is_valid(const struct registration *wish)
+{
+	u8 class = wish->claim.mgmt_class;
+
+	if (wish->qpn > 1 || wish->rmpp_version > 1)
+		return false;
+	if (mad_has_oui(class) && mem_is_zero(wish->claim.oui, sizeof(wish->claim.oui)))
+		return false;
+	return !class || !wish->rmpp_version || mad_segment_headers(class);
+}
+
+/* Returns the agent's ID. */
+static int add_agent(struct umad_file *file, struct registration *wish)
+{
+	struct umad_agent *agent __free(kfree) = kzalloc(sizeof(*agent), GFP_KERNEL);
+	struct ib_chardev *chardev = file->chardev;
+	u32 id = 0;
+
+	guard(mutex)(&chardev->mutex);
+	if (!chardev->device)
+		return -EPIPE;
+	if (!is_valid(wish))
+		return -EINVAL;
+	while (id < UMAD_AGENTS && file->agents[id])
+		id++;
+	if (!agent || id == UMAD_AGENTS)
+		return -ENOMEM;
+
+	agent->file = file;
+	agent->id = id;
+	agent->kernel_rmpp = wish->rmpp_version && !wish->user_rmpp;
+	INIT_LIST_HEAD(&agent->sends);
+	INIT_LIST_HEAD(&agent->transfers);
+
+	/* Nothing can be read before the size of its header is settled. */
+	guard(mutex)(&file->mutex);
+	agent->mad = ib_register_mad_agent(chardev->device, chardev->port_num,
+					   wish->qpn ? IB_QPT_GSI : IB_QPT_SMI,
+					   wish->claim.mgmt_class ? &wish->claim : NULL, 0,
+					   umad_sent, umad_received, agent,
+					   wish->rmpp_version || wish->user_rmpp ?
+					   IB_MAD_USER_RMPP : 0);
+	if (IS_ERR(agent->mad))
+		return PTR_ERR(agent->mad);
+
+	if (wish->long_header && !file->has_had_agent)
+		WRITE_ONCE(file->header_size, sizeof(struct ib_user_mad_hdr));
+	file->has_had_agent = true;
+	file->agents[id] = no_free_ptr(agent);
+	return id;
+}
+
+static int remove_agent(struct umad_file *file, u32 id)
+{
+	struct umad_agent *agent = NULL;
+	struct umad_send *send, *next;
+
+	lockdep_assert_held(&file->chardev->mutex);
+	if (id >= UMAD_AGENTS)
+		return -EINVAL;
+	id = array_index_nospec(id, UMAD_AGENTS);
+	if (!file->agents[id])
+		return -EINVAL;
+
+	scoped_guard(mutex, &file->mutex) {
+		swap(agent, file->agents[id]);
+		list_for_each_entry_safe(send, next, &agent->sends, node)
+			umad_settle(send);
+	}
+	ib_unregister_mad_agent(agent->mad);
+	scoped_guard(mutex, &file->mutex)
+		umad_drop_transfers(agent);
+	kfree(agent);
+	return 0;
+}
+
+static int unregister_agent(struct umad_file *file, u32 id)
+{
+	guard(mutex)(&file->chardev->mutex);
+	return remove_agent(file, id);
+}
+
+static int tell_id(struct umad_file *file, int id, u32 __user *to)
+{
+	if (id < 0)
+		return id;
+	if (!put_user(id, to))
+		return 0;
+	unregister_agent(file, id);
+	return -EFAULT;
+}
+
+static int register_agent(struct umad_file *file, struct ib_user_mad_reg_req __user *user)
+{
+	struct ib_user_mad_reg_req request;
+	struct registration wish;
+
+	if (copy_from_user(&request, user, sizeof(request)))
+		return -EFAULT;
+	wish = (struct registration){
+		.claim.mgmt_class = request.mgmt_class,
+		.claim.mgmt_class_version = request.mgmt_class_version,
+		.qpn = request.qpn,
+		.rmpp_version = request.rmpp_version,
+	};
+	memcpy(wish.claim.oui, request.oui, sizeof(wish.claim.oui));
+	memcpy(wish.claim.method_mask, request.method_mask, sizeof(wish.claim.method_mask));
+	return tell_id(file, add_agent(file, &wish), &user->id);
+}
+
+static int register_agent2(struct umad_file *file, struct ib_user_mad_reg_req2 __user *user)
+{
+	struct ib_user_mad_reg_req2 request;
+	struct registration wish;
+
+	if (copy_from_user(&request, user, sizeof(request)))
+		return -EFAULT;
+	if (request.flags & ~IB_USER_MAD_REG_FLAGS_CAP)
+		return put_user(IB_USER_MAD_REG_FLAGS_CAP, &user->flags) ? -EFAULT : -EINVAL;
+	if (request.oui >> 24)
+		return -EINVAL;
+
+	wish = (struct registration){
+		.claim.mgmt_class = request.mgmt_class,
+		.claim.mgmt_class_version = request.mgmt_class_version,
+		.qpn = request.qpn,
+		.rmpp_version = request.rmpp_version,
+		.user_rmpp = request.flags & IB_USER_MAD_USER_RMPP,
+		.long_header = true,
+	};
+	put_unaligned_be24(request.oui, wish.claim.oui);
+	bitmap_from_arr64(wish.claim.method_mask, request.method_mask, IB_MGMT_MAX_METHODS);
+	return tell_id(file, add_agent(file, &wish), &user->id);
+}
+
+static int use_long_header(struct umad_file *file)
+{
+	guard(mutex)(&file->mutex);
+	if (file->has_had_agent)
+		return -EINVAL;
+	WRITE_ONCE(file->header_size, sizeof(struct ib_user_mad_hdr));
+	return 0;
+}
+
+static long umad_ioctl(struct file *filp, unsigned int command, unsigned long argument)
+{
+	struct umad_file *file = filp->private_data;
+	void __user *user = (void __user *)argument;
+	u32 id;
+
+	switch (command) {
+	case IB_USER_MAD_REGISTER_AGENT:
+		return register_agent(file, user);
+	case IB_USER_MAD_REGISTER_AGENT2:
+		return register_agent2(file, user);
+	case IB_USER_MAD_UNREGISTER_AGENT:
+		return get_user(id, (u32 __user *)user) ? -EFAULT : unregister_agent(file, id);
+	case IB_USER_MAD_ENABLE_PKEY:
+		return use_long_header(file);
+	default:
+		return -ENOTTY;
+	}
+}
+
+static int umad_open(struct inode *inode, struct file *filp)
+{
+	struct umad_file *file __free(kfree) = kzalloc(sizeof(*file), GFP_KERNEL);
+	struct ib_chardev *chardev = ib_chardev_of(inode);
+
+	if (!file)
+		return -ENOMEM;
+	file->chardev = chardev;
+	file->header_size = sizeof(struct ib_user_mad_hdr_old);
+	mutex_init(&file->mutex);
+	INIT_LIST_HEAD(&file->inbox);
+	init_waitqueue_head(&file->wait);
+
+	guard(mutex)(&chardev->mutex);
+	if (!chardev->device)
+		return -ENXIO;
+	list_add_tail(&file->node, &chardev->files);
+	filp->private_data = no_free_ptr(file);
+	return stream_open(inode, filp);
+}
+
+static void evict(struct umad_file *file)
+{
+	scoped_guard(mutex, &file->mutex)
+		WRITE_ONCE(file->evicted, true);
+	wake_up_interruptible(&file->wait);
+	for (u32 id = 0; id < UMAD_AGENTS; id++)
+		remove_agent(file, id);
+}
+
+void umad_evict_files(struct ib_chardev *chardev)
+{
+	struct umad_file *file;
+
+	list_for_each_entry(file, &chardev->files, node)
+		evict(file);
+}
+
+static int umad_release(struct inode *inode, struct file *filp)
+{
+	struct umad_file *file = filp->private_data;
+	struct umad_message *message, *next;
+
+	scoped_guard(mutex, &file->chardev->mutex) {
+		evict(file);
+		list_del(&file->node);
+	}
+	list_for_each_entry_safe(message, next, &file->inbox, node)
+		umad_free_message(message);
+	kfree(file);
+	return 0;
+}
+
+const struct file_operations umad_fops = {
+	.owner = THIS_MODULE,
+	.open = umad_open,
+	.release = umad_release,
+	.read = umad_read,
+	.write = umad_write,
+	.poll = umad_poll,
+	.unlocked_ioctl = umad_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
+};

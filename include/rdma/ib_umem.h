@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Memory of a process, pinned and mapped for an adapter */
+#ifndef _RDMA_IB_UMEM_H
+#define _RDMA_IB_UMEM_H
+
+#include <linux/scatterlist.h>
+#include <rdma/ib_verbs.h>
+
+struct ib_umem {
+	unsigned long address;
+	size_t length;
+	struct sg_append_table sgt_append;	/* of whole pages */
+
+	/* Private to the core */
+	struct ib_device *ibdev;
+	struct mm_struct *owning_mm;
+	size_t pinned;
+	bool writable;
+};
+
+struct ib_umem *ib_umem_get(struct ib_device *device, unsigned long address, size_t length,
+			    int access);
+void ib_umem_release(struct ib_umem *umem);
+
+static inline size_t ib_umem_num_pages(struct ib_umem *umem)
+{
+	return DIV_ROUND_UP(offset_in_page(umem->address) + umem->length, PAGE_SIZE);
+}
+
+#endif
