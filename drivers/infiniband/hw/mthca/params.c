@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Module parameters. A wrong value is corrected with a warning, and never fails the load. */
+
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/module.h>
+
+#include "mthca.h"
+
+#define MTHCA_MAX_CMD_TIMEOUT	3600
+
+/* Busy firmware exceeds its nominal times by far, hence the long time-out. */
+#define MTHCA_DEFAULTS {		\
+	.msi_x = 1,			\
+	.fw_cmd_timeout = 60,		\
+	.num_qp = SZ_64K,		\
+	.num_cq = SZ_64K,		\
+	.rdb_per_qp = 4,		\
+	.num_mcg = SZ_8K,		\
+	.num_mpt = SZ_128K,		\
+	.num_mtt = SZ_1M,		\
+	.num_udav = SZ_32K,		\
+	.fmr_reserved_mtts = SZ_256K,	\
+	.log_mtts_per_seg = 3,		\
+}
+
+static const struct mthca_params defaults = MTHCA_DEFAULTS;
+struct mthca_params mthca_params = MTHCA_DEFAULTS;
+
+module_param_named(msi_x, mthca_params.msi_x, int, 0444);
+MODULE_PARM_DESC(msi_x, "Try MSI-X before INTx, unless 0");
+module_param_named(tune_pci, mthca_params.tune_pci, int, 0444);
+MODULE_PARM_DESC(tune_pci, "Raise the size of bus reads to the maximum, unless 0");
+module_param_named(debug_level, mthca_params.debug_level, int, 0644);
+MODULE_PARM_DESC(debug_level, "Log every firmware command, unless 0");
+module_param_named(fw_cmd_doorbell, mthca_params.fw_cmd_doorbell, int, 0644);
+MODULE_PARM_DESC(fw_cmd_doorbell, "Post firmware commands through the doorbell page, unless 0");
+module_param_named(fw_cmd_timeout, mthca_params.fw_cmd_timeout, int, 0444);
+MODULE_PARM_DESC(fw_cmd_timeout, "Seconds that firmware may take to answer, 1 to 3600");
+module_param_named(catas_reset_disable, mthca_params.catas_reset_disable, int, 0644);
+MODULE_PARM_DESC(catas_reset_disable, "Leave the adapter stopped after a fatal error, unless 0");
+module_param_named(num_qp, mthca_params.num_qp, int, 0444);
+MODULE_PARM_DESC(num_qp, "Queue pairs per adapter");
+module_param_named(num_cq, mthca_params.num_cq, int, 0444);
+MODULE_PARM_DESC(num_cq, "Completion queues per adapter");
+module_param_named(rdb_per_qp, mthca_params.rdb_per_qp, int, 0444);
+MODULE_PARM_DESC(rdb_per_qp, "RDMA reads that a queue pair can serve at once");
+module_param_named(num_mcg, mthca_params.num_mcg, int, 0444);
+MODULE_PARM_DESC(num_mcg, "Entries in the multicast table");
+module_param_named(num_mpt, mthca_params.num_mpt, int, 0444);
+MODULE_PARM_DESC(num_mpt, "Memory regions per adapter");
+module_param_named(num_mtt, mthca_params.num_mtt, int, 0444);
+MODULE_PARM_DESC(num_mtt, "Segments in the address translation table");
+module_param_named(num_udav, mthca_params.num_udav, int, 0444);
+MODULE_PARM_DESC(num_udav, "No effect");
+module_param_named(fmr_reserved_mtts, mthca_params.fmr_reserved_mtts, int, 0444);
+MODULE_PARM_DESC(fmr_reserved_mtts, "No effect");
+module_param_named(log_mtts_per_seg, mthca_params.log_mtts_per_seg, int, 0444);
+MODULE_PARM_DESC(log_mtts_per_seg, "Log2 of the pages in a translation segment, 1 to 5");
+
+static void correct(const char *name, int *value, int right, const char *rule)
+{
+	if (*value != right)
+		pr_warn("%s=%d is not %s; using %d\n", name, *value, rule, right);
+	*value = right;
+}
+
+static void correct_count(const char *name, int *value, int fallback)
+{
+	correct(name, value, *value > 0 ? roundup_pow_of_two(min(*value, SZ_1G)) : fallback,
+		"a power of two");
+}
+
+void mthca_correct_params(void)
+{
+	struct mthca_params *params = &mthca_params;
+
+	correct_count("num_qp", &params->num_qp, defaults.num_qp);
+	correct_count("num_cq", &params->num_cq, defaults.num_cq);
+	correct_count("rdb_per_qp", &params->rdb_per_qp, defaults.rdb_per_qp);
+	correct_count("num_mcg", &params->num_mcg, defaults.num_mcg);
+	correct_count("num_mpt", &params->num_mpt, defaults.num_mpt);
+	correct_count("num_mtt", &params->num_mtt, defaults.num_mtt);
+	correct_count("num_udav", &params->num_udav, defaults.num_udav);
+	correct_count("fmr_reserved_mtts", &params->fmr_reserved_mtts, defaults.fmr_reserved_mtts);
+
+	if (params->fmr_reserved_mtts >= params->num_mtt)
+		correct("fmr_reserved_mtts", &params->fmr_reserved_mtts, params->num_mtt / 2,
+			"below num_mtt");
+	if (params->fw_cmd_timeout < 1 || params->fw_cmd_timeout > MTHCA_MAX_CMD_TIMEOUT)
+		correct("fw_cmd_timeout", &params->fw_cmd_timeout, defaults.fw_cmd_timeout,
+			"from 1 to " __stringify(MTHCA_MAX_CMD_TIMEOUT));
+	if (params->log_mtts_per_seg < 1 || params->log_mtts_per_seg > 5)
+		correct("log_mtts_per_seg", &params->log_mtts_per_seg, defaults.log_mtts_per_seg,
+			"from 1 to 5");
+}

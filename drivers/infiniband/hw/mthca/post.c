@@ -1,0 +1,323 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Turning work requests into work queue entries */
+
+#include <rdma/ib_cache.h>
+
+#include "mthca.h"
+
+#define MLX_MAX_HEADERS	(sizeof(struct mthca_lrh) + sizeof(struct ib_grh) + \
+			 sizeof(struct mthca_bth_deth))
+
+/* The bytes of a send entry besides its gather list */
+u32 mthca_send_overhead(enum ib_qp_type type)
+{
+	u32 header = sizeof(struct mthca_wqe_header);
+
+	if (type == IB_QPT_RC || type == IB_QPT_UC)
+		return header + sizeof(struct mthca_wqe_remote);
+	if (type == IB_QPT_UD)
+		return header + sizeof(struct mthca_wqe_datagram);
+	/* The packet's headers, and room for its checksum, are inline. */
+	return header + ALIGN(sizeof(__be32) + MLX_MAX_HEADERS, MTHCA_UNIT) + MTHCA_UNIT;
+}
+
+/* Returns the end of the list. Empty entries are left out: a count of 0 means 2 GiB. */
+static void *write_pointers(struct mthca_wqe_pointer *to, const struct ib_sge *sge, int count)
+{
+	for (; count > 0; count--, sge++) {
+		if (unlikely(!sge->length))
+			continue;
+		to->length = cpu_to_be32(sge->length);
+		to->lkey = cpu_to_be32(sge->lkey);
+		to->addr = cpu_to_be64(sge->addr);
+		to++;
+	}
+	return to;
+}
+
+/* Returns the entry's size in units. */
+u8 mthca_write_scatter_list(struct mthca_wqe_header *wqe, u32 stride_shift,
+			    const struct ib_recv_wr *wr)
+{
+	struct mthca_wqe_pointer *end = write_pointers((void *)(wqe + 1), wr->sg_list, wr->num_sge);
+
+	if ((void *)end < (void *)wqe + BIT(stride_shift))
+		*end = (struct mthca_wqe_pointer){ .lkey = cpu_to_be32(WQE_END_OF_LIST) };
+	return ((void *)end - (void *)wqe) >> MTHCA_UNIT_SHIFT;
+}
+
+static int check_room(const struct mthca_wq *wq, int num_sge)
+{
+	if (unlikely(num_sge > wq->max_sge))
+		return -EINVAL;
+	/* Pairs with the release by which polling frees a slot */
+	return likely(wq->head - smp_load_acquire(&wq->tail) < wq->size) ? 0 : -ENOMEM;
+}
+
+static struct mthca_wqe_header *wqe_at(struct mthca_qp *qp, const struct mthca_wq *wq, u32 counter)
+{
+	return mthca_ring_at(&qp->ring, mthca_wqe_offset(wq, counter));
+}
+
+/* Returns with @batch empty. */
+static void announce_recvs(struct mthca_dev *dev, struct mthca_qp *qp, struct mthca_batch *batch)
+{
+	if (batch->count)
+		dev->gen->announce_recvs(dev, qp->number, &qp->rq.record, qp->rq.head, batch);
+	batch->count = 0;
+}
+
+int mthca_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
+		    const struct ib_recv_wr **bad_wr)
+{
+	struct mthca_dev *dev = to_mthca_dev(ibqp->device);
+	struct mthca_qp *qp = to_mthca_qp(ibqp);
+	struct mthca_batch batch = {};
+	struct mthca_wq *rq = &qp->rq;
+	unsigned long flags;
+	int err = 0;
+
+	spin_lock_irqsave(&rq->lock, flags);
+	for (; wr; wr = wr->next) {
+		struct mthca_wqe_header *wqe;
+		u8 units;
+
+		err = check_room(rq, wr->num_sge);
+		if (unlikely(err)) {
+			*bad_wr = wr;
+			break;
+		}
+		wqe = wqe_at(qp, rq, rq->head);
+		units = mthca_write_scatter_list(wqe, rq->stride_shift, wr);
+		if (dev->gen->link_recv)
+			dev->gen->link_recv(wqe_at(qp, rq, rq->head - 1), wqe, units);
+		if (!batch.count++) {
+			batch.offset = mthca_wqe_offset(rq, rq->head);
+			batch.units = units;
+		}
+		rq->wr_ids[rq->head++ & (rq->size - 1)] = wr->wr_id;
+		if (unlikely(batch.count == DB_MAX_COUNT))
+			announce_recvs(dev, qp, &batch);
+	}
+	announce_recvs(dev, qp, &batch);
+	spin_unlock_irqrestore(&rq->lock, flags);
+	if (mthca_is_halted(dev))
+		mthca_schedule_flush(dev);
+	return err;
+}
+
+static void write_control(struct mthca_wqe_header *wqe, const struct ib_send_wr *wr)
+{
+	wqe->flags = cpu_to_be32(WQE_ALWAYS |
+				 (wr->send_flags & IB_SEND_SIGNALED ? WQE_SIGNAL : 0) |
+				 (wr->send_flags & IB_SEND_SOLICITED ? WQE_SOLICIT : 0));
+	wqe->immediate = wr->ex.imm_data;
+}
+
+/* Each of the three writers returns the end of its entry. */
+static void *write_connected(struct mthca_wqe_header *wqe, const struct ib_send_wr *wr, u8 opcode)
+{
+	struct mthca_wqe_remote *remote = (void *)(wqe + 1);
+
+	write_control(wqe, wr);
+	if (opcode != WQE_SEND && opcode != WQE_SEND_IMM)
+		*remote++ = (struct mthca_wqe_remote){
+			.addr = cpu_to_be64(rdma_wr(wr)->remote_addr),
+			.rkey = cpu_to_be32(rdma_wr(wr)->rkey),
+		};
+	return write_pointers((void *)remote, wr->sg_list, wr->num_sge);
+}
+
+static void *write_datagram(struct mthca_qp *qp, struct mthca_wqe_header *wqe,
+			    const struct ib_ud_wr *wr)
+{
+	struct mthca_wqe_datagram *datagram = (void *)(wqe + 1);
+
+	write_control(wqe, &wr->wr);
+	*datagram = (struct mthca_wqe_datagram){
+		.qpn = cpu_to_be32(wr->remote_qpn),
+		.qkey = cpu_to_be32(wr->remote_qkey),
+	};
+	to_mthca_dev(qp->ib.device)->gen->write_vector(qp, datagram, &to_mthca_ah(wr->ah)->av);
+	return write_pointers((void *)(datagram + 1), wr->wr.sg_list, wr->wr.num_sge);
+}
+
+static int write_grh(struct mthca_qp *qp, struct ib_grh *grh, const struct mthca_ah *ah,
+		     u32 following)
+{
+	u32 flow = be32_to_cpu(ah->av.flow) & (PATH_TRAFFIC_CLASS | PATH_FLOW_LABEL);
+	struct ib_grh built = {
+		.version_tclass_flow = cpu_to_be32(GRH_VERSION | flow),
+		.paylen = cpu_to_be16(following),
+		.next_hdr = GRH_NEXT_BTH,
+		.hop_limit = FIELD_GET(PATH_HOP_LIMIT, be32_to_cpu(ah->av.route)),
+	};
+	int err = rdma_query_gid(qp->ib.device, qp->port, ah->sgid_index, &built.sgid);
+
+	memcpy(&built.dgid, ah->av.dgid, sizeof(built.dgid));
+	memcpy(grh, &built, sizeof(built));
+	return err;
+}
+
+static int write_transport_headers(struct mthca_qp *qp, struct mthca_bth_deth *to,
+				   const struct ib_ud_wr *wr)
+{
+	u16 pkey = IB_DEFAULT_PKEY_FULL;
+	int err = 0;
+
+	/* Subnet management is outside all partitions. */
+	if (qp->ib.qp_type == IB_QPT_GSI)
+		err = ib_get_cached_pkey(qp->ib.device, qp->port, wr->pkey_index, &pkey);
+
+	*to = (struct mthca_bth_deth){
+		.opcode = BTH_UD | BTH_SEND_ONLY,
+		.flags = wr->wr.send_flags & IB_SEND_SOLICITED ? BTH_SOLICITED : 0,
+		.pkey = cpu_to_be16(pkey),
+		.dest_qpn = cpu_to_be32(wr->remote_qpn),
+		.psn = cpu_to_be32(qp->psn++ & MTHCA_NUMBER),
+		.qkey = cpu_to_be32(wr->remote_qkey & QKEY_USE_OWN ? qp->qkey : wr->remote_qkey),
+		.source_qpn = cpu_to_be32(qp->ib.qp_num),
+	};
+	return err;
+}
+
+/* Writes the headers of a packet of QP0 or QP1. Returns their length, or an error. */
+static int write_packet_headers(struct mthca_qp *qp, struct mthca_lrh *lrh,
+				const struct ib_ud_wr *wr)
+{
+	const struct mthca_ah *ah = to_mthca_ah(wr->ah);
+	u32 lid = be32_to_cpu(ah->av.lid), sl = FIELD_GET(PATH_SL, be32_to_cpu(ah->av.flow));
+	u32 routing = sizeof(*lrh) + (lid & PATH_GRH ? sizeof(struct ib_grh) : 0);
+	u32 rest = sizeof(struct mthca_bth_deth) + MTHCA_ICRC_SIZE;
+	int err = 0;
+
+	for (int i = 0; i < wr->wr.num_sge; i++)
+		rest += wr->wr.sg_list[i].length;
+	if (rest % sizeof(u32))
+		return -EINVAL;
+
+	lrh->vl = qp->ib.qp_type == IB_QPT_SMI ? LRH_VL15 : 0;
+	lrh->sl_next = FIELD_PREP(LRH_SL, sl) | (lid & PATH_GRH ? LRH_NEXT_GRH : LRH_NEXT_BTH);
+	lrh->dlid = cpu_to_be16(FIELD_GET(PATH_DLID, lid));
+	lrh->words = cpu_to_be16((routing + rest) / sizeof(u32));
+	/* The adapter adds the port's LID to the path bits. */
+	lrh->slid = lrh->dlid == IB_LID_PERMISSIVE ? IB_LID_PERMISSIVE :
+						     cpu_to_be16(FIELD_GET(PATH_SOURCE_BITS, lid));
+
+	if (lid & PATH_GRH)
+		err = write_grh(qp, (void *)(lrh + 1), ah, rest);
+	err = err ?: write_transport_headers(qp, (void *)lrh + routing, wr);
+	return err ?: routing + sizeof(struct mthca_bth_deth);
+}
+
+static void *write_packet(struct mthca_qp *qp, struct mthca_wqe_header *wqe,
+			  const struct ib_ud_wr *wr)
+{
+	const struct mthca_path *av = &to_mthca_ah(wr->ah)->av;
+	u32 rate = FIELD_GET(PATH_RATE, be32_to_cpu(av->route));
+	u32 sl = FIELD_GET(PATH_SL, be32_to_cpu(av->flow));
+	__be32 *inline_length = (void *)(wqe + 1);
+	struct mthca_lrh *lrh = (void *)(inline_length + 1);
+	struct mthca_wqe_pointer *checksum;
+	int len;
+
+	len = write_packet_headers(qp, lrh, wr);
+	if (len < 0)
+		return ERR_PTR(len);
+	*inline_length = cpu_to_be32(WQE_INLINE | len);
+
+	wqe->flags = cpu_to_be32((wr->wr.send_flags & IB_SEND_SIGNALED ? WQE_SIGNAL : 0) |
+				 (lrh->vl ? WQE_MLX_VL15 : 0) |
+				 (lrh->dlid == IB_LID_PERMISSIVE ? WQE_MLX_KEEP_SLID : 0) |
+				 FIELD_PREP(WQE_MLX_RATE, rate) | FIELD_PREP(WQE_MLX_SL, sl));
+	wqe->immediate = cpu_to_be32(FIELD_PREP(WQE_MLX_DLID, be16_to_cpu(lrh->dlid)));
+
+	checksum = write_pointers((void *)inline_length +
+				  ALIGN(sizeof(*inline_length) + len, MTHCA_UNIT),
+				  wr->wr.sg_list, wr->wr.num_sge);
+	*checksum = (struct mthca_wqe_pointer){
+		.length = cpu_to_be32(WQE_INLINE | MTHCA_ICRC_SIZE),
+	};
+	return checksum + 1;
+}
+
+/* Describes the entry in @shape, as a batch of one. */
+static int write_send(struct mthca_qp *qp, struct mthca_wqe_header *wqe,
+		      const struct ib_send_wr *wr, struct mthca_batch *shape)
+{
+	static const u8 opcodes[] = {
+		[IB_WR_RDMA_WRITE] = WQE_RDMA_WRITE,
+		[IB_WR_RDMA_WRITE_WITH_IMM] = WQE_RDMA_WRITE_IMM,
+		[IB_WR_SEND] = WQE_SEND,
+		[IB_WR_SEND_WITH_IMM] = WQE_SEND_IMM,
+		[IB_WR_RDMA_READ] = WQE_RDMA_READ,
+	};
+	void *end = ERR_PTR(-EINVAL);
+	u8 opcode;
+
+	if (unlikely(wr->opcode >= ARRAY_SIZE(opcodes) || wr->send_flags & IB_SEND_INLINE))
+		return -EINVAL;
+	opcode = opcodes[wr->opcode];
+
+	if (likely(mthca_is_connected(qp)))
+		end = write_connected(wqe, wr, opcode);
+	else if (qp->ib.qp_type == IB_QPT_UD && (opcode == WQE_SEND || opcode == WQE_SEND_IMM))
+		end = write_datagram(qp, wqe, ud_wr(wr));
+	else if (opcode == WQE_SEND)
+		end = write_packet(qp, wqe, ud_wr(wr));
+	if (IS_ERR(end))
+		return PTR_ERR(end);
+
+	shape->count = 1;
+	shape->offset = mthca_wqe_offset(&qp->sq, qp->sq.head);
+	shape->opcode = opcode;
+	shape->units = (end - (void *)wqe) >> MTHCA_UNIT_SHIFT;
+	shape->fence = wr->send_flags & IB_SEND_FENCE;
+	return 0;
+}
+
+static void link_send(struct mthca_wqe_header *previous, const struct mthca_batch *shape, u32 flags)
+{
+	WRITE_ONCE(previous->next, cpu_to_be32(shape->offset | shape->opcode));
+	/* The entry and its address, then the size that makes the link valid */
+	dma_wmb();
+	WRITE_ONCE(previous->next_size,
+		   cpu_to_be32(flags | FIELD_PREP(WQE_NEXT_FENCE, shape->fence) | shape->units));
+}
+
+/* Doorbells ring under the queue's lock, because those of a QP must arrive in order. */
+int mthca_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
+		    const struct ib_send_wr **bad_wr)
+{
+	const struct mthca_generation *gen = to_mthca_dev(ibqp->device)->gen;
+	struct mthca_qp *qp = to_mthca_qp(ibqp);
+	struct mthca_batch batch = {}, shape = {};
+	struct mthca_wq *sq = &qp->sq;
+	unsigned long flags;
+	int err = 0;
+
+	spin_lock_irqsave(&sq->lock, flags);
+	for (; wr; wr = wr->next) {
+		struct mthca_wqe_header *wqe = wqe_at(qp, sq, sq->head);
+
+		err = check_room(sq, wr->num_sge) ?: write_send(qp, wqe, wr, &shape);
+		if (unlikely(err)) {
+			*bad_wr = wr;
+			break;
+		}
+		link_send(wqe_at(qp, sq, sq->head - 1), &shape,
+			  gen->prepare_send ? gen->prepare_send(wqe, !batch.count) : WQE_NEXT_RUNG);
+		sq->wr_ids[sq->head++ & (sq->size - 1)] = wr->wr_id;
+
+		if (!batch.count++)
+			batch = shape;
+		if (unlikely(batch.count == DB_MAX_COUNT)) {
+			gen->announce_sends(qp, &batch);
+			batch.count = 0;
+		}
+	}
+	if (batch.count)
+		gen->announce_sends(qp, &batch);
+	spin_unlock_irqrestore(&sq->lock, flags);
+	return err;
+}

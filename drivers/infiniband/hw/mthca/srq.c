@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Shared receive queues. Their entries complete in any order, so they form a list, not a ring. */
+
+#include <linux/slab.h>
+
+#include "mthca.h"
+
+static struct mthca_wqe_header *wqe_at(struct mthca_srq *srq, u32 slot)
+{
+	return mthca_ring_at(&srq->ring, slot << srq->stride_shift);
+}
+
+static void append_free(struct mthca_srq *srq, u32 slot)
+{
+	wqe_at(srq, srq->last_free)->next = cpu_to_be32(slot << srq->stride_shift | WQE_RECV_LINK);
+	srq->slots[srq->last_free].next_free = slot;
+	srq->last_free = slot;
+}
+
+/* Frees the entry that a CQE names, and returns its request's ID. */
+u64 mthca_retire_srq_wqe(struct mthca_srq *srq, u32 offset)
+{
+	/* Old firmware can name the last slot by the address just below the first. */
+	u32 slot = (offset >> srq->stride_shift) & (srq->size - 1);
+	u64 wr_id = srq->slots[slot].wr_id;
+
+	spin_lock(&srq->lock);
+	append_free(srq, slot);
+	spin_unlock(&srq->lock);
+	return wr_id;
+}
+
+/* Returns with @batch empty. */
+static void announce(struct mthca_dev *dev, struct mthca_srq *srq, struct mthca_batch *batch)
+{
+	srq->posted += batch->count;
+	if (batch->count)
+		dev->gen->announce_recvs(dev, srq->number, &srq->record, srq->posted, batch);
+	batch->count = 0;
+}
+
+int mthca_post_srq_recv(struct ib_srq *ibsrq, const struct ib_recv_wr *wr,
+			const struct ib_recv_wr **bad_wr)
+{
+	struct mthca_dev *dev = to_mthca_dev(ibsrq->device);
+	struct mthca_srq *srq = to_mthca_srq(ibsrq);
+	struct mthca_batch batch = {};
+	unsigned long flags;
+	int err = 0;
+
+	spin_lock_irqsave(&srq->lock, flags);
+	for (; wr; wr = wr->next) {
+		u32 slot = srq->first_free;
+
+		if (unlikely(wr->num_sge > srq->max_sge || slot == srq->last_free)) {
+			err = wr->num_sge > srq->max_sge ? -EINVAL : -ENOMEM;
+			*bad_wr = wr;
+			break;
+		}
+		mthca_write_scatter_list(wqe_at(srq, slot), srq->stride_shift, wr);
+		if (dev->gen->link_recv)
+			dev->gen->link_recv(wqe_at(srq, srq->last_posted), wqe_at(srq, slot), 0);
+		srq->last_posted = slot;
+		srq->slots[slot].wr_id = wr->wr_id;
+		srq->first_free = srq->slots[slot].next_free;
+
+		if (!batch.count++)
+			batch.offset = slot << srq->stride_shift;
+		if (unlikely(batch.count == DB_MAX_COUNT))
+			announce(dev, srq, &batch);
+	}
+	announce(dev, srq, &batch);
+	spin_unlock_irqrestore(&srq->lock, flags);
+	return err;
+}
+
+static int start_srq(struct mthca_dev *dev, struct mthca_srq *srq)
+{
+	union mthca_srq_context context;
+
+	memset(&context, 0, sizeof(context));
+	dev->gen->describe_srq(srq, &context);
+	return mthca_cmd(dev, MTHCA_CMD(SW2HW_SRQ, .modifier = srq->number, MTHCA_IN(context)));
+}
+
+static int alloc_ring(struct mthca_dev *dev, struct mthca_srq *srq)
+{
+	int err;
+
+	srq->slots = kvcalloc(srq->size, sizeof(*srq->slots), GFP_KERNEL);
+	if (!srq->slots)
+		return -ENOMEM;
+	err = mthca_alloc_ring(dev, &srq->ring, srq->size << srq->stride_shift,
+			       to_mthca_pd(srq->ib.pd)->number, 0);
+	if (err) {
+		kvfree(srq->slots);
+		return err;
+	}
+	for (u32 slot = 1; slot < srq->size; slot++)
+		append_free(srq, slot);
+	srq->last_posted = srq->last_free;
+	return 0;
+}
+
+static int adopt_memory(struct mthca_srq *srq, struct ib_udata *udata)
+{
+	struct mthca_create_srq given;
+
+	return ib_copy_from_udata(&given, udata, sizeof(given)) ?:
+	       mthca_adopt_ring(srq->context, &srq->ring, given.lkey,
+				srq->size << srq->stride_shift, to_mthca_pd(srq->ib.pd)->number,
+				false) ?:
+	       mthca_adopt_record(srq->context, &srq->record, given.db_page, given.db_index) ?:
+	       ib_copy_to_udata(udata, &srq->number, sizeof(srq->number));
+}
+
+static void free_memory(struct mthca_dev *dev, struct mthca_srq *srq)
+{
+	mthca_free_record(dev, &srq->record);
+	mthca_free_ring(dev, &srq->ring);
+	kvfree(srq->slots);
+}
+
+int mthca_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, struct ib_udata *udata)
+{
+	struct mthca_dev *dev = to_mthca_dev(ibsrq->device);
+	struct mthca_srq *srq = to_mthca_srq(ibsrq);
+	struct ib_srq_attr *attr = &init->attr;
+	int err;
+
+	if (init->srq_type != IB_SRQT_BASIC)
+		return -EOPNOTSUPP;
+	if (!attr->max_wr || attr->max_wr >= dev->limits.srq_wqes ||
+	    attr->max_sge > dev->limits.srq_sges)
+		return -EINVAL;
+
+	spin_lock_init(&srq->lock);
+	srq->size = mthca_ring_slots(dev, udata, attr->max_wr + 1);
+	srq->max_sge = attr->max_sge;
+	srq->stride_shift = mthca_stride_shift((1 + attr->max_sge) * MTHCA_UNIT);
+	srq->context = mthca_caller(udata);
+
+	err = udata ? 0 : alloc_ring(dev, srq);
+	if (err)
+		return err;
+	err = mthca_table_add(dev, MTHCA_SRQC, srq, &srq->number);
+	if (err)
+		goto free_memory;
+	if (udata)
+		err = adopt_memory(srq, udata);
+	else
+		err = mthca_alloc_record(dev, &srq->record, RECORD_SRQ, srq->number);
+	err = err ?: start_srq(dev, srq);
+	if (err)
+		goto remove;
+
+	attr->max_wr = srq->size - 1;
+	return 0;
+
+remove:
+	mthca_table_remove(dev, MTHCA_SRQC, srq->number);
+free_memory:
+	free_memory(dev, srq);
+	return err;
+}
+
+/* The adapter raises one event when fewer entries than the limit are left, and forgets it. */
+int mthca_modify_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr, enum ib_srq_attr_mask mask,
+		     struct ib_udata *udata)
+{
+	struct mthca_srq *srq = to_mthca_srq(ibsrq);
+
+	if (!mask)
+		return 0;
+	if (mask != IB_SRQ_LIMIT || attr->srq_limit >= srq->size)
+		return -EINVAL;
+	return mthca_cmd(to_mthca_dev(ibsrq->device),
+			 MTHCA_CMD(ARM_SRQ, .modifier = srq->number, .value = attr->srq_limit));
+}
+
+int mthca_query_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr)
+{
+	struct mthca_dev *dev = to_mthca_dev(ibsrq->device);
+	struct mthca_srq *srq = to_mthca_srq(ibsrq);
+	union mthca_srq_context context;
+	int err;
+
+	err = mthca_cmd(dev, MTHCA_CMD(QUERY_SRQ, .modifier = srq->number, MTHCA_OUT(context)));
+	if (err)
+		return err;
+	attr->max_wr = srq->size - 1;
+	attr->max_sge = srq->max_sge;
+	attr->srq_limit = dev->gen->srq_limit(&context);
+	return 0;
+}
+
+int mthca_destroy_srq(struct ib_srq *ibsrq, struct ib_udata *udata)
+{
+	struct mthca_dev *dev = to_mthca_dev(ibsrq->device);
+	struct mthca_srq *srq = to_mthca_srq(ibsrq);
+
+	mthca_cmd_reclaim(dev, MTHCA_CMD(HW2SW_SRQ, .modifier = srq->number, .has_output = true));
+	mthca_table_remove(dev, MTHCA_SRQC, srq->number);
+	free_memory(dev, srq);
+	return 0;
+}
