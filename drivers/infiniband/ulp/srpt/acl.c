@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Which ACL admits a login, and what an ACL tells targetcli about its channels */
+
+#include "srpt.h"
+
+#include <linux/seq_buf.h>
+
+#define DEFAULT_SUBNET_PREFIX	cpu_to_be64(0xfe80000000000000)
+
+static struct se_session *try_acl(struct srpt_channel *ch, struct srpt_tpg *tpg, const char *name)
+{
+	struct se_session *session;
+
+	session = target_setup_session(&tpg->se, 0, 0, TARGET_PROT_NORMAL, name, ch, NULL);
+	if (IS_ERR(session) || target_tpg_has_node_acl(&tpg->se, name))
+		return session;
+
+	/* The ACL is being removed, and LIO may have missed this session when it closed them. */
+	target_remove_session(session);
+	return ERR_PTR(-EACCES);
+}
+
+/* Tries the names that an ACL can have for this login, in the order in which they count. */
+struct se_session *srpt_open_session(struct srpt_channel *ch, const struct srpt_login *login,
+				     struct srpt_target *target)
+{
+	struct se_session *session = ERR_PTR(-EACCES);
+	char name[SRPT_NAME_SIZE];
+	struct srpt_tpg *tpg;
+
+	list_for_each_entry(tpg, &target->tpgs, node)
+		if (tpg->under_guid && session == ERR_PTR(-EACCES))
+			session = try_acl(ch, tpg, login->name_under_guid);
+
+	srpt_spell_id(name, ch->initiator_id);
+	list_for_each_entry(tpg, &target->tpgs, node) {
+		if (!tpg->under_guid && session == ERR_PTR(-EACCES))
+			session = try_acl(ch, tpg, name);
+		if (!tpg->under_guid && session == ERR_PTR(-EACCES))
+			session = try_acl(ch, tpg, name + strlen("0x"));
+	}
+	return session;
+}
+
+static bool has_acl_for(struct srpt_target *target, const union ib_gid *gid)
+{
+	char name[SRPT_NAME_SIZE];
+	struct srpt_tpg *tpg;
+
+	srpt_spell_id(name, gid->raw);
+	list_for_each_entry(tpg, &target->tpgs, node)
+		if (target_tpg_has_node_acl(&tpg->se, name) ||
+		    target_tpg_has_node_acl(&tpg->se, name + strlen("0x")))
+			return true;
+	return false;
+}
+
+/* Whether an ACL has the initiator's GID for a name: @gid, with the present or default prefix. */
+bool srpt_find_acl_named_by_gid(const struct srpt_login *login, struct srpt_target *target,
+				union ib_gid *gid)
+{
+	*gid = login->peer_gid;
+	if (has_acl_for(target, gid))
+		return true;
+
+	gid->global.subnet_prefix = DEFAULT_SUBNET_PREFIX;
+	memcpy(&gid->global.interface_id, login->req.initiator_port_id + sizeof(__be64),
+	       sizeof(__be64));
+	return has_acl_for(target, gid);
+}
+
+static void describe_session(struct seq_buf *text, const struct se_node_acl *acl,
+			     const struct srpt_channel *first)
+{
+	seq_buf_printf(text, "InitiatorName: ib.%16phN\n", first->initiator_id);
+	seq_buf_printf(text, "InitiatorAlias: ib.%16phN\n", first->initiator_id);
+	seq_buf_printf(text, "LIO Session ID: %u SessionType: Normal\n", acl->acl_index);
+	seq_buf_puts(text, "Session State: TARG_SESS_STATE_LOGGED_IN\n");
+}
+
+/* targetcli parses iSCSI's format, which has one session, and fails on half a connection. */
+static ssize_t srpt_acl_info_show(struct config_item *item, char *page)
+{
+	struct se_node_acl *acl = acl_to_nacl(item);
+	struct srpt_channel *ch;
+	struct seq_buf text;
+	size_t whole = 0;
+
+	seq_buf_init(&text, page, PAGE_SIZE);
+	guard(mutex)(&srpt_mutex);
+	list_for_each_entry(ch, &srpt_channels, node) {
+		if (READ_ONCE(ch->state) == SRPT_CHANNEL_CLOSING || ch->session->se_node_acl != acl)
+			continue;
+		if (!whole)
+			describe_session(&text, acl, ch);
+		seq_buf_printf(&text, "CID: %u TARG_CONN_STATE_LOGGED_IN\nAddress %s %s\n", ch->id,
+			       ch->peer_address, ch->transport->name);
+		if (seq_buf_has_overflowed(&text))
+			break;
+		whole = seq_buf_used(&text);
+	}
+	return whole ?: sysfs_emit(page, "No active SRP session\n");
+}
+
+CONFIGFS_ATTR_RO(srpt_acl_, info);
+
+struct configfs_attribute *srpt_acl_attrs[] = {
+	&srpt_acl_attr_info,
+	NULL,
+};
+
+/* SRP has no authentication, but "sessions detail" fails without this file. */
+static ssize_t srpt_acl_authenticate_target_show(struct config_item *item, char *page)
+{
+	return sysfs_emit(page, "0\n");
+}
+
+CONFIGFS_ATTR_RO(srpt_acl_, authenticate_target);
+
+struct configfs_attribute *srpt_acl_auth_attrs[] = {
+	&srpt_acl_attr_authenticate_target,
+	NULL,
+};

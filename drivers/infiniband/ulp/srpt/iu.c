@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Parsing of SRP commands. Each parser returns NULL, or what is wrong in words. */
+
+#include <linux/bitfield.h>
+#include <linux/bits.h>
+#include <linux/minmax.h>
+#include <linux/unaligned.h>
+#include <scsi/scsi_common.h>
+
+#include "iu.h"
+
+#define SRP_FORMAT_OUT		GENMASK(7, 4)
+#define SRP_FORMAT_IN		GENMASK(3, 0)
+#define SRP_ADD_CDB_BYTES	GENMASK(7, 2)
+
+static const char truncated[] = "its descriptors are cut short";
+
+static const char *parse_direct(const struct srpt_iu *iu, u32 offset, struct srpt_transfer *data)
+{
+	if (offset + sizeof(*data->desc) > iu->visible)
+		return truncated;
+	data->desc = iu->bytes + offset;
+	data->len = be32_to_cpu(data->desc->len);
+	return NULL;
+}
+
+u64 srpt_add_descriptors(const struct srpt_descriptor *table, u32 entries)
+{
+	u64 sum = 0;
+
+	for (u32 i = 0; i < entries; i++)
+		sum += be32_to_cpu(table[i].len);
+	return sum;
+}
+
+const char *srpt_check_sum(u64 sum, u32 len)
+{
+	return sum == len ? NULL : "its descriptors do not add up to its length";
+}
+
+static const char *parse_indirect(const struct srpt_iu *iu, u32 offset, u8 count,
+				  struct srpt_transfer *data)
+{
+	const struct srp_indirect_buf *header = iu->bytes + offset;
+	const struct srpt_descriptor *table = iu->bytes + offset + sizeof(*header);
+	u32 entries;
+
+	if (offset + sizeof(*header) + count * sizeof(*table) > iu->visible)
+		return truncated;
+	data->len = be32_to_cpu(header->len);
+	entries = be32_to_cpu(header->table_desc.len) / sizeof(*table);
+	if (entries <= count) {
+		data->desc = table;
+		return srpt_check_sum(srpt_add_descriptors(table, entries), data->len);
+	}
+
+	/* The entries in the command are a copy of the table's first, so they are not needed. */
+	if (entries > SRPT_MAX_TABLE_ENTRIES)
+		return "its descriptor table has more than 16384 entries";
+	data->desc = iu->bytes + offset;
+	data->table_len = entries * sizeof(*table);
+	return NULL;
+}
+
+static const char *parse_immediate(const struct srpt_iu *iu, u32 offset,
+				   struct srpt_transfer *data)
+{
+	const struct srp_imm_buf *header = iu->bytes + offset;
+
+	if (!iu->imm_offset || data->dir != DMA_TO_DEVICE)
+		return "it has immediate data where none is allowed";
+	if (offset + sizeof(*header) > min(iu->visible, iu->imm_offset))
+		return truncated;
+	data->len = be32_to_cpu(header->len);
+	if ((u64)iu->imm_offset + data->len > iu->len)
+		return "its immediate data is cut short";
+	return NULL;
+}
+
+static const char *parse_descriptors(const struct srpt_iu *iu, u32 offset,
+				     struct srpt_transfer *data)
+{
+	const struct srp_cmd *cmd = iu->bytes;
+	u8 out = FIELD_GET(SRP_FORMAT_OUT, cmd->buf_fmt);
+	u8 in = FIELD_GET(SRP_FORMAT_IN, cmd->buf_fmt);
+
+	if (!out && !in)
+		return NULL;
+	if (out && in)
+		return "it is bidirectional, which is not supported";
+
+	data->dir = out ? DMA_TO_DEVICE : DMA_FROM_DEVICE;
+	switch (out ?: in) {
+	case SRP_DATA_DESC_DIRECT:
+		return parse_direct(iu, offset, data);
+	case SRP_DATA_DESC_INDIRECT:
+		return parse_indirect(iu, offset,
+				      out ? cmd->data_out_desc_cnt : cmd->data_in_desc_cnt, data);
+	case SRP_DATA_DESC_IMM:
+		return parse_immediate(iu, offset, data);
+	default:
+		return "its descriptor format is unknown";
+	}
+}
+
+/* The caller has checked that a whole struct srp_cmd is visible. */
+const char *srpt_parse_command(const struct srpt_iu *iu, struct srpt_transfer *data)
+{
+	const struct srp_cmd *cmd = iu->bytes;
+	u32 extra_cdb = cmd->add_cdb_len & SRP_ADD_CDB_BYTES;
+	const char *fault;
+
+	*data = (struct srpt_transfer){ .dir = DMA_NONE };
+
+	/* LIO takes a CDB's length from the CDB itself. */
+	if (sizeof(*cmd) + extra_cdb > iu->visible ||
+	    scsi_command_size(cmd->cdb) > sizeof(cmd->cdb) + extra_cdb)
+		return "its CDB is cut short";
+
+	fault = parse_descriptors(iu, sizeof(*cmd) + extra_cdb, data);
+	if (fault)
+		return fault;
+	return data->len > SRPT_MAX_TRANSFER ? "it transfers more than 64 MiB" : NULL;
+}
+
+/* DMA_NONE for a command whose buffer does no harm in either direction */
+static enum dma_data_direction cdb_direction(const u8 *cdb)
+{
+	switch (cdb[0]) {
+	case READ_6:
+	case READ_10:
+	case READ_12:
+	case READ_16:
+		return DMA_FROM_DEVICE;
+	case WRITE_6:
+	case WRITE_10:
+	case WRITE_12:
+	case WRITE_16:
+	case WRITE_VERIFY:
+	case WRITE_VERIFY_16:
+	case WRITE_SAME:
+	case WRITE_SAME_16:
+	case COMPARE_AND_WRITE:
+	case UNMAP:
+		return DMA_TO_DEVICE;
+	case VARIABLE_LENGTH_CMD:
+		return get_unaligned_be16(cdb + 8) == WRITE_SAME_32 ? DMA_TO_DEVICE : DMA_NONE;
+	default:
+		return DMA_NONE;
+	}
+}
+
+/*
+ * LIO believes the descriptors. It would write for a READ, and would let a
+ * WRITE SAME past write protection, or compare the disk with stale memory.
+ */
+const char *srpt_check_direction(const struct srp_cmd *cmd, const struct srpt_transfer *data)
+{
+	enum dma_data_direction dir = cdb_direction(cmd->cdb);
+
+	if (dir == DMA_NONE || data->dir == DMA_NONE || data->dir == dir)
+		return NULL;
+	return "its data goes the wrong way for its CDB";
+}

@@ -1,0 +1,373 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The send queue. Commands take their turn on it, and one that needs more
+ * slots than are free is posted in pieces, so any transfer fits any queue.
+ *
+ * At most a command's last work request is signalled, and most responses are
+ * not: a later completion shows that they have gone. Whenever the queue is full,
+ * one of its requests is signalled: a command's last, or the channel's marker.
+ */
+
+#include "srpt.h"
+
+#define SRPT_STALL_TIMEOUT	(30 * HZ)
+
+/* What may wait for a later completion. Spare commands must be left, or all would wait. */
+#define SRPT_MAX_UNSIGNALLED		(SRPT_SPARE_COMMANDS / 2)
+#define SRPT_MAX_UNSIGNALLED_BYTES	SZ_1M
+
+/* Work requests under construction, in the channel's batch_wrs and batch_sges */
+struct srpt_batch {
+	struct srpt_channel *ch;
+	unsigned int max_wrs;
+	unsigned int nr_wrs;
+	unsigned int nr_sges;
+};
+
+static bool batch_has_room(const struct srpt_batch *batch)
+{
+	return batch->nr_wrs < batch->max_wrs && batch->nr_sges < SRPT_BATCH_SGES;
+}
+
+static struct ib_rdma_wr *add_wr(struct srpt_batch *batch, enum ib_wr_opcode opcode)
+{
+	struct srpt_channel *ch = batch->ch;
+	struct ib_rdma_wr *wr = &ch->batch_wrs[batch->nr_wrs++];
+
+	wr->wr.next = &wr[1].wr;
+	wr->wr.wr_cqe = &ch->unsignalled_cqe;
+	wr->wr.sg_list = &ch->batch_sges[batch->nr_sges];
+	wr->wr.num_sge = 0;
+	wr->wr.opcode = opcode;
+	wr->wr.send_flags = 0;
+	return wr;
+}
+
+static void add_sge(struct srpt_batch *batch, struct ib_rdma_wr *wr, u64 addr, u32 len)
+{
+	batch->ch->batch_sges[batch->nr_sges++] = (struct ib_sge){
+		.addr = addr,
+		.length = len,
+		.lkey = batch->ch->lkey,
+	};
+	wr->wr.num_sge++;
+}
+
+static void next_descriptor(struct srpt_cursor *at)
+{
+	at->desc++;
+	at->desc_offset = 0;
+	if (at->table_page && PAGE_ALIGNED(at->desc))
+		at->desc = sg_virt(++at->table_page);
+}
+
+/* Adds a request for as much of the current descriptor as one gather list covers. */
+static void add_rdma(struct srpt_batch *batch, struct srpt_cursor *at, enum ib_wr_opcode opcode)
+{
+	struct ib_rdma_wr *wr = add_wr(batch, opcode);
+	u32 wanted;
+
+	/* The descriptors add up to the transfer, so one with room follows. */
+	while (at->desc_offset == be32_to_cpu(at->desc->len))
+		next_descriptor(at);
+	wr->remote_addr = be64_to_cpu(at->desc->addr) + at->desc_offset;
+	wr->rkey = be32_to_cpu(at->desc->key);
+	wanted = min(at->left, be32_to_cpu(at->desc->len) - at->desc_offset);
+
+	do {
+		u32 len;
+
+		if (at->sg_offset == sg_dma_len(at->sg)) {
+			at->sg = sg_next(at->sg);
+			at->sg_offset = 0;
+		}
+		len = min(wanted, sg_dma_len(at->sg) - at->sg_offset);
+		add_sge(batch, wr, sg_dma_address(at->sg) + at->sg_offset, len);
+		at->sg_offset += len;
+		at->desc_offset += len;
+		at->left -= len;
+		wanted -= len;
+	} while (wanted && wr->wr.num_sge < batch->ch->max_sge &&
+		 batch->nr_sges < SRPT_BATCH_SGES);
+}
+
+/* The descriptors have been used, so the request's buffer can back the new credit. */
+static void add_response(struct srpt_batch *batch, struct srpt_cmd *cmd)
+{
+	struct srpt_channel *ch = batch->ch;
+
+	srpt_repost(ch, cmd->recv);
+	cmd->recv = NULL;
+	hash_del(&cmd->tag_node);
+	ch->credits += be32_to_cpu(cmd->rsp->req_lim_delta);
+	srpt_account(cmd, cmd->rsp->status);
+
+	ib_dma_sync_single_for_device(ch->ibdev, cmd->rsp_dma, SRPT_RESPONSE_SIZE, DMA_TO_DEVICE);
+	add_sge(batch, add_wr(batch, IB_WR_SEND), cmd->rsp_dma, cmd->rsp_len);
+}
+
+/* Returns whether the batch holds the end of the command. */
+static bool fill_batch(struct srpt_batch *batch, struct srpt_cmd *cmd)
+{
+	bool locating = cmd->state == SRPT_CMD_LOCATING;
+	struct srpt_cursor *at = locating ? &cmd->table_cursor : &cmd->cursor;
+	bool fetching = cmd->state != SRPT_CMD_ANSWERING;
+
+	while (at->left && batch_has_room(batch))
+		add_rdma(batch, at, fetching ? IB_WR_RDMA_READ : IB_WR_RDMA_WRITE);
+	if (fetching)
+		return !at->left;
+	if (!batch_has_room(batch))
+		return false;
+	add_response(batch, cmd);
+	return true;
+}
+
+/*
+ * The next request can arrive while this command is still in use. So a response
+ * may grant credits only if a spare command can take its place.
+ */
+static bool reserve_credits(struct srpt_cmd *cmd)
+{
+	struct srpt_channel *ch = cmd->ch;
+
+	if (cmd->uses_spare)
+		return true;
+	if (ch->spare <= 0)
+		return false;
+	ch->spare--;
+	cmd->uses_spare = true;
+	cmd->rsp->req_lim_delta = cpu_to_be32(1 + ch->credits_owed);
+	ch->credits_owed = 0;
+	return true;
+}
+
+static u32 free_slots(const struct srpt_channel *ch)
+{
+	return ch->sq_size - (ch->sq_head - ch->sq_tail);
+}
+
+static bool may_go_unsignalled(struct srpt_channel *ch, const struct srpt_cmd *cmd)
+{
+	if (!cmd->let_go || free_slots(ch) <= ch->sq_size / 2)
+		return false;
+	ch->unsignalled_bytes += cmd->buffer ? cmd->data.len : 0;
+	return ++ch->unsignalled < SRPT_MAX_UNSIGNALLED &&
+	       ch->unsignalled_bytes < SRPT_MAX_UNSIGNALLED_BYTES;
+}
+
+static void signal(struct srpt_channel *ch, struct ib_send_wr *wr, struct ib_cqe *cqe)
+{
+	wr->wr_cqe = cqe;
+	wr->send_flags = IB_SEND_SIGNALED;
+	ch->unsignalled = 0;
+	ch->unsignalled_bytes = 0;
+}
+
+static void mark(struct srpt_channel *ch, struct ib_send_wr *wr)
+{
+	signal(ch, wr, &ch->marker_cqe);
+	ch->marker_end = ch->sq_head;
+	ch->marker_posted = true;
+}
+
+static void post(struct srpt_channel *ch, const struct ib_send_wr *first)
+{
+	if (unlikely(ib_post_send(ch->qp, first, NULL)))
+		srpt_fail_channel_locked(ch, "the adapter refused a work request");
+	srpt_watch(ch);
+}
+
+static void post_batch(struct srpt_channel *ch, struct srpt_cmd *cmd)
+{
+	struct srpt_batch batch = { .ch = ch, .max_wrs = min(free_slots(ch), SRPT_BATCH_WRS) };
+	bool complete = fill_batch(&batch, cmd);
+	struct ib_send_wr *last = &ch->batch_wrs[batch.nr_wrs - 1].wr;
+
+	last->next = NULL;
+	ch->sq_head += batch.nr_wrs;
+	if (complete) {
+		if (!may_go_unsignalled(ch, cmd))
+			signal(ch, last, &cmd->cqe);
+		cmd->sq_end = ch->sq_head;
+		list_move_tail(&cmd->node, &ch->posted);
+	} else if (!free_slots(ch) && !ch->marker_posted) {
+		mark(ch, last);
+	}
+	post(ch, &ch->batch_wrs[0].wr);
+}
+
+/* Asks for a completion behind the last responses. An empty RDMA write needs no key. */
+static void post_marker(struct srpt_channel *ch)
+{
+	struct ib_rdma_wr empty = { .wr.opcode = IB_WR_RDMA_WRITE };
+
+	if (ch->marker_posted || !free_slots(ch) || ch->state == SRPT_CHANNEL_CLOSING)
+		return;
+	ch->sq_head++;
+	mark(ch, &empty.wr);
+	post(ch, &empty.wr);
+}
+
+void srpt_post_waiting(struct srpt_channel *ch)
+{
+	lockdep_assert_held(&ch->lock);
+	while (!list_empty(&ch->waiting) && free_slots(ch) && ch->state != SRPT_CHANNEL_CLOSING) {
+		struct srpt_cmd *cmd = list_first_entry(&ch->waiting, struct srpt_cmd, node);
+
+		if (cmd->state == SRPT_CMD_ANSWERING && !reserve_credits(cmd))
+			return;
+		post_batch(ch, cmd);
+	}
+}
+
+/* Takes a command off the queue. Returns the state that it had there. */
+static enum srpt_cmd_state dequeue(struct srpt_cmd *cmd)
+{
+	enum srpt_cmd_state was = cmd->state;
+	bool fetching = was == SRPT_CMD_LOCATING || was == SRPT_CMD_FETCHING;
+
+	list_del(&cmd->node);
+	srpt_set_state(cmd, fetching ? SRPT_CMD_EXECUTING : SRPT_CMD_DONE);
+	return was;
+}
+
+static void finish(struct srpt_cmd *cmd, enum srpt_cmd_state was, bool ok)
+{
+	if (was == SRPT_CMD_LOCATING)
+		srpt_table_fetch_ended(cmd, ok);
+	else if (was == SRPT_CMD_FETCHING)
+		srpt_fetch_ended(cmd, ok);
+	else
+		srpt_give_up(cmd);
+}
+
+/* Completions are in order, so this one also speaks for the responses before it. */
+static void slots_freed(struct srpt_channel *ch, const struct ib_wc *wc, u32 end)
+{
+	struct srpt_cmd *cmd, *next;
+
+	list_for_each_entry_safe(cmd, next, &ch->posted, node) {
+		if ((s32)(cmd->sq_end - end) > 0)
+			break;
+		if (cmd->let_go) {
+			dequeue(cmd);
+			srpt_retire(cmd);
+		}
+	}
+	ch->sq_tail = end;
+	if (unlikely(wc->status != IB_WC_SUCCESS))
+		srpt_fail_channel_locked(ch, ib_wc_status_msg(wc->status));
+	srpt_post_waiting(ch);
+}
+
+static void command_completed(struct ib_cq *cq, struct ib_wc *wc)
+{
+	struct srpt_cmd *cmd = container_of(wc->wr_cqe, struct srpt_cmd, cqe);
+	enum srpt_cmd_state was = SRPT_CMD_FREE;
+	struct srpt_channel *ch = cmd->ch;
+	unsigned long flags;
+
+	spin_lock_irqsave(&ch->lock, flags);
+	if (!cmd->let_go)
+		was = dequeue(cmd);
+	slots_freed(ch, wc, cmd->sq_end);
+	spin_unlock_irqrestore(&ch->lock, flags);
+
+	if (was != SRPT_CMD_FREE)
+		finish(cmd, was, wc->status == IB_WC_SUCCESS);
+}
+
+static void marker_completed(struct ib_cq *cq, struct ib_wc *wc)
+{
+	struct srpt_channel *ch = cq->cq_context;
+	unsigned long flags;
+
+	spin_lock_irqsave(&ch->lock, flags);
+	ch->marker_posted = false;
+	slots_freed(ch, wc, ch->marker_end);
+	spin_unlock_irqrestore(&ch->lock, flags);
+}
+
+/* An unsignalled request completes only when it fails. */
+static void unsignalled_completed(struct ib_cq *cq, struct ib_wc *wc)
+{
+	srpt_fail_channel(cq->cq_context, ib_wc_status_msg(wc->status));
+}
+
+/* srpt_post_waiting() must follow. */
+void srpt_enqueue(struct srpt_cmd *cmd, enum srpt_cmd_state state)
+{
+	srpt_set_state(cmd, state);
+	cmd->cqe.done = command_completed;
+	list_add_tail(&cmd->node, &cmd->ch->waiting);
+}
+
+/*
+ * An initiator chooses its own time-outs and retries, and can choose no end.
+ * LIO would wait for its commands for ever, in a reset or to remove a LUN.
+ */
+static void look_for_stall(struct srpt_channel *ch)
+{
+	if (ch->sq_tail == ch->watched_tail && ch->watched_head != ch->watched_tail)
+		srpt_fail_channel_locked(ch, "no transfer has ended for 30 s");
+	if (ch->unsignalled)
+		post_marker(ch);
+	ch->watched_head = ch->sq_head;
+	ch->watched_tail = ch->sq_tail;
+}
+
+static void watch(struct timer_list *timer)
+{
+	struct srpt_channel *ch = from_timer(ch, timer, watchdog);
+	unsigned long flags;
+	LIST_HEAD(unused);
+
+	spin_lock_irqsave(&ch->lock, flags);
+	look_for_stall(ch);
+	ch->is_watched = false;
+	if (srpt_age_pool(ch, &unused) || ch->sq_head != ch->sq_tail)
+		srpt_watch(ch);
+	spin_unlock_irqrestore(&ch->lock, flags);
+	srpt_free_buffers(ch, &unused);
+}
+
+/* Whole seconds, so that many channels wake the machine together */
+void srpt_watch(struct srpt_channel *ch)
+{
+	lockdep_assert_held(&ch->lock);
+	if (likely(ch->is_watched))
+		return;
+	ch->is_watched = true;
+	mod_timer(&ch->watchdog, round_jiffies_up(jiffies + SRPT_STALL_TIMEOUT));
+}
+
+/* For a closing channel whose queues are gone: no completion will come. */
+void srpt_abandon_sends(struct srpt_channel *ch)
+{
+	timer_shutdown_sync(&ch->watchdog);
+	spin_lock_irq(&ch->lock);
+	list_splice_tail_init(&ch->waiting, &ch->posted);
+	list_splice_tail_init(&ch->held, &ch->posted);
+	while (!list_empty(&ch->posted)) {
+		struct srpt_cmd *cmd = list_first_entry(&ch->posted, struct srpt_cmd, node);
+		enum srpt_cmd_state was = dequeue(cmd);
+
+		if (cmd->let_go) {
+			srpt_retire(cmd);
+			continue;
+		}
+		spin_unlock_irq(&ch->lock);
+		finish(cmd, was, false);
+		spin_lock_irq(&ch->lock);
+	}
+	spin_unlock_irq(&ch->lock);
+}
+
+void srpt_init_send_queue(struct srpt_channel *ch, u32 slots)
+{
+	timer_setup(&ch->watchdog, watch, 0);
+	ch->sq_size = slots;
+	ch->unsignalled_cqe.done = unsignalled_completed;
+	ch->marker_cqe.done = marker_completed;
+}

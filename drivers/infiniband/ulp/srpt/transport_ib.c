@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Connections through the InfiniBand connection manager */
+
+#include "srpt.h"
+
+#include <rdma/ib_cm.h>
+
+static_assert(sizeof(struct srp_login_req) <= IB_CM_REQ_PRIVATE_DATA_SIZE);
+
+static int srpt_ib_channel_event(struct ib_cm_id *id, const struct ib_cm_event *event)
+{
+	struct srpt_channel *ch = id->context;
+
+	switch (event->event) {
+	case IB_CM_RTU_RECEIVED:
+	case IB_CM_USER_ESTABLISHED:
+		srpt_peer_confirmed(ch);
+		return 0;
+	case IB_CM_DREQ_RECEIVED:
+		srpt_close_channel(ch, "the initiator logged out");
+		break;
+	case IB_CM_REJ_RECEIVED:
+		srpt_fail_channel(ch, "the initiator rejected the connection");
+		break;
+	case IB_CM_REP_ERROR:
+		srpt_fail_channel(ch, "the initiator never confirmed the login");
+		break;
+	case IB_CM_DREP_RECEIVED:
+	case IB_CM_DREQ_ERROR:
+		/* On an open channel, the connection manager has disconnected by itself. */
+		srpt_close_channel(ch, "the connection was stale");
+		break;
+	default:
+		return 0;
+	}
+	srpt_peer_gone(ch);
+	return 0;
+}
+
+static int srpt_ib_qp_attr(void *conn, struct ib_qp_attr *attr, int *mask)
+{
+	u32 receive_psn = attr->rq_psn;
+	int err = ib_cm_init_qp_attr(conn, attr, mask);
+
+	attr->rq_psn = receive_psn;
+	return err;
+}
+
+static int srpt_ib_accept(struct srpt_channel *ch, const struct srpt_acceptance *terms)
+{
+	struct ib_cm_id *id = ch->conn;
+	struct ib_cm_rep_param reply = {
+		.qp_num = ch->qp->qp_num,
+		.starting_psn = terms->receive_psn,
+		.private_data = &terms->rsp,
+		.private_data_len = sizeof(terms->rsp),
+		.initiator_depth = terms->rdma_reads,
+		.flow_control = 1,
+		.rnr_retry_count = SRPT_RNR_RETRY_FOREVER,
+		.srq = !!ch->srq,
+	};
+
+	id->cm_handler = srpt_ib_channel_event;
+	id->context = ch;
+	return ib_send_cm_rep(id, &reply);
+}
+
+static void srpt_ib_reject(void *conn, const struct srp_login_rej *rej)
+{
+	ib_send_cm_rej(conn, IB_CM_REJ_CONSUMER_DEFINED, NULL, 0, rej, sizeof(*rej));
+}
+
+static void srpt_ib_heard_from_peer(void *conn)
+{
+	ib_cm_notify(conn, IB_EVENT_COMM_EST);
+}
+
+/* At most one of these messages fits the connection's state, and the others draw -EINVAL. */
+static int srpt_ib_disconnect(void *conn)
+{
+	int err;
+
+	/* The order is that of the states, so that one of them fits if the state moves on. */
+	err = ib_send_cm_rej(conn, IB_CM_REJ_CONSUMER_DEFINED, NULL, 0, NULL, 0);
+	if (err != -EINVAL)
+		return err;
+	err = ib_send_cm_dreq(conn, NULL, 0);
+	if (err != -EINVAL)
+		return err ?: 1;
+	err = ib_send_cm_drep(conn, NULL, 0);
+	return err == -EINVAL ? 0 : err;
+}
+
+static void srpt_ib_destroy(void *conn)
+{
+	ib_destroy_cm_id(conn);
+}
+
+static const struct srpt_transport srpt_ib_transport = {
+	.name = "InfiniBand",
+	.qp_attr = srpt_ib_qp_attr,
+	.accept = srpt_ib_accept,
+	.reject = srpt_ib_reject,
+	.heard_from_peer = srpt_ib_heard_from_peer,
+	.disconnect = srpt_ib_disconnect,
+	.destroy = srpt_ib_destroy,
+};
+
+static int srpt_ib_request(struct ib_cm_id *id, const struct ib_cm_event *event)
+{
+	const struct ib_cm_req_event_param *request = &event->param.req_rcvd;
+	struct srpt_login login = { .transport = &srpt_ib_transport, .conn = id };
+	struct srpt_device *sdev = id->context;
+
+	/* A RoCE port is closed until the administrator sets rdma_cm_port. */
+	if (event->event != IB_CM_REQ_RECEIVED || sdev->ports[request->port - 1].is_roce)
+		return -EOPNOTSUPP;
+
+	login.ibdev = sdev->ibdev;
+	login.port_num = request->port;
+	login.peer_gid = request->primary_path->dgid;
+	snprintf(login.peer_address, sizeof(login.peer_address), "%pI6c", login.peer_gid.raw);
+	srpt_spell_guid(login.name_under_guid, &login.peer_gid.global.interface_id);
+	login.peer_rdma_reads = request->initiator_depth;
+	memcpy(&login.req, event->private_data, sizeof(login.req));
+	return srpt_login(&login);
+}
+
+static bool has_infiniband_port(const struct srpt_device *sdev)
+{
+	for (unsigned int i = 0; i < sdev->nr_ports; i++)
+		if (!sdev->ports[i].is_roce)
+			return true;
+	return false;
+}
+
+noinline int srpt_ib_listen(struct srpt_device *sdev)
+{
+	int err;
+
+	if (!has_infiniband_port(sdev))
+		return 0;
+	sdev->listener = ib_create_cm_id(sdev->ibdev, srpt_ib_request, sdev);
+	if (IS_ERR(sdev->listener))
+		return PTR_ERR(sdev->listener);
+
+	err = ib_cm_listen(sdev->listener, cpu_to_be64(srpt_service_guid));
+	if (err)
+		ib_destroy_cm_id(sdev->listener);
+	return err;
+}
+
+void srpt_ib_stop_listening(struct srpt_device *sdev)
+{
+	if (sdev->listener)
+		ib_destroy_cm_id(sdev->listener);
+}
