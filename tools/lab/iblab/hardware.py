@@ -1,0 +1,56 @@
+# SPDX-License-Identifier: GPL-2.0
+"""A guest's adapters and the machine around them, as QEMU's options."""
+
+from dataclasses import dataclass
+
+CHIPS = ("sinai", "arbel", "arbel-tavor", "tavor")
+WITH_MEMORY = ("arbel-tavor", "tavor")
+
+# The BIOS moves all 64-bit BARs up if they do not all fit below 4 GiB.
+HUGE_WINDOW = "pcie-root-port,id=huge,chassis=99,pref64-reserve=8G"
+STRICT_IOMMU = "intel_iommu=on iommu.strict=1"
+
+
+@dataclass(frozen=True)
+class Card:
+    chip: str = "sinai"
+    hidden_memory: bool = False
+    pci_id: tuple[int, int] | None = None
+    firmware: str | None = None
+
+    def properties(self) -> str:
+        text = f"chip={self.chip}" + ",hide-memory=on" * self.hidden_memory
+        if self.pci_id:
+            text += ",vendor-id={:#x},device-id={:#x}".format(*self.pci_id)
+        if self.firmware:
+            text += f",firmware={self.firmware}"
+        return text
+
+
+@dataclass(frozen=True)
+class Machine:
+    ports: int = 1  # that have a cable, on each adapter
+    iommu: bool = False
+    high_addresses: bool = False
+
+    def options(self) -> list[str]:
+        """These must precede every PCI device."""
+        return (["-device", "intel-iommu"] * self.iommu
+                + ["-machine", "max-ram-below-4g=256M",
+                   "-device", HUGE_WINDOW] * self.high_addresses)
+
+    def kernel_options(self) -> list[str]:
+        if not self.iommu:
+            return []
+        return [STRICT_IOMMU, *["iommu.forcedac=1"] * self.high_addresses]
+
+    def slot(self, card: Card, number: int) -> tuple[list[str], str]:
+        """The options for a place for an adapter, and its property there."""
+        name = f"slot{number}"
+        if card.chip == "tavor":
+            return (["-device", f"infinihost-bridge,id={name}"], f"bus={name}")
+        # No bridge has a window above 4 GiB for the control registers.
+        if self.high_addresses:
+            return [], "bus=pcie.0"
+        return (["-device", f"pcie-root-port,id={name},chassis={number}"],
+                f"bus={name}")

@@ -1,0 +1,117 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Running build steps on the host, and caching what they make."""
+
+import fcntl
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Callable, Iterator
+
+REPO = Path(__file__).resolve().parents[3]
+JOBS = len(os.sched_getaffinity(0))
+PROGRESS_SECONDS = 15
+
+# Debian's tools come first: another python3 may lack Debian's modules.  The
+# flags of a calling make would override the variables of the ones we run.
+ENVIRONMENT = {
+    **{name: value for name, value in os.environ.items()
+       if name not in ("MAKEFLAGS", "MFLAGS", "MAKELEVEL")},
+    "PATH": "/usr/bin:/usr/sbin:/bin:/sbin:" + os.environ.get("PATH", ""),
+    "LC_ALL": "C.UTF-8",
+}
+
+
+class LabError(Exception):
+    """A failure whose message tells the user all there is to know."""
+
+
+def say(message: str) -> None:
+    print(f"lab: {message}", file=sys.stderr, flush=True)
+
+
+def tail(text: str, lines: int = 30) -> str:
+    return "\n".join(text.splitlines()[-lines:])
+
+
+def run(*command: str | Path, cwd: Path | None = None,
+        stdin: bytes = b"") -> str:
+    """Run a short command and return its output."""
+    try:
+        done = subprocess.run(command, cwd=cwd, env=ENVIRONMENT, input=stdin,
+                              capture_output=True)
+    except FileNotFoundError:
+        raise LabError(f"{command[0]} is missing; run scripts/setup") from None
+    if done.returncode:
+        output = (done.stdout + done.stderr).decode(errors="replace")
+        raise LabError(f"{' '.join(map(str, command))} failed:\n"
+                       + tail(output))
+    return done.stdout.decode()
+
+
+def run_long(what: str, log: Path, *command: str | Path,
+             cwd: Path | None = None) -> None:
+    """Run a command that may take minutes, showing where it has got to."""
+    start = time.monotonic()
+    with log.open("wb") as output:
+        try:
+            process = subprocess.Popen(
+                command, cwd=cwd, env=ENVIRONMENT, stdin=subprocess.DEVNULL,
+                stdout=output, stderr=subprocess.STDOUT)
+        except FileNotFoundError:
+            raise LabError(
+                f"{command[0]} is missing; run scripts/setup") from None
+    with process:
+        while process.returncode is None:
+            try:
+                process.wait(PROGRESS_SECONDS)
+            except subprocess.TimeoutExpired:
+                latest = tail(log.read_text(errors="replace"), 1)[:60]
+                say(f"{what}, {time.monotonic() - start:.0f} s: {latest}")
+    if process.returncode:
+        raise LabError(f"{what} failed; the end of {log}:\n"
+                       + tail(log.read_text(errors="replace")))
+
+
+def digest(*inputs: str | Path) -> str:
+    """A short name for these strings and the contents of these files."""
+    state = hashlib.sha256()
+    for item in inputs:
+        data = item.read_bytes() if isinstance(item, Path) else item.encode()
+        state.update(hashlib.sha256(data).digest())
+    return state.hexdigest()[:12]
+
+
+def cache_dir() -> Path:
+    base = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+    path = Path(base).resolve() / "ibstack"
+    path.mkdir(parents=True, exist_ok=True)
+    return path
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Hold the lock that goes with path."""
+    with path.with_name(path.name + ".lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            say(f"waiting for another lab command that is using {path}")
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def cached(name: str, key: str, build: Callable[[Path], None]) -> Path:
+    """The folder that build() fills, made once for each key."""
+    path = cache_dir() / f"{name}-{key}"
+    with locked(path):
+        if not (path / "complete").exists():
+            shutil.rmtree(path, ignore_errors=True)
+            path.mkdir()
+            build(path)
+            (path / "complete").touch()
+    return path
