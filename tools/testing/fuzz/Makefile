@@ -1,0 +1,35 @@
+# SPDX-License-Identifier: GPL-2.0
+# libFuzzer targets for the kernel's parsers, built for the host as $(O)/mad, cm and srp.
+#   KDIR         Linux 6.12's headers, for <scsi/*> and <uapi/*>
+#   FUZZ_FLAGS   more options for clang
+
+TOP := ../../..
+O ?= $(TOP)/build/fuzz
+KDIR ?= $(lastword $(sort $(wildcard /usr/src/linux-headers-6.12.*-common)))
+STACK := $(TOP)/drivers/infiniband
+
+# shim/kernel.h stands in for these, so each is an empty file.
+REPLACED := $(addprefix $(O)/include/, asm/byteorder.h asm/param.h \
+	$(patsubst %,linux/%.h, bitfield bits build_bug container_of minmax sizes string types \
+		unaligned))
+
+FLAGS := -std=gnu11 -g -O1 -Wall -Werror -fno-strict-aliasing -funsigned-char \
+	-fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+	-include shim/kernel.h -Ishim -I$(O)/include -I$(TOP)/include -I$(STACK) \
+	-isystem $(KDIR)/include $(FUZZ_FLAGS)
+HEADERS := $(wildcard *.h shim/*.h shim/*/*.h $(TOP)/include/rdma/*.h $(STACK)/*/*/*.h)
+TARGETS := $(addprefix $(O)/, mad cm srp)
+
+.PHONY: all
+all: $(TARGETS)
+
+$(O)/mad: $(STACK)/core/mad/parse.c $(STACK)/core/mad/route.c
+$(O)/cm: $(STACK)/core/cm/parse.c
+$(O)/srp: $(STACK)/ulp/srpt/iu.c
+
+$(TARGETS): $(O)/%: %.c fuzz.c $(HEADERS) Makefile | $(REPLACED)
+	clang $(FLAGS) -o $@ $(filter %.c,$^)
+
+$(REPLACED):
+	@mkdir -p $(@D)
+	@touch $@

@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The sweeps and soaks of `make stress`, which the tests take slices of."""

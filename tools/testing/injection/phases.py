@@ -1,0 +1,221 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The stretches of a target's life into which a sweep puts its fault."""
+
+from abc import ABC, abstractmethod
+
+import adapter
+import lio
+import programs
+from peer import Channel, LoginRejected
+
+from .rig import Rig, exercise
+
+# A port's capabilities: a connection manager, and device management
+ATTACHED = 1 << 16 | 1 << 19
+
+
+class Phase(ABC):
+    """act() may be run again and again, with undo() after each."""
+
+    # How our stack names a failed step in this phase
+    names_step: str
+
+    def __init__(self, rig: Rig) -> None:
+        self.rig = rig
+        self.node = rig.node
+
+    @abstractmethod
+    def prepare(self) -> None:
+        """Reach the start, from a node without modules."""
+
+    @abstractmethod
+    def act(self) -> None:
+        """The fault is armed during this alone."""
+
+    @abstractmethod
+    def has_worked(self) -> bool: ...
+
+    @abstractmethod
+    def prove(self) -> None:
+        """Use what act() has made."""
+
+    @abstractmethod
+    def undo(self) -> None:
+        """Return to the start, whether or not act() worked."""
+
+    def leftovers(self) -> dict[str, int]:
+        """Asked after undo().  No number may grow from round to round."""
+        return adapter.holdings(self.node)
+
+
+class Probe(Phase):
+    names_step = r"probe failed while \w+"
+
+    def prepare(self) -> None:
+        self.node.run(f"modprobe ib_mthca; {adapter.UNBIND}")
+
+    def act(self) -> None:
+        self.is_bound = self.node.succeeds(adapter.BIND)
+
+    def has_worked(self) -> bool:
+        return self.is_bound
+
+    def prove(self) -> None:
+        self.rig.peer.activate(timeout=30)
+
+    def undo(self) -> None:
+        if self.is_bound:
+            self.node.run(adapter.UNBIND)
+
+
+class Attach(Phase):
+    names_step = r"cannot \w+|(failed|could not attach) while \w+"
+
+    def prepare(self) -> None:
+        self.node.run("modprobe ib_mthca")
+        self.rig.peer.activate()
+
+    def act(self) -> None:
+        # Mainline's target has no such parameter, and ignores it.
+        self.node.run("modprobe ib_srpt use_srq=1", check=False)
+
+    def has_worked(self) -> bool:
+        capabilities = int(self.node.port_attribute("cap_mask"), 16)
+        return capabilities & ATTACHED == ATTACHED
+
+    def prove(self) -> None:
+        lio.export(self.node)
+        exercise(self.rig.peer.log_in()).log_out()
+        lio.unexport(self.node)
+
+    def undo(self) -> None:
+        self.node.run("modprobe -r ib_srpt ib_cm")
+
+
+class Login(Phase):
+    names_step = r"cannot \w+|could not be sent|refused a connection .*: out"
+    channel: Channel | None = None
+
+    def prepare(self) -> None:
+        self.rig.serve().log_out()
+        self.rig.wait_for_no_channel()
+
+    def act(self) -> None:
+        try:
+            self.channel = self.rig.peer.log_in()
+        except LoginRejected:
+            self.channel = None
+
+    def has_worked(self) -> bool:
+        return bool(self.channel)
+
+    def prove(self) -> None:
+        assert self.channel
+        exercise(self.channel)
+
+    def undo(self) -> None:
+        if self.channel:
+            self.channel.log_out()
+        self.rig.wait_for_no_channel()
+
+
+class Logout(Phase):
+    names_step = r"firmware command \w+ failed"
+
+    def prepare(self) -> None:
+        self.channel = self.rig.serve()
+
+    def act(self) -> None:
+        self.channel.log_out()
+        self.rig.wait_for_no_channel()
+
+    def has_worked(self) -> bool:
+        return self.channel.connection.ended
+
+    def prove(self) -> None:
+        """The next login shows that the channel is gone."""
+
+    def undo(self) -> None:
+        self.channel = exercise(self.rig.peer.log_in())
+
+
+class Teardown(Phase):
+    """Unbinding under a live session"""
+
+    names_step = r'while undoing "\w+'
+
+    def prepare(self) -> None:
+        self.rig.serve()
+
+    def act(self) -> None:
+        self.node.run(adapter.UNBIND)
+
+    def has_worked(self) -> bool:
+        return not adapter.is_registered(self.node)
+
+    def prove(self) -> None:
+        self.held_unbound = adapter.holdings(self.node)
+
+    def leftovers(self) -> dict[str, int]:
+        return self.held_unbound
+
+    def undo(self) -> None:
+        self.node.run(adapter.BIND)
+        # Mainline's target does not return by itself.
+        if not self.rig.is_ours:
+            lio.unexport(self.node)
+            lio.export(self.node)
+        self.rig.connect()
+
+
+class UserAttach(Phase):
+    names_step = r"cannot \w+|could not attach while \w+"
+
+    def prepare(self) -> None:
+        self.node.run("modprobe ib_mthca")
+        self.rig.peer.activate()
+
+    def act(self) -> None:
+        self.node.run("modprobe -a ib_umad ib_uverbs", check=False)
+
+    def has_worked(self) -> bool:
+        return self.node.succeeds("cd /dev/infiniband; ls umad0 issm0 uverbs0")
+
+    def prove(self) -> None:
+        programs.check(self.rig.lab, "one_transfer")
+
+    def undo(self) -> None:
+        self.node.run("modprobe -r ib_umad ib_uverbs")
+
+
+class Program(Phase):
+    """A process that uses every verb and RMPP, and stops at its first error"""
+
+    # It is told of an allocation that fails, so the log need not be.
+    names_step = r"firmware command \w+ failed|FAULT_INJECTION"
+
+    def prepare(self) -> None:
+        self.node.run("modprobe -a ib_mthca ib_umad ib_uverbs")
+        self.rig.peer.activate()
+        programs.install(self.rig.lab)
+
+    def act(self) -> None:
+        status = self.node.run(
+            f"{programs.CHECKS} every_verb; {programs.CHECKS} one_transfer",
+            check=False).status
+        assert status in (0, 1), f"the program ended with status {status}"
+        self.has_finished = not status
+
+    def has_worked(self) -> bool:
+        return self.has_finished
+
+    def prove(self) -> None:
+        """It checks its own results."""
+
+    def undo(self) -> None:
+        """Its files closed when it ended."""
+
+
+PHASES: dict[str, type[Phase]] = {
+    "probe": Probe, "attach": Attach, "login": Login, "logout": Logout,
+    "teardown": Teardown, "user-attach": UserAttach, "program": Program}

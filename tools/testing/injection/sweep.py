@@ -1,0 +1,116 @@
+# SPDX-License-Identifier: GPL-2.0
+"""One phase with one fault, and the checks that follow it."""
+
+import re
+from typing import Protocol
+
+import adapter
+from harness import LabError, wait_for
+from peer import PeerError
+
+from .phases import Phase
+from .tally import Tally
+
+# From mainline any complaint will do, except the one that says only "failed".
+ANY_COMPLAINT = (r"(?im)^(?!.*(probe with driver|srpt_add_one.* failed))"
+                 r".*(fail|error|abort|returned|couldn't|unable|reject)")
+
+SETBACKS = (LabError, PeerError, AssertionError)
+
+
+class Fault(Protocol):
+    # Whether the log must speak of it even if the phase gets over it
+    is_always_logged: bool
+
+    def arm(self) -> None: ...
+
+    def disarm(self, console: str) -> str | None:
+        """Return where it struck, if it did."""
+
+    def is_linux_to_blame(self, problems: list[str]) -> bool: ...
+
+
+class Sweep:
+    def __init__(self, phase: Phase, tally: Tally) -> None:
+        self.phase = phase
+        self.rig = phase.rig
+        self.node = phase.node
+        self.tally = tally
+        self.logs: list[str] = []
+        self.start()
+
+    def start(self) -> None:
+        """The first round also makes things that then stay."""
+        self.phase.prepare()
+        self.run_unharmed()
+        self.baseline = self.phase.leftovers()
+        self.tally.add_background(self.rig.lab.new_problems(stock_too=True))
+
+    def run_unharmed(self) -> None:
+        self.phase.act()
+        if not self.phase.has_worked():
+            raise LabError("it does not work without the fault")
+        self.phase.prove()
+        self.phase.undo()
+
+    def leaks(self) -> list[str]:
+        held: dict[str, int] = {}
+
+        def is_back() -> bool:
+            held.update(self.phase.leftovers())
+            return all(held[name] <= self.baseline[name] for name in held)
+
+        try:
+            wait_for("the adapter to give everything back", is_back, 5)
+        except LabError:
+            return [f"leak: {held[name]} {name} after {before}"
+                    for name, before in self.baseline.items()
+                    if held[name] > before]
+        return []
+
+    def aftermath(self, worked: bool, must_log: bool, log: str) -> list[str]:
+        problems = []
+        if must_log and not re.search(self.phase.names_step if self.rig.is_ours
+                                      else ANY_COMPLAINT, log):
+            problems.append("silent: no line names the step")
+        try:
+            if worked:
+                self.phase.prove()
+        except PeerError as error:
+            problems.append(f"reports success, but does not work: {error}")
+        self.phase.undo()
+        leaks = self.leaks()
+        if leaks or not worked:
+            self.run_unharmed()
+        if leaks:
+            self.baseline = self.phase.leftovers()
+        return problems + leaks
+
+    def strike(self, point: str, fault: Fault) -> None:
+        console = adapter.Console(self.node)
+        place: str | None = "?"
+        is_broken = False
+        try:
+            fault.arm()
+            self.phase.act()
+            place = fault.disarm(console.text())
+            worked = self.phase.has_worked()
+            self.logs.append(console.text())
+            problems = self.aftermath(
+                worked, not worked or bool(place and fault.is_always_logged),
+                self.logs[-1])
+        except SETBACKS as error:
+            problems = [f"stuck: {str(error).splitlines()[0]}"]
+            is_broken = True
+
+        reports = self.rig.lab.new_problems(stock_too=True)
+        if not fault.is_linux_to_blame(reports):
+            problems += reports[:3]
+        if place or problems:
+            self.tally.add(f"{point} ({place})", problems)
+        if problems:
+            self.rig.lab.keep_logs(self.rig.lab.folder / "failures" / re.sub(
+                r"\W+", "-", f"{self.tally.name} {point}"))
+        if is_broken:
+            self.rig.reboot()
+            self.start()

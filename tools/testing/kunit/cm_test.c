@@ -1,0 +1,429 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The connection manager: every input in every state, floods, and adapters that die */
+
+#include <linux/bitfield.h>
+
+#include "core/cm/cm.h"
+#include "fake_hca.h"
+
+#define SERVICE		cpu_to_be64(0x1234)
+#define PEER_GUID	cpu_to_be64(0x0002c90200000002)
+#define OWN_QPN		0x405
+#define UNKNOWN_ID	cpu_to_be32(0xffffffff)
+#define LONG_TIME	24
+#define SHORT_TIME	8
+
+/* Events are numbered from 0, and a table's empty cell must mean none. */
+#define TOLD(event)	(IB_CM_##event + 1)
+
+struct rig {
+	struct kunit *test;
+	struct fake_hca *hca;
+	struct ib_cm_id *listener;
+	struct completion gate;		/* the handler waits here */
+	bool refuse;
+	int requests;
+
+	/* The one connection, which also uses its peer's ID for a QP number */
+	struct ib_cm_id *id;
+	u32 peer_id;
+	u32 own_id;
+	u8 ack_time;
+
+	/* Since forget() was last called */
+	int events;
+	int told;
+	int messages;
+	struct ib_mad sent;
+};
+
+static int on_event(struct ib_cm_id *id, const struct ib_cm_event *event)
+{
+	struct rig *rig = id->context;
+
+	wait_for_completion(&rig->gate);
+	if (event->event == IB_CM_REQ_RECEIVED) {
+		rig->requests++;
+		if (rig->refuse)
+			return -EPERM;
+		rig->id = id;
+		rig->own_id = to_cm_conn(id)->local_id;
+	}
+	rig->events++;
+	WRITE_ONCE(rig->told, event->event + 1);
+	return 0;
+}
+
+static void destroy_id(struct ib_cm_id **id)
+{
+	if (!IS_ERR_OR_NULL(*id))
+		ib_destroy_cm_id(*id);
+	*id = NULL;
+}
+
+/* A dead adapter gives the last messages back soonest. */
+static void close_rig(void *context)
+{
+	struct rig *rig = context;
+
+	complete_all(&rig->gate);
+	destroy_id(&rig->listener);
+	destroy_id(&rig->id);
+	fake_event(rig->hca, IB_EVENT_DEVICE_FATAL);
+}
+
+static int open_rig(struct kunit *test)
+{
+	struct rig *rig = test_alloc(test, sizeof(*rig));
+
+	test->priv = rig;
+	rig->test = test;
+	rig->ack_time = LONG_TIME;
+	init_completion(&rig->gate);
+	complete_all(&rig->gate);
+	rig->hca = fake_create(test);
+	test_defer(test, close_rig, rig);
+	rig->listener = ib_create_cm_id(&rig->hca->ib, on_event, rig);
+	return PTR_ERR_OR_ZERO(rig->listener) ?: ib_cm_listen(rig->listener, SERVICE);
+}
+
+static void peer_sends(struct rig *rig, enum cm_attribute kind, const void *body, size_t len)
+{
+	struct ib_mad mad = {
+		.mad_hdr = { IB_MGMT_BASE_VERSION, IB_MGMT_CLASS_CM, CM_CLASS_VERSION,
+			     IB_MGMT_METHOD_SEND, .attr_id = cpu_to_be16(kind) },
+	};
+
+	memcpy(mad.data, body, len);
+	fake_receive(rig->hca, IB_QPT_GSI, &mad);
+}
+
+static struct cm_req request_of(struct rig *rig)
+{
+	return (struct cm_req){
+		.ids.local = cpu_to_be32(rig->peer_id),
+		.service_id = SERVICE,
+		.ca_guid = PEER_GUID,
+		.qpn_reads_served = be32_encode_bits(rig->peer_id, CM_QPN),
+		.psn_timeout_retry = be32_encode_bits(LONG_TIME, CM_TIME_CODE),
+		.pkey = cpu_to_be16(IB_DEFAULT_PKEY_FULL),
+		.mtu_rnr_retry = FIELD_PREP(CM_REQ_MTU, IB_MTU_2048),
+		.local_lid = cpu_to_be16(FAKE_PEER_LID),
+		.remote_lid = cpu_to_be16(FAKE_LID),
+		.remote_gid = rig->hca->gid,
+		.ack_timeout = FIELD_PREP(CM_TIME_CODE, rig->ack_time),
+	};
+}
+
+static enum cm_attribute kind_of(const struct ib_mad *mad)
+{
+	return be16_to_cpu(mad->mad_hdr.attr_id);
+}
+
+static void forget(struct rig *rig)
+{
+	rig->events = 0;
+	rig->told = 0;
+	rig->messages = 0;
+	memset(&rig->sent, 0, sizeof(rig->sent));
+}
+
+/* Takes all that has been sent. Messages are served in order, and any DREQ gets its DREP. */
+static void collect(struct rig *rig)
+{
+	const struct cm_ids marker = { UNKNOWN_ID, UNKNOWN_ID };
+	struct ib_mad mad;
+
+	peer_sends(rig, CM_DREQ, &marker, sizeof(marker));
+	for (;;) {
+		fake_complete_send(rig->hca, IB_QPT_GSI, IB_WC_SUCCESS, &mad);
+		if (!memcmp(mad.data, &marker, sizeof(marker)))
+			break;
+		rig->sent = mad;
+		rig->messages++;
+	}
+	fake_settle(rig->hca);
+}
+
+static void peer_does(struct rig *rig, enum cm_input input)
+{
+	struct cm_ids ids = { cpu_to_be32(rig->peer_id), cpu_to_be32(rig->own_id) };
+	struct cm_mra mra = {
+		ids, FIELD_PREP(CM_SUBJECT, CM_ABOUT_REP), FIELD_PREP(CM_TIME_CODE, LONG_TIME)
+	};
+	struct cm_dreq dreq = { ids, be32_encode_bits(OWN_QPN, CM_QPN) };
+	struct cm_req req = request_of(rig);
+
+	if (input == CM_GOT_REQ)
+		peer_sends(rig, CM_REQ, &req, sizeof(req));
+	else if (input == CM_GOT_MRA)
+		peer_sends(rig, CM_MRA, &mra, sizeof(mra));
+	else if (input == CM_GOT_DREQ)
+		peer_sends(rig, CM_DREQ, &dreq, sizeof(dreq));
+	else if (input == CM_GOT_REJ)
+		peer_sends(rig, CM_REJ, &ids, sizeof(ids));
+	else
+		peer_sends(rig, input == CM_GOT_RTU ? CM_RTU : CM_DREP, &ids, sizeof(ids));
+}
+
+static void wait_to_be_told(struct rig *rig)
+{
+	KUNIT_ASSERT_TRUE(rig->test, eventually(READ_ONCE(rig->told)));
+}
+
+/* Returns what a call of the consumer's returns. The timers run out at once, if they run. */
+static int cause(struct rig *rig, enum cm_input input)
+{
+	struct ib_cm_rep_param rep = { .qp_num = OWN_QPN };
+	struct cm_conn *conn = to_cm_conn(rig->id);
+
+	switch (input) {
+	case CM_LISTEN:
+		return ib_cm_listen(rig->id, ~SERVICE);
+	case CM_SEND_REP:
+		return ib_send_cm_rep(rig->id, &rep);
+	case CM_SEND_REJ:
+		return ib_send_cm_rej(rig->id, IB_CM_REJ_CONSUMER_DEFINED, NULL, 0, NULL, 0);
+	case CM_SEND_DREQ:
+		return ib_send_cm_dreq(rig->id, NULL, 0);
+	case CM_SEND_DREP:
+		return ib_send_cm_drep(rig->id, NULL, 0);
+	case CM_GOT_DATA:
+		return ib_cm_notify(rig->id, IB_EVENT_COMM_EST);
+	case CM_NO_ANSWER:
+		if (conn->repeating && !ib_modify_mad(conn->repeating, 1))
+			wait_to_be_told(rig);
+		return 0;
+	case CM_TIME_WAIT_OVER:
+		flush_delayed_work(&conn->time_wait_work);
+		return 0;
+	default:
+		peer_does(rig, input);
+		return 0;
+	}
+}
+
+struct outcome {
+	enum cm_state next;		/* 0: unchanged, and a consumer's call is refused */
+	int told;
+	enum cm_attribute sent;
+};
+
+static const struct stage {
+	const char *name;
+	enum cm_state state;
+	enum cm_input way[3];		/* from the request on; CM_LISTEN ends it */
+	enum cm_attribute farewell;	/* when its ID is destroyed */
+	struct outcome outcomes[CM_INPUTS];
+} stages[] = {
+	{ "REQ received", CM_REQ_RECEIVED, {}, CM_REJ, {
+		[CM_SEND_REP]	= { CM_REP_SENT, 0, CM_REP },
+		[CM_SEND_REJ]	= { CM_IDLE, 0, CM_REJ },
+		[CM_GOT_REJ]	= { CM_IDLE, TOLD(REJ_RECEIVED) },
+	} },
+	{ "REP sent", CM_REP_SENT, { CM_SEND_REP }, CM_REJ, {
+		[CM_SEND_REJ]	= { CM_IDLE, 0, CM_REJ },
+		[CM_GOT_MRA]	= { 0, TOLD(MRA_RECEIVED) },
+		[CM_GOT_REJ]	= { CM_IDLE, TOLD(REJ_RECEIVED) },
+		[CM_GOT_RTU]	= { CM_ESTABLISHED, TOLD(RTU_RECEIVED) },
+		[CM_GOT_DATA]	= { CM_ESTABLISHED, TOLD(USER_ESTABLISHED) },
+		[CM_GOT_DREQ]	= { CM_DREQ_RECEIVED, TOLD(DREQ_RECEIVED) },
+		[CM_NO_ANSWER]	= { CM_IDLE, TOLD(REP_ERROR) },
+	} },
+	{ "established", CM_ESTABLISHED, { CM_SEND_REP, CM_GOT_RTU }, CM_DREQ, {
+		[CM_SEND_DREQ]	= { CM_DREQ_SENT, 0, CM_DREQ },
+		[CM_GOT_REJ]	= { CM_TIME_WAIT, TOLD(REJ_RECEIVED) },
+		[CM_GOT_DREQ]	= { CM_DREQ_RECEIVED, TOLD(DREQ_RECEIVED) },
+	} },
+	{ "DREQ sent", CM_DREQ_SENT, { CM_SEND_REP, CM_GOT_RTU, CM_SEND_DREQ }, 0, {
+		[CM_GOT_REJ]	= { CM_TIME_WAIT, TOLD(REJ_RECEIVED) },
+		[CM_GOT_DREQ]	= { CM_DREQ_RECEIVED, TOLD(DREQ_RECEIVED) },
+		[CM_GOT_DREP]	= { CM_TIME_WAIT, TOLD(DREP_RECEIVED) },
+		[CM_NO_ANSWER]	= { CM_TIME_WAIT, TOLD(DREQ_ERROR) },
+	} },
+	{ "DREQ received", CM_DREQ_RECEIVED, { CM_SEND_REP, CM_GOT_DREQ }, CM_DREP, {
+		[CM_SEND_DREP]	= { CM_TIME_WAIT, 0, CM_DREP },
+	} },
+	{ "time wait", CM_TIME_WAIT, { CM_SEND_REP, CM_GOT_DREQ, CM_SEND_DREP }, 0, {
+		[CM_GOT_REQ]	= { 0, TOLD(REQ_RECEIVED) },
+		[CM_GOT_DREQ]	= { 0, 0, CM_DREP },
+		[CM_TIME_WAIT_OVER] = { CM_IDLE, TOLD(TIMEWAIT_EXIT) },
+	} },
+	{ "rejected", CM_IDLE, { CM_SEND_REJ }, 0, {
+		[CM_GOT_REQ]	= { 0, TOLD(REQ_RECEIVED) },
+		[CM_GOT_DREQ]	= { 0, 0, CM_DREP },
+	} },
+};
+
+KUNIT_ARRAY_PARAM_DESC(stages, stages, name);
+
+static const struct stage *stage_for(enum cm_state state)
+{
+	const struct stage *stage = stages;
+
+	while (stage->state != state)
+		stage++;
+	return stage;
+}
+
+static struct ib_cm_id *reach(struct rig *rig, const struct stage *stage)
+{
+	rig->peer_id++;
+	peer_does(rig, CM_GOT_REQ);
+	collect(rig);
+	KUNIT_ASSERT_NOT_NULL(rig->test, rig->id);
+
+	for (int i = 0; i < ARRAY_SIZE(stage->way) && stage->way[i] != CM_LISTEN; i++) {
+		KUNIT_ASSERT_EQ(rig->test, cause(rig, stage->way[i]), 0);
+		collect(rig);
+	}
+	KUNIT_ASSERT_EQ(rig->test, to_cm_conn(rig->id)->state, stage->state);
+	forget(rig);
+	return rig->id;
+}
+
+static void every_input_in_every_state(struct kunit *test)
+{
+	const struct stage *stage = test->param_value;
+	struct rig *rig = test->priv;
+
+	for (enum cm_input input = 0; input < CM_INPUTS; input++) {
+		const struct outcome *due = &stage->outcomes[input];
+		struct ib_cm_id *id = reach(rig, stage);
+		bool refused = input <= CM_SEND_DREP && !due->next;
+
+		KUNIT_EXPECT_EQ_MSG(test, cause(rig, input), refused ? -EINVAL : 0,
+				    "input %d", input);
+		collect(rig);
+		KUNIT_EXPECT_EQ_MSG(test, to_cm_conn(id)->state, due->next ?: stage->state,
+				    "input %d", input);
+		KUNIT_EXPECT_EQ_MSG(test, rig->told, due->told, "input %d", input);
+		KUNIT_EXPECT_EQ_MSG(test, kind_of(&rig->sent), due->sent, "input %d", input);
+		KUNIT_EXPECT_LE(test, max(rig->events, rig->messages), 1);
+
+		/* A connection that is over no longer makes its request a duplicate. */
+		if (rig->id != id)
+			ib_destroy_cm_id(id);
+		destroy_id(&rig->id);
+	}
+}
+
+static void destroying_tells_the_peer_once(struct kunit *test)
+{
+	const struct stage *stage = test->param_value;
+	struct rig *rig = test->priv;
+
+	reach(rig, stage);
+	destroy_id(&rig->id);
+	collect(rig);
+	KUNIT_EXPECT_EQ(test, kind_of(&rig->sent), stage->farewell);
+	KUNIT_EXPECT_EQ(test, rig->messages, !!stage->farewell);
+	KUNIT_EXPECT_EQ(test, rig->events, 0);
+}
+
+/* The driver has not noticed, so the farewell is posted and never given back. */
+static void dead_adapter_delays_removal(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	unsigned long start;
+
+	reach(rig, test->param_value);
+	WRITE_ONCE(rig->hca->dead, true);
+	start = jiffies;
+	destroy_id(&rig->id);
+	destroy_id(&rig->listener);
+	ib_unregister_device(&rig->hca->ib);
+	KUNIT_EXPECT_LT(test, jiffies - start, MAD_RETURN_TIMEOUT);
+	KUNIT_EXPECT_EQ(test, atomic_read(&rig->hca->objects), 0);
+}
+
+static void fatal_error_leaves_a_reply_unanswered(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+
+	reach(rig, stage_for(CM_REP_SENT));
+	WRITE_ONCE(rig->hca->dead, true);
+	fake_event(rig->hca, IB_EVENT_DEVICE_FATAL);
+	wait_to_be_told(rig);
+	KUNIT_EXPECT_EQ(test, rig->told, TOLD(REP_ERROR));
+}
+
+static void time_wait_ends_by_itself(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+
+	rig->ack_time = SHORT_TIME;
+	reach(rig, stage_for(CM_DREQ_RECEIVED));
+	KUNIT_ASSERT_EQ(test, cause(rig, CM_SEND_DREP), 0);
+	wait_to_be_told(rig);
+	KUNIT_EXPECT_EQ(test, rig->told, TOLD(TIMEWAIT_EXIT));
+}
+
+static void message_with_wrong_ids_ends_a_connection(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+
+	reach(rig, stage_for(CM_ESTABLISHED));
+	rig->peer_id++;
+	peer_does(rig, CM_GOT_REJ);
+	peer_does(rig, CM_GOT_DREQ);
+	rig->peer_id--;
+	rig->own_id++;
+	peer_does(rig, CM_GOT_REJ);
+	peer_does(rig, CM_GOT_DREQ);
+	collect(rig);
+	KUNIT_EXPECT_EQ(test, rig->events, 0);
+	KUNIT_EXPECT_EQ(test, to_cm_conn(rig->id)->state, CM_ESTABLISHED);
+}
+
+/* First the consumer is slow, so requests pile up; then the link is, so the refusals do. */
+static void flood_of_requests_fills_memory(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct mad_qp *qp = &fake_mad_port(rig->hca)->qps[IB_QPT_GSI];
+	u64 mark = log_mark();
+	int lines;
+
+	rig->refuse = true;
+	reinit_completion(&rig->gate);
+	for (rig->peer_id = 1; rig->peer_id <= CM_MAX_BACKLOG + 200; rig->peer_id++)
+		peer_does(rig, CM_GOT_REQ);
+	fake_settle(rig->hca);
+	lines = log_count(mark, "dropped a connection message from LID 1: too many are unread");
+	KUNIT_EXPECT_GT(test, lines, 0);
+	KUNIT_EXPECT_LT(test, lines, 50);
+
+	complete_all(&rig->gate);
+	KUNIT_ASSERT_TRUE(test, eventually(READ_ONCE(rig->requests) >= CM_MAX_BACKLOG));
+	KUNIT_EXPECT_EQ(test, READ_ONCE(qp->nr_queued), fake_receive_queue_size(rig->hca));
+
+	/* The marker's answer needs room in the queue. */
+	for (int i = 0; i < 2; i++)
+		fake_complete_send(rig->hca, IB_QPT_GSI, IB_WC_SUCCESS, NULL);
+	fake_settle(rig->hca);
+	collect(rig);
+	KUNIT_EXPECT_EQ(test, rig->requests, CM_MAX_BACKLOG);
+	KUNIT_EXPECT_EQ(test, kind_of(&rig->sent), CM_REJ);
+
+	rig->refuse = false;
+	reach(rig, stage_for(CM_ESTABLISHED));
+}
+
+static struct kunit_case cm_cases[] = {
+	KUNIT_CASE_PARAM(every_input_in_every_state, stages_gen_params),
+	KUNIT_CASE_PARAM(destroying_tells_the_peer_once, stages_gen_params),
+	KUNIT_CASE_PARAM(dead_adapter_delays_removal, stages_gen_params),
+	KUNIT_CASE(fatal_error_leaves_a_reply_unanswered),
+	KUNIT_CASE(time_wait_ends_by_itself),
+	KUNIT_CASE(message_with_wrong_ids_ends_a_connection),
+	KUNIT_CASE_SLOW(flood_of_requests_fills_memory),
+	{ }
+};
+
+static struct kunit_suite cm_suite = {
+	.name = "ib_cm",
+	.init = open_rig,
+	.test_cases = cm_cases,
+};
+
+kunit_test_suite(cm_suite);

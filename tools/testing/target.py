@@ -1,0 +1,46 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Looking into a target that runs our stack."""
+
+from harness import Lab, wait_for
+
+FABRIC = "/sys/kernel/config/target/srpt"
+TPG = f"{FABRIC}/0x*/tpgt_1"
+CHANNELS = "/sys/kernel/ib_srpt"
+
+# Linux numbers its log levels from the most severe.
+WARNING = 4
+
+
+class KernelLog:
+    """What the target's kernel logs from now on."""
+
+    def __init__(self, lab: Lab) -> None:
+        self.node = lab.target
+        self.node.run("dmesg --clear")
+
+    def text(self) -> str:
+        return self.node.output("dmesg --notime")
+
+    def complaints(self) -> list[str]:
+        """The stack's own warnings and errors."""
+        lines = self.node.output("dmesg --raw").splitlines()
+        return [line for line in lines if int(line[1]) <= WARNING
+                and ("ib_" in line or "infiniband" in line)
+                and "taint" not in line]
+
+    def wait_for(self, text: str) -> None:
+        wait_for(f"the target to log {text!r}", lambda: text in self.text())
+
+
+def set_attribute(lab: Lab, name: str, value: int | str) -> None:
+    lab.target.run(f"echo {value} | tee {TPG}/{name}")
+
+
+def channels(lab: Lab) -> list[str]:
+    """Their numbers, oldest first."""
+    return lab.target.output(f"ls -v {CHANNELS}").split()
+
+
+def wait_for_channels(lab: Lab, count: int) -> None:
+    wait_for(f"the target to have {count} channels", lambda:
+             lab.target.counters()["live_qps"] == lab.special_qps + count)

@@ -1,0 +1,111 @@
+# SPDX-License-Identifier: GPL-2.0
+"""make install and make uninstall, into a root that the test makes."""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from harness import REPO
+from iblab import debian, kernel
+from iblab.host import ENVIRONMENT, locked, run
+
+OTHER_CARD = "another RDMA adapter, at PCI address 0000:07:00.0"
+
+
+def attempt(*command, **environment):
+    done = subprocess.run(command, env=ENVIRONMENT | environment, text=True,
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    return done.returncode, done.stdout
+
+
+def make(root, goal, core="own"):
+    """Shares the lab's build, which takes minutes."""
+    build = kernel.build_dir(core, debian.headers_dir())
+    with locked(build):
+        return attempt("make", "-s", "-C", REPO, goal, f"DESTDIR={root}",
+                       f"CORE={core}", f"KDIR={debian.headers_dir()}",
+                       f"BUILD_DIR={build}", f"SELFTEST={int(core == 'own')}")
+
+
+@pytest.fixture
+def root(tmp_path):
+    modules = kernel.debian_kernel().modules
+    shutil.copytree(modules, tmp_path / "lib/modules" / modules.name)
+    return tmp_path
+
+
+def ours(root):
+    """The modules that modprobe would take from us"""
+    return {name for name in ("ib_core", "ib_cm", "ib_mthca", "ib_srpt")
+            if "/updates/" in run("modinfo", "-b", root, "-n", name,
+                                  "-k", debian.kernel_release())}
+
+
+def add_card(root, address="0000:07:00.0", **files):
+    folder = root / "sys/bus/pci/devices" / address
+    folder.mkdir(parents=True)
+    for name, text in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text + "\n")
+
+
+def test_either_stack_replaces_the_other_and_then_goes(root):
+    add_card(root, **{"class": "0x020700"})
+    before = {path for path in root.rglob("*") if path.is_file()}
+
+    status, output = make(root, "install")
+    assert not status and OTHER_CARD in output
+    assert ours(root) == {"ib_core", "ib_cm", "ib_mthca", "ib_srpt"}
+    status, output = make(root, "install", "kernel")
+    assert not status and OTHER_CARD not in output
+    assert ours(root) == {"ib_mthca", "ib_srpt"}
+
+    for words in ("is removed", "left nothing"):
+        status, output = make(root, "uninstall")
+        assert not status and words in output
+        assert ours(root) == set()
+        assert {path for path in root.rglob("*") if path.is_file()} == before
+
+
+def test_a_package_is_not_overlaid(root):
+    (root / f"var/lib/dkms/ibstack/kernel-{debian.kernel_release()}-x86_64"
+     ).mkdir(parents=True)
+    status, output = make(root, "install")
+    assert status and "a DKMS package of ibstack is installed" in output
+    assert ours(root) == set()
+
+
+def pretend_to_run(folder, release):
+    """A PATH on which uname names this release"""
+    (folder / "uname").write_text(f"#!/bin/sh\necho {release}\n")
+    (folder / "uname").chmod(0o755)
+    return f"{folder}{os.pathsep}{ENVIRONMENT['PATH']}"
+
+
+@pytest.mark.parametrize("release, message", [
+    ("6.1.0-40-amd64", "this machine runs 6.1.0-40-amd64"),
+    ("6.12.999", "install linux-headers-6.12.999")])
+def test_a_kernel_that_cannot_be_served_gets_one_line(tmp_path, release,
+                                                      message):
+    status, output = attempt("make", "-s", "-C", REPO, "install",
+                             f"DESTDIR={tmp_path}",
+                             PATH=pretend_to_run(tmp_path, release))
+    line, = output.splitlines()
+    assert status and message in line
+
+
+@pytest.mark.parametrize("files, warns", [
+    ({"class": "0x0c0600", "modalias": "pci:v000015B3d00006274sv0"}, False),
+    ({"class": "0x0c0600", "modalias": "pci:v00001867d00005A44sv0"}, False),
+    ({"class": "0x020000", "modalias": "pci:v00008086d0000100Esv0"}, False),
+    ({"class": "0x0c0600", "modalias": "pci:v000015B3d0000673Csv0"}, True),
+    ({"class": "0x020000", "infiniband/mlx5_0": ""}, True),
+    ({"class": "0x020000", "card.rdma.0/modalias": "rdma-link-rxe"}, True)])
+def test_other_adapters_are_told_from_ours(root, files, warns):
+    add_card(root, **files)
+    status, output = attempt(
+        REPO / "scripts/other-adapters", root,
+        MODPROBE_OPTIONS=f"-S {debian.kernel_release()}")
+    assert not status and (OTHER_CARD in output) == warns

@@ -1,0 +1,117 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The lab's handling of bad input, and all else that needs no guest."""
+
+import subprocess
+
+import pytest
+
+from harness import REPO, Lab
+from iblab.processes import identity
+
+
+@pytest.fixture
+def idle(tmp_path):
+    return Lab(tmp_path / "lab")
+
+
+@pytest.mark.parametrize("arguments, complaint", [
+    ("", "required: COMMAND"),
+    ("up --target theirs", "invalid choice: 'theirs'"),
+    ("up --initiator own", "invalid choice: 'own'"),
+    ("up --hca connectx", "choose from 'sinai'"),
+    ("up --ports 2", "sinai has one port"),
+    ("up --hca tavor --ports 3", "not a number from 1 to 2"),
+    ("up --hca tavor --ports 2 --initiator none", "one bare cable"),
+    ("up --hca arbel --hidden-memory", "no on-board memory to hide"),
+    ("up --pci-id 6274", "as in 1867:5e8c"),
+    ("up --firmware 1.2", "as in 1.0.800"),
+    ("up --firmware 1.2.65536", "up to 65535"),
+    ("up --root {absent}", "does not exist"),
+    ("up --kernel other", "choose from 'debian'"),
+    ("up --cpus 0", "not a number from 1"),
+    ("up --guid target=0", "GUID other than zero"),
+    ("up --guid target=xyz", "not target=HEX"),
+    ("up --guid switch=12", "not target=HEX"),
+    ("up --guid target=10 --guid initiator=11", "at least 4 apart"),
+    ("up --guid target=fffffffffffffffd", "below 2^64"),
+    ("up --initiators 0", "not a number from 1 to 8"),
+    ("up --initiators 9", "not a number from 1 to 8"),
+    ("up --adapters two", "not a number from 1 to 4"),
+    ("up --adapters 5", "not a number from 1 to 4"),
+    ("up --initiator none --initiators 2", "one bare cable"),
+    ("up --initiator none --adapters 2", "one bare cable"),
+    ("up --initiators 2 --guid initiator3=10", "needs --initiators 3"),
+    ("up --initiators 2 --guid initiator2=2c90200217b12", "at least 4 apart"),
+    ("up --adapters 2 --guid target=10 --guid initiator=14", "4 apart"),
+    ("up --adapters 2 --guid target=fffffffffffffffc", "below 2^64"),
+    ("up --adapters 2 --guid initiator=2c902003fffff", "is the switch's"),
+    ("up --stock-module ib_srpt", "needs a node on the mixed stack"),
+    ("up --target mixed --stock-module ib_core", "invalid choice"),
+    ("up --capture {absent}/cable.pcap", "folder does not exist"),
+    ("up --kernel-image {absent}", "go together"),
+    ("up --kernel-image {absent} --module-tree {empty}", "does not exist"),
+    ("up --kernel-image {file} --module-tree {empty}", "modules.dep"),
+    ("exec switch -- true", "invalid choice: 'switch'"),
+    ("exec target", "no command given"),
+    ("exec target -- true", "not running"),
+    ("shell target", "not running"),
+    ("counters target", "not running"),
+    ("fault target clear", "not running"),
+    ("log target", "no lab has run"),
+    ("log initiator2", "with a node called initiator2"),
+    ("exec initiator9 -- true", "invalid choice: 'initiator9'"),
+    ("counters target --adapter 0", "not a number from 1"),
+    ("fault target link-down --adapter 2", "not running"),
+    ("fault target freeze --adapter 1", "takes no adapter"),
+])
+def test_bad_input_is_named(idle, tmp_path, arguments, complaint):
+    result = idle.command(*(
+        word.format(absent=tmp_path / "absent", empty=tmp_path, file=__file__)
+        for word in arguments.split()))
+    assert result.returncode != 0
+    assert complaint in result.stderr.decode()
+    assert b"Traceback" not in result.stderr
+
+
+def test_down_without_a_lab_does_nothing(idle):
+    assert idle.command("down").returncode == 0
+    assert not idle.folder.exists()
+
+
+def test_down_spares_a_process_that_took_over_a_pid(idle):
+    idle.folder.mkdir()
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as bystander:
+        (idle.folder / "pids").write_text(
+            f"{bystander.pid} {identity(bystander.pid)}0\n")
+        assert idle.command("down").returncode == 0
+        assert bystander.poll() is None
+
+
+def test_path_names_the_guests_headers(idle):
+    headers = idle.command("path", "headers").stdout.decode().strip()
+    with open(f"{headers}/include/generated/utsrelease.h") as release:
+        assert '"6.12.' in release.read()
+
+
+@pytest.mark.parametrize("options, blamed", [
+    ((), ["target"]),
+    (("--target", "stock"), []),
+    (("--target", "mixed", "--initiator", "mixed"), ["target", "initiator"]),
+    (("--initiators", "2"), ["target"]),
+    (("--target", "stock", "--initiator", "mixed", "--initiators", "2"),
+     ["initiator", "initiator2"]),
+])
+def test_warnings_count_once_and_only_on_our_code(tmp_path, options, blamed):
+    lab = Lab(tmp_path, *options)
+    for node in lab.nodes:
+        node.file("console").write_text(
+            "[ 1.0] all is well\n[ 2.0] WARNING: CPU: 0 PID: 1 at a.c:1\n")
+    assert [line.split(":")[0] for line in lab.new_problems()] == blamed
+    assert lab.new_problems() == []
+
+
+def test_setup_names_an_unknown_group():
+    result = subprocess.run([REPO / "scripts/setup", "everything"],
+                            capture_output=True, text=True)
+    assert result.returncode == 1
+    assert "unknown group 'everything'" in result.stderr

@@ -1,0 +1,119 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The DKMS packages, on a Debian machine that served with its own target."""
+
+import random
+import shutil
+import subprocess
+
+import pytest
+
+import debian_roots
+import srp
+from harness import wait_for
+
+pytestmark = pytest.mark.slow
+
+SAVED = "etc/rtslib-fb-target/saveconfig.json"
+OURS = {"own": {"ib_core", "ib_cm", "ib_umad", "ib_uverbs", "ib_mthca",
+                "ib_srpt"},
+        "mixed": {"ib_mthca", "ib_srpt"}}
+DATA = random.Random(0).randbytes(1 << 20)
+
+# In the root, a ConnectX card takes the place of the builder's own devices.
+INSTALL_BESIDE_ANOTHER_CARD = """
+mount -t tmpfs cards /sys/bus
+mkdir -p /sys/bus/pci/devices/0000:07:00.0
+echo 0x020700 >/sys/bus/pci/devices/0000:07:00.0/class
+apt-get -y install /packages/ibstack-dkms_*.deb
+umount /sys/bus
+! dpkg --install /packages/ibstack-mixed-dkms_*.deb
+"""
+STAGES = {
+    "stock": "",
+    "own": INSTALL_BESIDE_ANOTHER_CARD,
+    "after-own": "apt-get -y remove ibstack-dkms",
+    "mixed": "apt-get -y install /packages/ibstack-mixed-dkms_*.deb",
+    "after-mixed": "apt-get -y remove ibstack-mixed-dkms",
+}
+
+
+def test_lintian_accepts_both(tmp_path):
+    packages = debian_roots.build_packages(tmp_path)
+    assert [package.name.split("_")[0] for package in packages] == [
+        "ibstack-dkms", "ibstack-mixed-dkms"]
+    subprocess.run(["lintian", "--fail-on", "error,warning", *packages],
+                   check=True)
+
+
+@pytest.fixture(scope="module")
+def roots(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("roots")
+    debian_roots.make(folder, STAGES)
+    yield folder
+    shutil.rmtree(folder)
+
+
+def test_the_whole_stack_warns_of_another_card_and_of_its_twin(roots):
+    log = (roots / "own.log").read_text()
+    assert "another RDMA adapter, at PCI address 0000:07:00.0" in log
+    assert "use the package ibstack-mixed-dkms" in log
+    assert "conflicting packages - not installing ibstack-mixed-dkms" in log
+
+
+def wait_for_boot(lab):
+    wait_for("the boot to end", lambda: lab.target.run(
+        "systemctl is-system-running", check=False).stdout.strip()
+        in ("running", "degraded"), 600)
+    lab.target.wait_until_active()
+
+
+def identifiers(lab, disk):
+    return lab.initiator.output(f"sg_vpd --page=0x83 --hex {disk}")
+
+
+@pytest.fixture(scope="module")
+def served(roots, boot_shared):
+    """A lab whose share holds Debian's configuration, and its VPD page."""
+    lab = boot_shared("--systemd", "--target", "stock",
+                      "--root", roots / "stock.squashfs")
+    wait_for_boot(lab)
+    lab.target.run("modprobe ib_srpt")
+    srp.export(lab, {"fileio/disk": "/share/disk 4M"})
+    disk, = srp.log_in(lab).disks
+    lab.initiator.run(f"dd of={disk} bs=64K iflag=fullblock oflag=direct "
+                      "conv=fsync", stdin=DATA)
+    (lab.share / SAVED).parent.mkdir(parents=True)
+    lab.target.run(f"targetctl save /share/{SAVED}")
+    return lab, identifiers(lab, disk)
+
+
+@pytest.mark.parametrize("stage", list(STAGES)[1:])
+def test_the_saved_disk_is_served_unchanged(roots, served, stage):
+    lab, page = served
+    stack = stage if stage in OURS else "stock"
+    lab.options = ["--systemd", "--target", stack,
+                   "--root", str(roots / f"{stage}.squashfs")]
+    lab.up()
+    wait_for_boot(lab)
+    if stack == "stock":
+        # Without the packages' setting, the restore can precede the driver.
+        lab.target.run("systemctl restart rtslib-fb-targetctl")
+    assert lab.target.output("systemctl --failed --plain --no-legend") == ""
+    assert set(lab.target.output("grep '(O' /proc/modules | cut -d' ' -f1")
+               .split()) == OURS.get(stack, set())
+
+    disk, = srp.log_in(lab).disks
+    assert identifiers(lab, disk) == page
+    lab.initiator.run(f"cmp -n {len(DATA)} - {disk}", stdin=DATA)
+    if stack == "stock":
+        return
+    srp.verify(lab.initiator, disk, size=1 << 20, offset=len(DATA))
+
+    version, = {lab.target.output(f"modinfo -F version {module}")
+                for module in OURS[stack]}
+    assert lab.target.output("dmesg --notime | grep 'ibstack '") == (
+        f"ib_mthca: ibstack {version}, the {stack} stack")
+    report = lab.target.output("ibstack-bug-report")
+    for fact in (f"ib_srpt {version}", "hca_type:MT25204", "state:4: ACTIVE",
+                 "enable:1", "mthca0 is ready", "qp 0x400"):
+        assert fact in report
