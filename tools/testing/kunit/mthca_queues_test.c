@@ -7,6 +7,7 @@
 #include "support.h"
 
 #define DEPTH		16
+#define CQ_DEPTH	(2 * DB_MAX_COUNT)
 #define ROUNDS		20
 
 struct destroyer {
@@ -92,7 +93,7 @@ static int open_rig(struct kunit *test)
 	rig->pd = ib_alloc_pd(rig->device, 0);
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, rig->pd);
 	for (int i = 0; i < 2; i++) {
-		rig->cqs[i] = ib_alloc_cq(rig->device, rig, 4 * DEPTH, 0, IB_POLL_WORKQUEUE);
+		rig->cqs[i] = ib_alloc_cq(rig->device, rig, CQ_DEPTH, 0, IB_POLL_WORKQUEUE);
 		KUNIT_ASSERT_NOT_ERR_OR_NULL(test, rig->cqs[i]);
 		/* The tests poll for themselves. */
 		disable_work_sync(&rig->cqs[i]->work);
@@ -100,19 +101,24 @@ static int open_rig(struct kunit *test)
 	return 0;
 }
 
-static struct ib_qp *create_qp(struct rig *rig, int which)
+static struct ib_qp *create_deep_qp(struct rig *rig, int which, u32 sends)
 {
 	struct ib_qp_init_attr attr = {
 		.qp_type = IB_QPT_RC,
 		.send_cq = rig->cqs[which],
 		.recv_cq = rig->cqs[!which],
-		.cap = { DEPTH, DEPTH, 1, 1 },
+		.cap = { sends, DEPTH, 1, 1 },
 	};
 	struct ib_qp *qp = ib_create_qp(rig->pd, &attr);
 
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(rig->test, qp);
 	rig->owners[which].qp = qp;
 	return qp;
+}
+
+static struct ib_qp *create_qp(struct rig *rig, int which)
+{
+	return create_deep_qp(rig, which, DEPTH);
 }
 
 static void post_receives(struct rig *rig, struct ib_qp *qp, int count)
@@ -248,6 +254,38 @@ static void cq_in_use_is_destroyed(struct kunit *test)
 	KUNIT_EXPECT_TRUE(test, eventually(poll_one(rig->cqs[1])));
 }
 
+static bool takes_completion(struct ib_cq *cq, struct ib_wc *wc)
+{
+	return cq->device->ops.poll_cq(cq, 1, wc);
+}
+
+/* Its good part takes two doorbells. */
+static void long_chain_ends_in_a_bad_request(struct kunit *test)
+{
+	const int good = DB_MAX_COUNT + 2;
+	struct ib_send_wr *wrs = test_alloc(test, (good + 1) * sizeof(*wrs));
+	const struct ib_send_wr *bad = NULL;
+	struct rig *rig = test->priv;
+	struct ib_qp *qp = create_deep_qp(rig, 0, good + 1);
+	struct ib_wc wc;
+
+	for (int i = 0; i < good; i++) {
+		wrs[i] = (struct ib_send_wr){ .wr_id = i, .opcode = IB_WR_SEND };
+		wrs[i].next = &wrs[i + 1];
+	}
+	wrs[good] = (struct ib_send_wr){ .opcode = IB_WR_SEND, .send_flags = IB_SEND_INLINE };
+
+	post_receives(rig, qp, 0);
+	flush(rig, qp, 0);
+	KUNIT_ASSERT_EQ(test, ib_post_send(qp, wrs, &bad), -EINVAL);
+	KUNIT_EXPECT_PTR_EQ(test, bad, &wrs[good]);
+	for (int i = 0; i < good; i++) {
+		KUNIT_ASSERT_TRUE(test, eventually(takes_completion(rig->cqs[0], &wc)));
+		KUNIT_ASSERT_EQ(test, wc.wr_id, i);
+	}
+	KUNIT_EXPECT_FALSE(test, poll_one(rig->cqs[0]));
+}
+
 static void translations_run_out(struct kunit *test)
 {
 	const int most = 64;
@@ -284,6 +322,7 @@ static void translations_run_out(struct kunit *test)
 static struct kunit_case mthca_queues_cases[] = {
 	KUNIT_CASE_SLOW(polling_blocks_on_crossed_cqs),
 	KUNIT_CASE(cq_in_use_is_destroyed),
+	KUNIT_CASE(long_chain_ends_in_a_bad_request),
 	KUNIT_CASE_SLOW(translations_run_out),
 	{ }
 };

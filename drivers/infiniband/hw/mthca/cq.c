@@ -52,7 +52,7 @@ static u64 retire_wqes(struct mthca_wq *wq, u32 last)
 }
 
 /* A send's completion also stands for the unsignalled ones before it. */
-static u64 retire(struct mthca_qp *qp, const struct mthca_cqe *cqe)
+static __always_inline u64 retire(struct mthca_qp *qp, const struct mthca_cqe *cqe)
 {
 	u32 offset = be32_to_cpu(cqe->wqe);
 	struct mthca_wq *sq = &qp->sq;
@@ -107,13 +107,14 @@ static void decode_source(const struct mthca_cqe *cqe, struct ib_wc *wc)
 		wc->wc_flags |= IB_WC_GRH;
 }
 
-static void decode_receive(struct mthca_qp *qp, const struct mthca_cqe *cqe, struct ib_wc *wc)
+static inline void decode_receive(struct mthca_qp *qp, const struct mthca_cqe *cqe,
+				  struct ib_wc *wc)
 {
 	u8 operation = cqe->opcode & CQE_OPERATION;
 	bool written = operation == BTH_WRITE_LAST_IMM || operation == BTH_WRITE_ONLY_IMM;
 
 	wc->opcode = written ? IB_WC_RECV_RDMA_WITH_IMM : IB_WC_RECV;
-	if (!mthca_is_connected(qp))
+	if (unlikely(!mthca_is_connected(qp)))
 		decode_source(cqe, wc);
 
 	/* QP1 claims immediate data, but that word holds the P_Key index. */
@@ -124,7 +125,8 @@ static void decode_receive(struct mthca_qp *qp, const struct mthca_cqe *cqe, str
 	}
 }
 
-static void decode(struct mthca_qp *qp, const struct mthca_cqe *cqe, struct ib_wc *wc)
+static __always_inline void decode(struct mthca_qp *qp, const struct mthca_cqe *cqe,
+				   struct ib_wc *wc)
 {
 	wc->qp = &qp->ib;
 	wc->wr_id = retire(qp, cqe);
@@ -154,13 +156,21 @@ static bool take_error(struct mthca_qp *qp, struct mthca_cqe *cqe, struct ib_wc 
 	return stays;
 }
 
+/* Most CQs serve one QP, which then needs no lookup. */
+static struct mthca_qp *first_qp(struct mthca_cq *cq)
+{
+	struct mthca_wq *wq = list_first_entry_or_null(&cq->queues, struct mthca_wq, cq_node);
+
+	return wq ? wq->qp : NULL;
+}
+
 /* A QP outlives its entries: it takes this lock to purge them before it goes. */
 int mthca_poll_cq(struct ib_cq *ibcq, int max, struct ib_wc *wc)
 {
 	struct mthca_dev *dev = to_mthca_dev(ibcq->device);
 	struct mthca_cq *cq = to_mthca_cq(ibcq);
-	struct mthca_qp *qp = NULL;
 	struct mthca_cqe *cqe;
+	struct mthca_qp *qp;
 	unsigned long flags;
 	int count = 0;
 	bool stopped;
@@ -170,6 +180,7 @@ int mthca_poll_cq(struct ib_cq *ibcq, int max, struct ib_wc *wc)
 	/* The state, then the entries: flushing must not overtake the adapter's last one. */
 	stopped = smp_load_acquire(&dev->state) == MTHCA_STOPPED;
 	start = cq->consumed;
+	qp = first_qp(cq);
 	while (count < max && (cqe = written_cqe(cq, cq->consumed))) {
 		u32 qpn = be32_to_cpu(cqe->qpn);
 

@@ -8,6 +8,14 @@
 #define MLX_MAX_HEADERS	(sizeof(struct mthca_lrh) + sizeof(struct ib_grh) + \
 			 sizeof(struct mthca_bth_deth))
 
+static const u8 send_opcodes[] = {
+	[IB_WR_RDMA_WRITE] = WQE_RDMA_WRITE,
+	[IB_WR_RDMA_WRITE_WITH_IMM] = WQE_RDMA_WRITE_IMM,
+	[IB_WR_SEND] = WQE_SEND,
+	[IB_WR_SEND_WITH_IMM] = WQE_SEND_IMM,
+	[IB_WR_RDMA_READ] = WQE_RDMA_READ,
+};
+
 /* The bytes of a send entry besides its gather list */
 u32 mthca_send_overhead(enum ib_qp_type type)
 {
@@ -24,7 +32,7 @@ u32 mthca_send_overhead(enum ib_qp_type type)
 /* Returns the end of the list. Empty entries are left out: a count of 0 means 2 GiB. */
 static void *write_pointers(struct mthca_wqe_pointer *to, const struct ib_sge *sge, int count)
 {
-	for (; count > 0; count--, sge++) {
+	for (const struct ib_sge *end = sge + count; sge < end; sge++) {
 		if (unlikely(!sge->length))
 			continue;
 		to->length = cpu_to_be32(sge->length);
@@ -80,6 +88,7 @@ int mthca_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 	spin_lock_irqsave(&rq->lock, flags);
 	for (; wr; wr = wr->next) {
 		struct mthca_wqe_header *wqe;
+		u32 offset;
 		u8 units;
 
 		err = check_room(rq, wr->num_sge);
@@ -87,12 +96,13 @@ int mthca_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 			*bad_wr = wr;
 			break;
 		}
-		wqe = wqe_at(qp, rq, rq->head);
+		offset = mthca_wqe_offset(rq, rq->head);
+		wqe = mthca_ring_at(&qp->ring, offset);
 		units = mthca_write_scatter_list(wqe, rq->stride_shift, wr);
-		if (dev->gen->link_recv)
+		if (unlikely(dev->gen->link_recv))
 			dev->gen->link_recv(wqe_at(qp, rq, rq->head - 1), wqe, units);
 		if (!batch.count++) {
-			batch.offset = mthca_wqe_offset(rq, rq->head);
+			batch.offset = offset;
 			batch.units = units;
 		}
 		rq->wr_ids[rq->head++ & (rq->size - 1)] = wr->wr_id;
@@ -108,19 +118,25 @@ int mthca_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 
 static void write_control(struct mthca_wqe_header *wqe, const struct ib_send_wr *wr)
 {
-	wqe->flags = cpu_to_be32(WQE_ALWAYS |
-				 (wr->send_flags & IB_SEND_SIGNALED ? WQE_SIGNAL : 0) |
-				 (wr->send_flags & IB_SEND_SOLICITED ? WQE_SOLICIT : 0));
+	static const __be32 flags[] = {
+		[0] = cpu_to_be32(WQE_ALWAYS),
+		[IB_SEND_SIGNALED] = cpu_to_be32(WQE_ALWAYS | WQE_SIGNAL),
+		[IB_SEND_SOLICITED] = cpu_to_be32(WQE_ALWAYS | WQE_SOLICIT),
+		[IB_SEND_SIGNALED | IB_SEND_SOLICITED] =
+			cpu_to_be32(WQE_ALWAYS | WQE_SIGNAL | WQE_SOLICIT),
+	};
+
+	wqe->flags = flags[wr->send_flags & (IB_SEND_SIGNALED | IB_SEND_SOLICITED)];
 	wqe->immediate = wr->ex.imm_data;
 }
 
 /* Each of the three writers returns the end of its entry. */
-static void *write_connected(struct mthca_wqe_header *wqe, const struct ib_send_wr *wr, u8 opcode)
+static void *write_connected(struct mthca_wqe_header *wqe, const struct ib_send_wr *wr)
 {
 	struct mthca_wqe_remote *remote = (void *)(wqe + 1);
 
 	write_control(wqe, wr);
-	if (opcode != WQE_SEND && opcode != WQE_SEND_IMM)
+	if (wr->opcode != IB_WR_SEND && wr->opcode != IB_WR_SEND_WITH_IMM)
 		*remote++ = (struct mthca_wqe_remote){
 			.addr = cpu_to_be64(rdma_wr(wr)->remote_addr),
 			.rkey = cpu_to_be32(rdma_wr(wr)->rkey),
@@ -241,83 +257,101 @@ static void *write_packet(struct mthca_qp *qp, struct mthca_wqe_header *wqe,
 	return checksum + 1;
 }
 
-/* Describes the entry in @shape, as a batch of one. */
-static int write_send(struct mthca_qp *qp, struct mthca_wqe_header *wqe,
-		      const struct ib_send_wr *wr, struct mthca_batch *shape)
+/* Out of line, so that the loop for connected QPs keeps its variables in registers */
+static noinline void *write_unconnected(struct mthca_qp *qp, struct mthca_wqe_header *wqe,
+					const struct ib_send_wr *wr)
 {
-	static const u8 opcodes[] = {
-		[IB_WR_RDMA_WRITE] = WQE_RDMA_WRITE,
-		[IB_WR_RDMA_WRITE_WITH_IMM] = WQE_RDMA_WRITE_IMM,
-		[IB_WR_SEND] = WQE_SEND,
-		[IB_WR_SEND_WITH_IMM] = WQE_SEND_IMM,
-		[IB_WR_RDMA_READ] = WQE_RDMA_READ,
-	};
-	void *end = ERR_PTR(-EINVAL);
-	u8 opcode;
-
-	if (unlikely(wr->opcode >= ARRAY_SIZE(opcodes) || wr->send_flags & IB_SEND_INLINE))
-		return -EINVAL;
-	opcode = opcodes[wr->opcode];
-
-	if (likely(mthca_is_connected(qp)))
-		end = write_connected(wqe, wr, opcode);
-	else if (qp->ib.qp_type == IB_QPT_UD && (opcode == WQE_SEND || opcode == WQE_SEND_IMM))
-		end = write_datagram(qp, wqe, ud_wr(wr));
-	else if (opcode == WQE_SEND)
-		end = write_packet(qp, wqe, ud_wr(wr));
-	if (IS_ERR(end))
-		return PTR_ERR(end);
-
-	shape->count = 1;
-	shape->offset = mthca_wqe_offset(&qp->sq, qp->sq.head);
-	shape->opcode = opcode;
-	shape->units = (end - (void *)wqe) >> MTHCA_UNIT_SHIFT;
-	shape->fence = wr->send_flags & IB_SEND_FENCE;
-	return 0;
+	if (qp->ib.qp_type == IB_QPT_UD &&
+	    (wr->opcode == IB_WR_SEND || wr->opcode == IB_WR_SEND_WITH_IMM))
+		return write_datagram(qp, wqe, ud_wr(wr));
+	return wr->opcode == IB_WR_SEND ? write_packet(qp, wqe, ud_wr(wr)) : ERR_PTR(-EINVAL);
 }
 
-static void link_send(struct mthca_wqe_header *previous, const struct mthca_batch *shape, u32 flags)
+static int check_send(const struct mthca_wq *sq, const struct ib_send_wr *wr)
 {
-	WRITE_ONCE(previous->next, cpu_to_be32(shape->offset | shape->opcode));
+	if (unlikely(wr->opcode >= ARRAY_SIZE(send_opcodes) || wr->send_flags & IB_SEND_INLINE))
+		return -EINVAL;
+	return check_room(sq, wr->num_sge);
+}
+
+static void link_send(struct mthca_wqe_header *previous, u32 next, u32 next_size)
+{
+	WRITE_ONCE(previous->next, cpu_to_be32(next));
 	/* The entry and its address, then the size that makes the link valid */
 	dma_wmb();
-	WRITE_ONCE(previous->next_size,
-		   cpu_to_be32(flags | FIELD_PREP(WQE_NEXT_FENCE, shape->fence) | shape->units));
+	WRITE_ONCE(previous->next_size, cpu_to_be32(next_size));
+}
+
+/* Writes as many requests as one doorbell announces, and moves @chain past them. */
+static int write_sends(struct mthca_qp *qp, const struct ib_send_wr **chain,
+		       struct mthca_batch *batch)
+{
+	const struct mthca_generation *gen = to_mthca_dev(qp->ib.device)->gen;
+	struct mthca_wqe_header *previous = NULL;
+	const struct ib_send_wr *wr = *chain;
+	struct mthca_wq *sq = &qp->sq;
+	u32 count = 0;
+	int err = 0;
+
+	for (; wr && count < DB_MAX_COUNT; wr = wr->next, count++) {
+		u32 offset, opcode, units, link = WQE_NEXT_RUNG;
+		struct mthca_wqe_header *wqe;
+		void *end;
+
+		err = check_send(sq, wr);
+		if (unlikely(err))
+			break;
+		offset = mthca_wqe_offset(sq, sq->head);
+		wqe = mthca_ring_at(&qp->ring, offset);
+		sq->wr_ids[sq->head & (sq->size - 1)] = wr->wr_id;
+		if (likely(mthca_is_connected(qp))) {
+			end = write_connected(wqe, wr);
+		} else {
+			end = write_unconnected(qp, wqe, wr);
+			err = PTR_ERR_OR_ZERO(end);
+			if (err)
+				break;
+		}
+
+		units = (end - (void *)wqe) >> MTHCA_UNIT_SHIFT;
+		opcode = send_opcodes[wr->opcode];
+		if (!count) {
+			previous = wqe_at(qp, sq, sq->head - 1);
+			batch->offset = offset;
+			batch->units = units;
+			batch->opcode = opcode;
+			batch->fence = wr->send_flags & IB_SEND_FENCE;
+		}
+		if (unlikely(gen->prepare_send))
+			link = gen->prepare_send(wqe, !count);
+		if (unlikely(wr->send_flags & IB_SEND_FENCE))
+			link |= WQE_NEXT_FENCE;
+		link_send(previous, offset | opcode, link | units);
+		previous = wqe;
+		sq->head++;
+	}
+	batch->count = count;
+	*chain = wr;
+	return err;
 }
 
 /* Doorbells ring under the queue's lock, because those of a QP must arrive in order. */
 int mthca_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 		    const struct ib_send_wr **bad_wr)
 {
-	const struct mthca_generation *gen = to_mthca_dev(ibqp->device)->gen;
 	struct mthca_qp *qp = to_mthca_qp(ibqp);
-	struct mthca_batch batch = {}, shape = {};
-	struct mthca_wq *sq = &qp->sq;
+	struct mthca_batch batch;
 	unsigned long flags;
-	int err = 0;
+	int err;
 
-	spin_lock_irqsave(&sq->lock, flags);
-	for (; wr; wr = wr->next) {
-		struct mthca_wqe_header *wqe = wqe_at(qp, sq, sq->head);
-
-		err = check_room(sq, wr->num_sge) ?: write_send(qp, wqe, wr, &shape);
-		if (unlikely(err)) {
-			*bad_wr = wr;
-			break;
-		}
-		link_send(wqe_at(qp, sq, sq->head - 1), &shape,
-			  gen->prepare_send ? gen->prepare_send(wqe, !batch.count) : WQE_NEXT_RUNG);
-		sq->wr_ids[sq->head++ & (sq->size - 1)] = wr->wr_id;
-
-		if (!batch.count++)
-			batch = shape;
-		if (unlikely(batch.count == DB_MAX_COUNT)) {
-			gen->announce_sends(qp, &batch);
-			batch.count = 0;
-		}
-	}
-	if (batch.count)
-		gen->announce_sends(qp, &batch);
-	spin_unlock_irqrestore(&sq->lock, flags);
+	spin_lock_irqsave(&qp->sq.lock, flags);
+	do {
+		err = write_sends(qp, &wr, &batch);
+		if (likely(batch.count))
+			to_mthca_dev(ibqp->device)->gen->announce_sends(qp, &batch);
+	} while (unlikely(wr) && !err);
+	spin_unlock_irqrestore(&qp->sq.lock, flags);
+	if (unlikely(err))
+		*bad_wr = wr;
 	return err;
 }
