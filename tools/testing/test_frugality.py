@@ -3,6 +3,8 @@
 
 import random
 import re
+import struct
+from contextlib import contextmanager
 
 import pytest
 
@@ -76,6 +78,70 @@ def test_a_response_needs_no_interrupt(lab, channel):
     before = lab.target.counters()["interrupts"]
     crowd.flood([channel], "read", 4 * KIB, 1, COMMANDS)
     assert lab.target.counters()["interrupts"] - before < 1.1 * COMMANDS
+
+
+@contextmanager
+def arriving_together(lab, channel):
+    """The target learns of all requests at once."""
+    lab.target.fault("hold-completions")
+    try:
+        yield
+        channel.wait("the requests to arrive",
+                     lambda: not channel.qp.unacknowledged)
+    finally:
+        lab.target.fault("release-completions")
+
+
+def test_responses_that_are_ready_share_a_doorbell(lab, channel):
+    pieces = [random.randbytes(4 * KIB) for _ in range(64)]
+    channel.write(0, b"".join(pieces))
+    before = lab.target.counters()["mmio_writes"]
+    with arriving_together(lab, channel):
+        reads = [channel.submit(iu.read(8 * n, 8), data_in=4 * KIB)
+                 for n in range(len(pieces))]
+    assert all(channel.finish(read).is_good for read in reads)
+    assert [read.data for read in reads] == pieces
+    assert channel.credits == channel.grant.credits
+    assert lab.target.counters()["mmio_writes"] - before < len(reads) / 2
+
+
+@pytest.fixture(scope="module")
+def lun_with_stuck_writes(lab, peer):
+    """It reads at once. Suspending "stuck" lets its writes through."""
+    group, disk = lio.portal_group(lab.target), f"{lio.ROOT}/core/iblock_0/d"
+    lab.target.run(f"""
+        modprobe -a brd dm-delay target_core_iblock
+        dmsetup create --noudevsync stuck \
+            --table '0 2048 delay /dev/ram0 0 0 /dev/ram0 0 3600000'
+        dmsetup mknodes
+        mkdir -p {disk} {group}/lun/lun_2
+        echo udev_path=/dev/mapper/stuck >{disk}/control; echo 1 >{disk}/enable
+        ln -s {disk} {group}/lun/lun_2/disk
+        cd {group}/acls/*; mkdir lun_2; ln -s {group}/lun/lun_2 lun_2/disk""")
+    return 2
+
+
+@pytest.mark.parametrize("cdb, blocks", [
+    (iu.write(0, 1), 1), (struct.pack(">B12xB2x", 0x89, 1), 2)],
+    ids=["write", "compare-and-write"])
+def test_a_response_never_waits_for_the_disk_of_its_follower(
+        lab, lun_with_stuck_writes, channel, cdb, blocks):
+    lun = lun_with_stuck_writes
+    channel.transfer(lambda: channel.submit(
+        iu.read(0, 1), data_in=iu.BLOCK, lun=lun), 60)
+    with arriving_together(lab, channel):
+        quick = channel.submit(iu.read(0, 1), data_in=iu.BLOCK, lun=lun)
+        slow = channel.submit(cdb, data_out=bytes(blocks * iu.BLOCK),
+                              immediate=True, lun=lun)
+    try:
+        assert channel.finish(quick).is_good
+        wait_for("the write to be stuck", lambda: lab.target.output(
+            "dmsetup status stuck").split()[4] == "1")
+        assert not slow.response
+    finally:
+        lab.target.run("dmsetup suspend --noudevsync --nolockfs stuck\n"
+                       "dmsetup resume --noudevsync stuck")
+    assert channel.finish(slow).is_good
 
 
 def test_a_reused_buffer_shows_nothing_of_its_last_command(lab, channel):

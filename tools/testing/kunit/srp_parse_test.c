@@ -188,6 +188,13 @@ static void data_goes_the_wrong_way(struct kunit *test)
 	KUNIT_EXPECT_FALSE(test, direction_fits(test, WRITE_SAME_16, IN(DIRECT)));
 }
 
+static void each_byte_of_a_lun_counts(struct kunit *test)
+{
+	struct scsi_lun lun = { { 0x81, 0x02, 0x93, 0x04, 0xa5, 0x06, 0xb7, 0x08 } };
+
+	KUNIT_EXPECT_EQ(test, srpt_lun(&lun), 0xb708a50693048102ULL);
+}
+
 static struct kunit_case srp_parse_cases[] = {
 	KUNIT_CASE(each_format_is_read),
 	KUNIT_CASE(truncated_unit),
@@ -197,6 +204,7 @@ static struct kunit_case srp_parse_cases[] = {
 	KUNIT_CASE(unknown_format),
 	KUNIT_CASE(cdb_is_longer_than_its_room),
 	KUNIT_CASE(data_goes_the_wrong_way),
+	KUNIT_CASE(each_byte_of_a_lun_counts),
 	{ }
 };
 

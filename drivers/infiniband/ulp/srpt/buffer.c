@@ -103,7 +103,7 @@ static struct srpt_buffer *take_from_pool(struct srpt_channel *ch, unsigned int 
 	return buffer;
 }
 
-static void add_to_pool(struct srpt_channel *ch, struct srpt_buffer *buffer)
+void srpt_add_to_pool(struct srpt_channel *ch, struct srpt_buffer *buffer)
 {
 	lockdep_assert_held(&ch->lock);
 	buffer->is_stale = false;
@@ -126,7 +126,7 @@ void srpt_put_buffer(struct srpt_channel *ch, struct srpt_buffer *buffer)
 		return;
 	}
 	spin_lock_irqsave(&ch->lock, flags);
-	add_to_pool(ch, buffer);
+	srpt_add_to_pool(ch, buffer);
 	spin_unlock_irqrestore(&ch->lock, flags);
 }
 
@@ -142,13 +142,6 @@ void srpt_take_buffer(struct srpt_cmd *cmd)
 	cmd->buffer = cmd->own_page;
 }
 
-void srpt_return_buffer(struct srpt_cmd *cmd)
-{
-	if (cmd->buffer && cmd->buffer->is_pooled)
-		add_to_pool(cmd->ch, cmd->buffer);
-	cmd->buffer = NULL;
-}
-
 /*
  * Gives LIO a list shaped like its own, a page to an entry. This follows its
  * parsing of the CDB, which would turn an overflow into an error if it were
@@ -160,11 +153,13 @@ void srpt_lend_buffer(struct srpt_cmd *cmd)
 	struct se_cmd *se = &cmd->se;
 	unsigned int count = DIV_ROUND_UP(se->data_length, PAGE_SIZE);
 
-	sg_unmark_end(buffer->last);
-	buffer->last->length = PAGE_SIZE;
-	buffer->last = &buffer->pages[count - 1];
+	if (buffer->order) {
+		sg_unmark_end(buffer->last);
+		buffer->last->length = PAGE_SIZE;
+		buffer->last = &buffer->pages[count - 1];
+		sg_mark_end(buffer->last);
+	}
 	buffer->last->length = se->data_length - (count - 1) * PAGE_SIZE;
-	sg_mark_end(buffer->last);
 
 	/* A backend may leave part of a read unwritten. A write runs only once all has arrived. */
 	if (cmd->data.dir == DMA_FROM_DEVICE)
@@ -176,9 +171,8 @@ void srpt_lend_buffer(struct srpt_cmd *cmd)
 	se->se_cmd_flags |= SCF_PASSTHROUGH_SG_TO_MEM_NOALLOC;
 }
 
-/* Hands the first @len bytes to the adapter, or takes them back. */
-void srpt_sync_buffer(struct srpt_channel *ch, struct srpt_buffer *buffer, u32 len,
-		      bool for_device)
+void __srpt_sync_buffer(struct srpt_channel *ch, struct srpt_buffer *buffer, u32 len,
+			bool for_device)
 {
 	for (struct scatterlist *run = buffer->runs; len; run++) {
 		u32 part = min(len, run->length);
@@ -230,11 +224,9 @@ void srpt_init_pool(struct srpt_channel *ch)
 /* Every command is free by now. */
 void srpt_empty_pool(struct srpt_channel *ch)
 {
-	struct srpt_cmd *cmd;
-
 	for (unsigned int order = 0; order < SRPT_BUFFER_ORDERS; order++)
 		srpt_free_buffers(ch, &ch->pool[order]);
-	list_for_each_entry(cmd, &ch->free, node)
+	for (struct srpt_cmd *cmd = ch->free; cmd; cmd = cmd->next_free)
 		if (cmd->own_page)
 			free_buffer(ch, cmd->own_page);
 }

@@ -419,7 +419,6 @@ struct srpt_channel *srpt_alloc_channel(const struct srpt_login *login)
 	spin_lock_init(&ch->lock);
 	INIT_LIST_HEAD(&ch->node);
 	INIT_LIST_HEAD(&ch->peer_node);
-	INIT_LIST_HEAD(&ch->free);
 	INIT_LIST_HEAD(&ch->held);
 	INIT_LIST_HEAD(&ch->waiting);
 	INIT_LIST_HEAD(&ch->posted);

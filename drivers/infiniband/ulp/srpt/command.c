@@ -11,13 +11,12 @@
 
 #include <linux/sched/clock.h>
 #include <linux/slab.h>
-#include <scsi/scsi_common.h>
 
 #include "trace.h"
 
 #define SRP_TASK_ATTRIBUTE	GENMASK(2, 0)
 
-static const u8 srpt_next_states[] = {
+const u8 srpt_next_states[] = {
 	[SRPT_CMD_FREE]		= BIT(SRPT_CMD_EXECUTING),
 	[SRPT_CMD_EXECUTING]	= BIT(SRPT_CMD_LOCATING) | BIT(SRPT_CMD_FETCHING) |
 				  BIT(SRPT_CMD_HELD) | BIT(SRPT_CMD_ANSWERING) | BIT(SRPT_CMD_DONE),
@@ -28,12 +27,9 @@ static const u8 srpt_next_states[] = {
 	[SRPT_CMD_DONE]		= BIT(SRPT_CMD_FREE),
 };
 
-void srpt_set_state(struct srpt_cmd *cmd, enum srpt_cmd_state state)
+void srpt_warn_of_state(const struct srpt_cmd *cmd, enum srpt_cmd_state state)
 {
-	lockdep_assert_held(&cmd->ch->lock);
-	WARN_ONCE(!(srpt_next_states[cmd->state] & BIT(state)),
-		  "command goes from state %d to %d\n", cmd->state, state);
-	cmd->state = state;
+	WARN_ONCE(1, "command goes from state %d to %d\n", cmd->state, state);
 }
 
 struct srpt_cmd *srpt_find_command(struct srpt_channel *ch, u64 tag)
@@ -89,8 +85,12 @@ static struct srpt_cmd *admit(struct srpt_channel *ch, struct srpt_recv *recv,
 		srpt_set_channel_state(ch, SRPT_CHANNEL_LIVE);
 	ch->credits--;
 
-	cmd = list_first_entry(&ch->free, struct srpt_cmd, node);
-	list_del(&cmd->node);
+	cmd = ch->free;
+	ch->free = cmd->next_free;
+	ch->newest->follower = cmd;
+	ch->newest = cmd;
+	/* Under the lock, because the command before it looks at how far LIO has come. */
+	memset(&cmd->se, 0, sizeof(cmd->se));
 	srpt_set_state(cmd, SRPT_CMD_EXECUTING);
 	cmd->tag = request->tag;
 	hash_add(ch->tags, &cmd->tag_node, cmd->tag);
@@ -102,20 +102,34 @@ static struct srpt_cmd *admit(struct srpt_channel *ch, struct srpt_recv *recv,
 	return cmd;
 }
 
-static void recycle(struct srpt_cmd *cmd)
+/* For a request that gets no response */
+void srpt_forget_request(struct srpt_cmd *cmd)
+{
+	srpt_account(cmd, SRPT_NO_RESPONSE, local_clock());
+	srpt_repost(cmd->ch, cmd->recv);
+	cmd->recv = NULL;
+	hash_del(&cmd->tag_node);
+}
+
+static void add_to_free(struct srpt_channel *ch, struct srpt_cmd *cmd)
+{
+	cmd->next_free = ch->free;
+	ch->free = cmd;
+}
+
+static __always_inline void recycle(struct srpt_cmd *cmd)
 {
 	struct srpt_channel *ch = cmd->ch;
 
-	if (cmd->recv) {
-		srpt_repost(ch, cmd->recv);
-		hash_del(&cmd->tag_node);
-		srpt_account(cmd, SRPT_NO_RESPONSE);
-	}
-	srpt_return_buffer(cmd);
+	if (unlikely(cmd->recv))
+		srpt_forget_request(cmd);
+	if (cmd->buffer && cmd->buffer->is_pooled)
+		srpt_add_to_pool(ch, cmd->buffer);
+	cmd->buffer = NULL;
 	ch->spare += cmd->uses_spare;
 	cmd->uses_spare = false;
 	srpt_set_state(cmd, SRPT_CMD_FREE);
-	list_add(&cmd->node, &ch->free);
+	add_to_free(ch, cmd);
 }
 
 /* The command is free once LIO and the send queue have both finished with it. */
@@ -147,7 +161,7 @@ int srpt_check_stop_free(struct se_cmd *se)
 }
 
 /* Gives the adapter the data, and points the cursor at the start of the transfer. */
-static bool map_data(struct srpt_cmd *cmd)
+static __always_inline bool map_data(struct srpt_cmd *cmd)
 {
 	struct se_cmd *se = &cmd->se;
 
@@ -172,7 +186,7 @@ static bool map_data(struct srpt_cmd *cmd)
 	return true;
 }
 
-static void unmap_data(struct srpt_cmd *cmd)
+static __always_inline void unmap_data(struct srpt_cmd *cmd)
 {
 	struct se_cmd *se = &cmd->se;
 
@@ -326,7 +340,7 @@ static bool find_room(struct srpt_cmd *cmd)
 static void submit_command(struct srpt_cmd *cmd, const struct srpt_iu *iu)
 {
 	struct srp_cmd *request = iu->bytes;
-	u64 lun = scsilun_to_int(&request->lun);
+	u64 lun = srpt_lun(&request->lun);
 	struct srpt_channel *ch = cmd->ch;
 	unsigned int immediate_parts = 0;
 	const char *fault;
@@ -387,7 +401,6 @@ void srpt_handle_request(struct srpt_channel *ch, struct srpt_recv *recv, const 
 
 	/* LIO fills in only part of the sense data, and all of it is sent. */
 	memset(cmd->sense, 0, sizeof(cmd->sense));
-	memset(&cmd->se, 0, sizeof(cmd->se));
 	cmd->se.tag = cmd->serial;
 	if (request->opcode == SRP_CMD)
 		submit_command(cmd, iu);
@@ -414,16 +427,17 @@ int srpt_alloc_commands(struct srpt_channel *ch)
 			return -ENOMEM;
 		cmd->rsp = no_free_ptr(rsp);
 		cmd->ch = ch;
-		list_add_tail(&cmd->node, &ch->free);
+		cmd->cqe.done = srpt_command_completed;
+		cmd->follower = cmd;
+		add_to_free(ch, cmd);
 	}
+	ch->newest = ch->free;
 	return 0;
 }
 
 void srpt_free_commands(struct srpt_channel *ch)
 {
-	struct srpt_cmd *cmd;
-
-	list_for_each_entry(cmd, &ch->free, node) {
+	for (struct srpt_cmd *cmd = ch->free; cmd; cmd = cmd->next_free) {
 		ib_dma_unmap_single(ch->ibdev, cmd->rsp_dma, SRPT_RESPONSE_SIZE, DMA_TO_DEVICE);
 		kfree(cmd->rsp);
 	}

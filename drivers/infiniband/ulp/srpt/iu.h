@@ -5,6 +5,8 @@
 
 #include <linux/dma-direction.h>
 #include <linux/sizes.h>
+#include <linux/swab.h>
+#include <linux/unaligned.h>
 #include <scsi/srp.h>
 
 /* LIO allocates a command's whole buffer at once. */
@@ -54,6 +56,13 @@ struct srpt_transfer {
 	const struct srpt_descriptor *desc;
 	u32 table_len;
 };
+
+/* What scsilun_to_int() returns, without its loop over the bytes */
+static inline u64 srpt_lun(const struct scsi_lun *lun)
+{
+	return (u64)swahw32(get_unaligned_be32(lun->scsi_lun + 4)) << 32 |
+	       swahw32(get_unaligned_be32(lun->scsi_lun));
+}
 
 const char *srpt_parse_command(const struct srpt_iu *iu, struct srpt_transfer *data);
 u64 srpt_add_descriptors(const struct srpt_descriptor *table, u32 entries);

@@ -36,7 +36,8 @@ static void expose_iu(struct srpt_channel *ch, struct srpt_recv *recv, struct sr
 	struct srp_cmd *head = recv->part[SRPT_HEAD];
 	void *body = recv->part[SRPT_BODY];
 
-	sync_for_cpu(ch->ibdev, recv, iu->len);
+	if (srpt_needs_sync(ch))
+		sync_for_cpu(ch->ibdev, recv, iu->len);
 	if (head && (iu->len == in_head || head->buf_fmt >> 4 == SRP_DATA_DESC_IMM)) {
 		iu->bytes = head;
 		iu->visible = in_head;
@@ -90,23 +91,36 @@ static void srpt_received(struct ib_cq *cq, struct ib_wc *wc)
 	srpt_handle_request(ch, recv, &iu);
 }
 
-static int post_buffer(struct srpt_channel *ch, struct srpt_recv *recv)
+static void sync_for_device(struct ib_device *ibdev, const struct ib_recv_wr *wr)
 {
-	for (int i = 0; i < recv->wr.num_sge; i++)
-		ib_dma_sync_single_for_device(ch->ibdev, recv->wr.sg_list[i].addr,
-					      recv->wr.sg_list[i].length, DMA_FROM_DEVICE);
-	if (ch->srq)
-		return ib_post_srq_recv(ch->srq->ib, &recv->wr, NULL);
-	return ib_post_recv(ch->qp, &recv->wr, NULL);
+	for (; wr; wr = wr->next)
+		for (int i = 0; i < wr->num_sge; i++)
+			ib_dma_sync_single_for_device(ibdev, wr->sg_list[i].addr,
+						      wr->sg_list[i].length, DMA_FROM_DEVICE);
 }
 
-void srpt_repost(struct srpt_channel *ch, struct srpt_recv *recv)
+static int post_buffers(struct srpt_channel *ch, const struct ib_recv_wr *first)
+{
+	if (srpt_needs_sync(ch))
+		sync_for_device(ch->ibdev, first);
+	if (ch->srq)
+		return ib_post_srq_recv(ch->srq->ib, first, NULL);
+	return ib_post_recv(ch->qp, first, NULL);
+}
+
+void srpt_repost_chain(struct srpt_channel *ch, const struct ib_recv_wr *first)
 {
 	lockdep_assert_held(&ch->lock);
 	if (!ch->srq && ch->state == SRPT_CHANNEL_CLOSING)
 		return;
-	if (post_buffer(ch, recv))
+	if (post_buffers(ch, first))
 		srpt_fail_channel_locked(ch, "a receive buffer could not be posted");
+}
+
+void srpt_repost(struct srpt_channel *ch, struct srpt_recv *recv)
+{
+	recv->wr.next = NULL;
+	srpt_repost_chain(ch, &recv->wr);
 }
 
 /* No two parts share a cache line. Beyond a page, kmalloc() would take more than is needed. */
@@ -187,7 +201,7 @@ static int grow_pool(struct srpt_channel *ch, struct srpt_recv_pool *pool, unsig
 
 		if (!recv)
 			return -ENOMEM;
-		err = post_buffer(ch, recv);
+		err = post_buffers(ch, &recv->wr);
 		if (err) {
 			free_buffer(pool, recv);
 			return err;

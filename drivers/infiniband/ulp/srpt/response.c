@@ -9,7 +9,10 @@
 #define SRP_RESPONSE_DATA_LEN	4
 #define FIXED_SENSE_LEN		18
 
-static struct srp_rsp *begin_response(struct srpt_cmd *cmd, u8 status)
+/* More responses under one doorbell save little, and keep the initiator idle. */
+#define SRPT_MAX_GATHERED	8
+
+static inline struct srp_rsp *begin_response(struct srpt_cmd *cmd, u8 status)
 {
 	ib_dma_sync_single_for_cpu(cmd->ch->ibdev, cmd->rsp_dma, SRPT_RESPONSE_SIZE, DMA_TO_DEVICE);
 	*cmd->rsp = (struct srp_rsp){ .opcode = SRP_RSP, .tag = cmd->tag, .status = status };
@@ -67,7 +70,28 @@ void srpt_send_what_is_ready(struct srpt_channel *ch)
 	srpt_post_waiting(ch);
 }
 
-static void respond(struct srpt_cmd *cmd, bool hold)
+/*
+ * Whether only the scheduler stands between this command and the send queue. Once
+ * its backend is done, LIO no longer aborts it. Only COMPARE AND WRITE goes back there.
+ */
+static bool is_about_to_answer(const struct srpt_cmd *cmd)
+{
+	/* Acquire: the flags were set while LIO parsed the command, perhaps on another CPU. */
+	return cmd->state == SRPT_CMD_EXECUTING &&
+	       smp_load_acquire(&cmd->se.transport_state) & CMD_T_COMPLETE &&
+	       !(READ_ONCE(cmd->se.se_cmd_flags) & SCF_COMPARE_AND_WRITE);
+}
+
+/* A response leaves its posting to a follower that is sure to come, and never waits for I/O. */
+static bool can_share_doorbell(const struct srpt_cmd *cmd)
+{
+	struct srpt_channel *ch = cmd->ch;
+
+	return is_about_to_answer(cmd->follower) && list_empty(&ch->held) &&
+	       ++ch->nr_gathered < SRPT_MAX_GATHERED;
+}
+
+static __always_inline void respond(struct srpt_cmd *cmd, bool hold)
 {
 	struct srpt_channel *ch = cmd->ch;
 	unsigned long flags;
@@ -85,7 +109,8 @@ static void respond(struct srpt_cmd *cmd, bool hold)
 		cmd->let_go = let_go;
 		srpt_enqueue(cmd, SRPT_CMD_ANSWERING);
 	}
-	srpt_send_what_is_ready(ch);
+	if (!can_share_doorbell(cmd))
+		srpt_send_what_is_ready(ch);
 	spin_unlock_irqrestore(&ch->lock, flags);
 
 	if (unlikely(closing))
@@ -147,10 +172,7 @@ void srpt_aborted_task(struct se_cmd *se)
 
 	spin_lock_irqsave(&ch->lock, flags);
 	srpt_set_state(cmd, SRPT_CMD_DONE);
-	srpt_account(cmd, SRPT_NO_RESPONSE);
-	srpt_repost(ch, cmd->recv);
-	cmd->recv = NULL;
-	hash_del(&cmd->tag_node);
+	srpt_forget_request(cmd);
 	cmd->uses_spare = true;
 	ch->spare--;
 	ch->credits_owed++;

@@ -10,6 +10,8 @@
 
 #include "srpt.h"
 
+#include <linux/sched/clock.h>
+
 #define SRPT_STALL_TIMEOUT	(30 * HZ)
 
 /* What may wait for a later completion. Spare commands must be left, or all would wait. */
@@ -19,38 +21,50 @@
 /* Work requests under construction, in the channel's batch_wrs and batch_sges */
 struct srpt_batch {
 	struct srpt_channel *ch;
-	unsigned int max_wrs;
-	unsigned int nr_wrs;
-	unsigned int nr_sges;
+	struct ib_rdma_wr *next_wr;
+	struct ib_rdma_wr *end_of_wrs;
+	struct ib_sge *next_sge;
+	struct ib_recv_wr *recvs;	/* back the credits that its responses grant */
+	u64 time;
 };
+
+static u32 free_sges(const struct srpt_batch *batch)
+{
+	return batch->ch->batch_sges + SRPT_BATCH_SGES - batch->next_sge;
+}
 
 static bool batch_has_room(const struct srpt_batch *batch)
 {
-	return batch->nr_wrs < batch->max_wrs && batch->nr_sges < SRPT_BATCH_SGES;
+	return batch->next_wr < batch->end_of_wrs && free_sges(batch);
 }
 
-static struct ib_rdma_wr *add_wr(struct srpt_batch *batch, enum ib_wr_opcode opcode)
+static struct ib_send_wr *last_wr(const struct srpt_batch *batch)
 {
-	struct srpt_channel *ch = batch->ch;
-	struct ib_rdma_wr *wr = &ch->batch_wrs[batch->nr_wrs++];
+	return &batch->next_wr[-1].wr;
+}
 
+static inline struct ib_rdma_wr *add_wr(struct srpt_batch *batch, enum ib_wr_opcode opcode)
+{
+	struct ib_rdma_wr *wr = batch->next_wr++;
+
+	batch->ch->sq_head++;
 	wr->wr.next = &wr[1].wr;
-	wr->wr.wr_cqe = &ch->unsignalled_cqe;
-	wr->wr.sg_list = &ch->batch_sges[batch->nr_sges];
+	wr->wr.wr_cqe = &batch->ch->unsignalled_cqe;
+	wr->wr.sg_list = batch->next_sge;
 	wr->wr.num_sge = 0;
 	wr->wr.opcode = opcode;
 	wr->wr.send_flags = 0;
 	return wr;
 }
 
-static void add_sge(struct srpt_batch *batch, struct ib_rdma_wr *wr, u64 addr, u32 len)
+static void set_sge(struct srpt_batch *batch, struct ib_rdma_wr *wr, u64 addr, u32 len)
 {
-	batch->ch->batch_sges[batch->nr_sges++] = (struct ib_sge){
+	*batch->next_sge++ = (struct ib_sge){
 		.addr = addr,
 		.length = len,
 		.lkey = batch->ch->lkey,
 	};
-	wr->wr.num_sge++;
+	wr->wr.num_sge = 1;
 }
 
 static void next_descriptor(struct srpt_cursor *at)
@@ -61,18 +75,11 @@ static void next_descriptor(struct srpt_cursor *at)
 		at->desc = sg_virt(++at->table_page);
 }
 
-/* Adds a request for as much of the current descriptor as one gather list covers. */
-static void add_rdma(struct srpt_batch *batch, struct srpt_cursor *at, enum ib_wr_opcode opcode)
+/* Lists up to @wanted bytes of the data, as far as there is room. Returns how many. */
+static noinline u32 gather(struct srpt_cursor *at, u32 wanted, struct ib_send_wr *wr, u32 max_sge,
+			   u32 lkey)
 {
-	struct ib_rdma_wr *wr = add_wr(batch, opcode);
-	u32 wanted;
-
-	/* The descriptors add up to the transfer, so one with room follows. */
-	while (at->desc_offset == be32_to_cpu(at->desc->len))
-		next_descriptor(at);
-	wr->remote_addr = be64_to_cpu(at->desc->addr) + at->desc_offset;
-	wr->rkey = be32_to_cpu(at->desc->key);
-	wanted = min(at->left, be32_to_cpu(at->desc->len) - at->desc_offset);
+	u32 done = 0;
 
 	do {
 		u32 len;
@@ -81,14 +88,41 @@ static void add_rdma(struct srpt_batch *batch, struct srpt_cursor *at, enum ib_w
 			at->sg = sg_next(at->sg);
 			at->sg_offset = 0;
 		}
-		len = min(wanted, sg_dma_len(at->sg) - at->sg_offset);
-		add_sge(batch, wr, sg_dma_address(at->sg) + at->sg_offset, len);
+		len = min(wanted - done, sg_dma_len(at->sg) - at->sg_offset);
+		wr->sg_list[wr->num_sge++] = (struct ib_sge){
+			.addr = sg_dma_address(at->sg) + at->sg_offset,
+			.length = len,
+			.lkey = lkey,
+		};
 		at->sg_offset += len;
-		at->desc_offset += len;
-		at->left -= len;
-		wanted -= len;
-	} while (wanted && wr->wr.num_sge < batch->ch->max_sge &&
-		 batch->nr_sges < SRPT_BATCH_SGES);
+		done += len;
+	} while (done < wanted && wr->num_sge < max_sge);
+	return done;
+}
+
+/* Adds a request for as much of the current descriptor as one gather list covers. */
+static void add_rdma(struct srpt_batch *batch, struct srpt_cursor *at, enum ib_wr_opcode opcode)
+{
+	struct ib_rdma_wr *wr = add_wr(batch, opcode);
+	struct srpt_channel *ch = batch->ch;
+	u32 len;
+
+	/* The descriptors add up to the transfer, so one with room follows. */
+	while (unlikely(at->desc_offset == be32_to_cpu(at->desc->len)))
+		next_descriptor(at);
+	len = min(at->left, be32_to_cpu(at->desc->len) - at->desc_offset);
+	wr->remote_addr = be64_to_cpu(at->desc->addr) + at->desc_offset;
+	wr->rkey = be32_to_cpu(at->desc->key);
+
+	if (likely(len <= sg_dma_len(at->sg) - at->sg_offset)) {
+		set_sge(batch, wr, sg_dma_address(at->sg) + at->sg_offset, len);
+		at->sg_offset += len;
+	} else {
+		len = gather(at, len, &wr->wr, min(ch->max_sge, free_sges(batch)), ch->lkey);
+		batch->next_sge += wr->wr.num_sge;
+	}
+	at->desc_offset += len;
+	at->left -= len;
 }
 
 /* The descriptors have been used, so the request's buffer can back the new credit. */
@@ -96,18 +130,19 @@ static void add_response(struct srpt_batch *batch, struct srpt_cmd *cmd)
 {
 	struct srpt_channel *ch = batch->ch;
 
-	srpt_repost(ch, cmd->recv);
+	cmd->recv->wr.next = batch->recvs;
+	batch->recvs = &cmd->recv->wr;
 	cmd->recv = NULL;
 	hash_del(&cmd->tag_node);
 	ch->credits += be32_to_cpu(cmd->rsp->req_lim_delta);
-	srpt_account(cmd, cmd->rsp->status);
+	srpt_account(cmd, cmd->rsp->status, batch->time);
 
 	ib_dma_sync_single_for_device(ch->ibdev, cmd->rsp_dma, SRPT_RESPONSE_SIZE, DMA_TO_DEVICE);
-	add_sge(batch, add_wr(batch, IB_WR_SEND), cmd->rsp_dma, cmd->rsp_len);
+	set_sge(batch, add_wr(batch, IB_WR_SEND), cmd->rsp_dma, cmd->rsp_len);
 }
 
 /* Returns whether the batch holds the end of the command. */
-static bool fill_batch(struct srpt_batch *batch, struct srpt_cmd *cmd)
+static bool add_command(struct srpt_batch *batch, struct srpt_cmd *cmd)
 {
 	bool locating = cmd->state == SRPT_CMD_LOCATING;
 	struct srpt_cursor *at = locating ? &cmd->table_cursor : &cmd->cursor;
@@ -178,23 +213,50 @@ static void post(struct srpt_channel *ch, const struct ib_send_wr *first)
 	srpt_watch(ch);
 }
 
-static void post_batch(struct srpt_channel *ch, struct srpt_cmd *cmd)
+/* Returns the last waiting command of which the batch holds the end, or NULL. */
+static struct srpt_cmd *fill_batch(struct srpt_batch *batch)
 {
-	struct srpt_batch batch = { .ch = ch, .max_wrs = min(free_slots(ch), SRPT_BATCH_WRS) };
-	bool complete = fill_batch(&batch, cmd);
-	struct ib_send_wr *last = &ch->batch_wrs[batch.nr_wrs - 1].wr;
+	struct srpt_channel *ch = batch->ch;
+	struct srpt_cmd *cmd, *last = NULL;
 
-	last->next = NULL;
-	ch->sq_head += batch.nr_wrs;
-	if (complete) {
+	list_for_each_entry(cmd, &ch->waiting, node) {
+		if (!batch_has_room(batch) ||
+		    (cmd->state == SRPT_CMD_ANSWERING && !reserve_credits(cmd)))
+			break;
+		if (!add_command(batch, cmd)) {
+			if (!free_slots(ch) && !ch->marker_posted)
+				mark(ch, last_wr(batch));
+			break;
+		}
 		if (!may_go_unsignalled(ch, cmd))
-			signal(ch, last, &cmd->cqe);
+			signal(ch, last_wr(batch), &cmd->cqe);
 		cmd->sq_end = ch->sq_head;
-		list_move_tail(&cmd->node, &ch->posted);
-	} else if (!free_slots(ch) && !ch->marker_posted) {
-		mark(ch, last);
+		last = cmd;
 	}
+	return last;
+}
+
+/* Returns whether there was anything that could go. */
+static bool post_batch(struct srpt_channel *ch)
+{
+	struct srpt_batch batch = {
+		.ch = ch,
+		.next_wr = ch->batch_wrs,
+		.end_of_wrs = ch->batch_wrs + min(free_slots(ch), SRPT_BATCH_WRS),
+		.next_sge = ch->batch_sges,
+		.time = local_clock(),
+	};
+	struct srpt_cmd *last = fill_batch(&batch);
+
+	if (batch.next_wr == ch->batch_wrs)
+		return false;
+	last_wr(&batch)->next = NULL;
+	if (last)
+		list_bulk_move_tail(&ch->posted, ch->waiting.next, &last->node);
+	if (batch.recvs)
+		srpt_repost_chain(ch, batch.recvs);
 	post(ch, &ch->batch_wrs[0].wr);
+	return true;
 }
 
 /* Asks for a completion behind the last responses. An empty RDMA write needs no key. */
@@ -212,17 +274,14 @@ static void post_marker(struct srpt_channel *ch)
 void srpt_post_waiting(struct srpt_channel *ch)
 {
 	lockdep_assert_held(&ch->lock);
-	while (!list_empty(&ch->waiting) && free_slots(ch) && ch->state != SRPT_CHANNEL_CLOSING) {
-		struct srpt_cmd *cmd = list_first_entry(&ch->waiting, struct srpt_cmd, node);
-
-		if (cmd->state == SRPT_CMD_ANSWERING && !reserve_credits(cmd))
-			return;
-		post_batch(ch, cmd);
-	}
+	ch->nr_gathered = 0;
+	while (!list_empty(&ch->waiting) && ch->state != SRPT_CHANNEL_CLOSING)
+		if (!post_batch(ch))
+			break;
 }
 
 /* Takes a command off the queue. Returns the state that it had there. */
-static enum srpt_cmd_state dequeue(struct srpt_cmd *cmd)
+static inline enum srpt_cmd_state dequeue(struct srpt_cmd *cmd)
 {
 	enum srpt_cmd_state was = cmd->state;
 	bool fetching = was == SRPT_CMD_LOCATING || was == SRPT_CMD_FETCHING;
@@ -261,7 +320,7 @@ static void slots_freed(struct srpt_channel *ch, const struct ib_wc *wc, u32 end
 	srpt_post_waiting(ch);
 }
 
-static void command_completed(struct ib_cq *cq, struct ib_wc *wc)
+void srpt_command_completed(struct ib_cq *cq, struct ib_wc *wc)
 {
 	struct srpt_cmd *cmd = container_of(wc->wr_cqe, struct srpt_cmd, cqe);
 	enum srpt_cmd_state was = SRPT_CMD_FREE;
@@ -293,14 +352,6 @@ static void marker_completed(struct ib_cq *cq, struct ib_wc *wc)
 static void unsignalled_completed(struct ib_cq *cq, struct ib_wc *wc)
 {
 	srpt_fail_channel(cq->cq_context, ib_wc_status_msg(wc->status));
-}
-
-/* srpt_post_waiting() must follow. */
-void srpt_enqueue(struct srpt_cmd *cmd, enum srpt_cmd_state state)
-{
-	srpt_set_state(cmd, state);
-	cmd->cqe.done = command_completed;
-	list_add_tail(&cmd->node, &cmd->ch->waiting);
 }
 
 /*

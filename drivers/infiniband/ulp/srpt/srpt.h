@@ -179,7 +179,9 @@ struct srpt_cmd {
 	struct se_cmd se;
 	struct srpt_channel *ch;
 	enum srpt_cmd_state state;
-	struct list_head node;		/* on one of the channel's lists */
+	struct list_head node;		/* while it is held, waiting or posted */
+	struct srpt_cmd *next_free;
+	struct srpt_cmd *follower;	/* came after it, in this use or an earlier one */
 	struct hlist_node tag_node;	/* until the initiator may use its tag again */
 	u64 tag;
 	u64 serial;			/* order of arrival */
@@ -246,9 +248,11 @@ struct srpt_channel {
 	int spare;			/* of SRPT_SPARE_COMMANDS */
 	u64 next_serial;
 	struct srpt_cmd *commands;
-	struct list_head free;
+	struct srpt_cmd *free;
+	struct srpt_cmd *newest;
 	struct list_head held;
-	struct list_head waiting;	/* for room in the send queue */
+	struct list_head waiting;	/* for room in the send queue, or for a follower */
+	unsigned int nr_gathered;	/* of those that wait for a follower */
 	struct list_head posted;
 	unsigned int nr_own_aborts;
 	atomic64_t data_held;
@@ -362,11 +366,11 @@ void srpt_uncharge_pool(u32 bytes);
 void srpt_init_pool(struct srpt_channel *ch);
 void srpt_take_buffer(struct srpt_cmd *cmd);
 void srpt_lend_buffer(struct srpt_cmd *cmd);
-void srpt_sync_buffer(struct srpt_channel *ch, struct srpt_buffer *buffer, u32 len,
-		      bool for_device);
+void __srpt_sync_buffer(struct srpt_channel *ch, struct srpt_buffer *buffer, u32 len,
+			bool for_device);
 struct srpt_buffer *srpt_get_buffer(struct srpt_channel *ch, u32 len);
 void srpt_put_buffer(struct srpt_channel *ch, struct srpt_buffer *buffer);
-void srpt_return_buffer(struct srpt_cmd *cmd);
+void srpt_add_to_pool(struct srpt_channel *ch, struct srpt_buffer *buffer);
 bool srpt_age_pool(struct srpt_channel *ch, struct list_head *unused);
 void srpt_free_buffers(struct srpt_channel *ch, struct list_head *buffers);
 void srpt_empty_pool(struct srpt_channel *ch);
@@ -429,7 +433,7 @@ extern const struct kobj_type srpt_channel_ktype;
 int srpt_sysfs_init(void);
 void srpt_sysfs_exit(void);
 int srpt_show_channel(struct srpt_channel *ch);
-void srpt_account(const struct srpt_cmd *cmd, int status);
+void srpt_account(const struct srpt_cmd *cmd, int status, u64 now);
 
 /* channel.c */
 extern struct list_head srpt_channels;
@@ -466,17 +470,20 @@ void srpt_destroy_srq_if_unused(struct srpt_srq *srq);
 int srpt_post_receives(struct srpt_channel *ch);
 unsigned int srpt_list_immediate_data(const struct srpt_recv *recv, u32 len,
 				      struct scatterlist *sg);
+void srpt_repost_chain(struct srpt_channel *ch, const struct ib_recv_wr *first);
 void srpt_repost(struct srpt_channel *ch, struct srpt_recv *recv);
 void srpt_release_receives(struct srpt_channel *ch);
 
 /* command.c */
+extern const u8 srpt_next_states[];
 int srpt_alloc_commands(struct srpt_channel *ch);
 void srpt_free_commands(struct srpt_channel *ch);
 void srpt_handle_request(struct srpt_channel *ch, struct srpt_recv *recv, const struct srpt_iu *iu);
-void srpt_set_state(struct srpt_cmd *cmd, enum srpt_cmd_state state);
+__cold void srpt_warn_of_state(const struct srpt_cmd *cmd, enum srpt_cmd_state state);
 struct srpt_cmd *srpt_find_command(struct srpt_channel *ch, u64 tag);
 void srpt_fetch_ended(struct srpt_cmd *cmd, bool ok);
 void srpt_table_fetch_ended(struct srpt_cmd *cmd, bool ok);
+void srpt_forget_request(struct srpt_cmd *cmd);
 void srpt_retire(struct srpt_cmd *cmd);
 void srpt_give_up(struct srpt_cmd *cmd);
 int srpt_write_pending(struct se_cmd *se);
@@ -505,7 +512,7 @@ void srpt_aborted_task(struct se_cmd *se);
 
 /* send.c */
 void srpt_init_send_queue(struct srpt_channel *ch, u32 slots);
-void srpt_enqueue(struct srpt_cmd *cmd, enum srpt_cmd_state state);
+void srpt_command_completed(struct ib_cq *cq, struct ib_wc *wc);
 void srpt_post_waiting(struct srpt_channel *ch);
 void srpt_watch(struct srpt_channel *ch);
 void srpt_abandon_sends(struct srpt_channel *ch);
@@ -519,6 +526,37 @@ int srpt_parse_setting(const char *name, const char *text, u32 min, u32 max, u32
 static inline struct srpt_cmd *to_srpt_cmd(struct se_cmd *se)
 {
 	return container_of(se, struct srpt_cmd, se);
+}
+
+static inline void srpt_set_state(struct srpt_cmd *cmd, enum srpt_cmd_state state)
+{
+	lockdep_assert_held(&cmd->ch->lock);
+	if (unlikely(!(srpt_next_states[cmd->state] & BIT(state))))
+		srpt_warn_of_state(cmd, state);
+	cmd->state = state;
+}
+
+/* srpt_post_waiting() must follow. */
+static inline void srpt_enqueue(struct srpt_cmd *cmd, enum srpt_cmd_state state)
+{
+	srpt_set_state(cmd, state);
+	list_add_tail(&cmd->node, &cmd->ch->waiting);
+}
+
+/* False on most machines. A software device has no DMA at all. */
+static inline bool srpt_needs_sync(const struct srpt_channel *ch)
+{
+	const struct device *dev = ch->ibdev->dma_device;
+
+	return unlikely(dev && dma_dev_need_sync(dev));
+}
+
+/* Hands the first @len bytes to the adapter, or takes them back. */
+static inline void srpt_sync_buffer(struct srpt_channel *ch, struct srpt_buffer *buffer, u32 len,
+				    bool for_device)
+{
+	if (srpt_needs_sync(ch))
+		__srpt_sync_buffer(ch, buffer, len, for_device);
 }
 
 /* The memory that a command may need besides its own buffer */

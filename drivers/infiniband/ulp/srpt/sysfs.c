@@ -3,7 +3,6 @@
 
 #include "srpt.h"
 
-#include <linux/sched/clock.h>
 #include <linux/slab.h>
 #include <scsi/scsi_proto.h>
 
@@ -18,11 +17,11 @@ static const char * const srpt_state_names[] = {
 	[SRPT_CHANNEL_CLOSING] = "closing",
 };
 
-/* @status is that of the response, or SRPT_NO_RESPONSE. */
-void srpt_account(const struct srpt_cmd *cmd, int status)
+/* @status is that of the response, or SRPT_NO_RESPONSE. @now is by local_clock(). */
+void srpt_account(const struct srpt_cmd *cmd, int status, u64 now)
 {
 	/* The command may have moved to a CPU whose clock is a little behind. */
-	u64 microseconds = div_u64(max_t(s64, local_clock() - cmd->arrival, 0), NSEC_PER_USEC);
+	u64 microseconds = div_u64(max_t(s64, now - cmd->arrival, 0), NSEC_PER_USEC);
 	struct srpt_stats *stats = &cmd->ch->stats;
 
 	lockdep_assert_held(&cmd->ch->lock);

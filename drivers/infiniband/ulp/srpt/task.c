@@ -9,7 +9,6 @@
 #include "srpt.h"
 
 #include <linux/slab.h>
-#include <scsi/scsi_common.h>
 
 #include "trace.h"
 
@@ -111,7 +110,7 @@ static u64 serial_of(struct srpt_channel *ch, u64 tag)
 
 void srpt_submit_task_mgmt(struct srpt_cmd *cmd, struct srp_tsk_mgmt *request)
 {
-	u64 lun = scsilun_to_int(&request->lun);
+	u64 lun = srpt_lun(&request->lun);
 	u64 victim = NO_SUCH_SERIAL;
 	u8 function;
 
