@@ -134,7 +134,8 @@ def test_a_response_never_waits_for_the_disk_of_its_follower(
         slow = channel.submit(cdb, data_out=bytes(blocks * iu.BLOCK),
                               immediate=True, lun=lun)
     try:
-        assert channel.finish(quick).is_good
+        # After 30 s the channel's watchdog would post the response.
+        assert channel.finish(quick, timeout=15).is_good
         wait_for("the write to be stuck", lambda: lab.target.output(
             "dmsetup status stuck").split()[4] == "1")
         assert not slow.response
