@@ -76,9 +76,10 @@ void srpt_send_what_is_ready(struct srpt_channel *ch)
  */
 static bool is_about_to_answer(const struct srpt_cmd *cmd)
 {
+	if (cmd->state != SRPT_CMD_EXECUTING)
+		return false;
 	/* Acquire: the flags were set while LIO parsed the command, perhaps on another CPU. */
-	return cmd->state == SRPT_CMD_EXECUTING &&
-	       smp_load_acquire(&cmd->se.transport_state) & CMD_T_COMPLETE &&
+	return smp_load_acquire(&cmd->se.transport_state) & CMD_T_COMPLETE &&
 	       !(READ_ONCE(cmd->se.se_cmd_flags) & SCF_COMPARE_AND_WRITE);
 }
 
