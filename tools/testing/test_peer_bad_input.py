@@ -294,9 +294,12 @@ def test_data_beyond_the_limit_is_turned_away_until_there_is_room(rig):
         modest.write(0, data)
         assert modest.read(0, len(data) // iu.BLOCK) == data
 
-    # With no room in the pool, a table gets memory of its own.
+    # With no room in the pool, a table gets memory of its own.  A command may
+    # have to be repeated, as the one before it counts until it is released.
     with rig.parameter("max_data_mb", 0):
-        verify(modest, 65536, fragments=300, inside=0)
+        data = random.randbytes(128 * iu.BLOCK)
+        modest.write(0, data, fragments=300, inside=0)
+        assert modest.read(0, 128, fragments=300, inside=0) == data
 
     for channel in (*hoarders, modest):
         channel.log_out()

@@ -174,17 +174,18 @@ class Channel:
                                     f"{response.sense_code}")
 
     def write(self, lba: int, data: bytes, *, fragments: int = 0,
-              immediate: bool = False, timeout: float = PATIENCE) -> None:
+              immediate: bool = False, inside: int | None = None,
+              timeout: float = PATIENCE) -> None:
         self.transfer(lambda: self.submit(
             iu.write(lba, len(data) // iu.BLOCK), data_out=data,
-            fragments=fragments, immediate=immediate, timeout=timeout),
-            timeout)
+            fragments=fragments, immediate=immediate, inside=inside,
+            timeout=timeout), timeout)
 
     def read(self, lba: int, blocks: int, *, fragments: int = 0,
-             timeout: float = PATIENCE) -> bytes:
+             inside: int | None = None, timeout: float = PATIENCE) -> bytes:
         return self.transfer(lambda: self.submit(
             iu.read(lba, blocks), data_in=blocks * iu.BLOCK,
-            fragments=fragments, timeout=timeout), timeout)
+            fragments=fragments, inside=inside, timeout=timeout), timeout)
 
     def log_out(self, timeout: float = 30) -> None:
         try:
