@@ -10,8 +10,8 @@ STACK := $(TOP)/drivers/infiniband
 
 # shim/kernel.h stands in for these, so each is an empty file.
 REPLACED := $(addprefix $(O)/include/, asm/byteorder.h asm/param.h \
-	$(patsubst %,linux/%.h, bitfield bits build_bug container_of minmax sizes string types \
-		unaligned))
+	$(patsubst %,linux/%.h, bitfield bits build_bug container_of minmax sizes string swab \
+		types unaligned))
 
 FLAGS := -std=gnu11 -g -O1 -Wall -Werror -fno-strict-aliasing -funsigned-char \
 	-fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \

@@ -38,6 +38,7 @@ typedef unsigned int gfp_t;
 #define cpu_to_be16(value)	__builtin_bswap16(value)
 #define be16_to_cpu(value)	__builtin_bswap16(value)
 #define be32_to_cpu(value)	__builtin_bswap32(value)
+#define swahw32(value)		__builtin_rotateleft32(value, 16)
 
 #define BIT(n)			(1UL << (n))
 #define GENMASK(high, low)	(~0UL << (low) & ~0UL >> (63 - (high)))
