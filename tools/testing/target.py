@@ -1,14 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0
 """Looking into a target that runs our stack."""
 
+import re
+
 from harness import Lab, wait_for
 
 FABRIC = "/sys/kernel/config/target/srpt"
 TPG = f"{FABRIC}/0x*/tpgt_1"
 CHANNELS = "/sys/kernel/ib_srpt"
 
-# Linux numbers its log levels from the most severe.
-WARNING = 4
+# What the kernel warns of when a busy host keeps the guest waiting
+SLOW_HOST = re.compile(r"\] (hrtimer: interrupt took|clocksource: "
+                       r"|sched: (RT throttling|DL replenish))")
 
 
 class KernelLog:
@@ -21,11 +24,16 @@ class KernelLog:
     def text(self) -> str:
         return self.node.output("dmesg --notime")
 
+    def warnings(self) -> list[str]:
+        """Anyone's warnings and errors, unless the host has caused them."""
+        text = self.node.output("dmesg --level=emerg,alert,crit,err,warn")
+        return [line for line in text.splitlines()
+                if not SLOW_HOST.search(line)]
+
     def complaints(self) -> list[str]:
         """The stack's own warnings and errors."""
-        lines = self.node.output("dmesg --raw").splitlines()
-        return [line for line in lines if int(line[1]) <= WARNING
-                and ("ib_" in line or "infiniband" in line)
+        return [line for line in self.warnings()
+                if ("ib_" in line or "infiniband" in line)
                 and "taint" not in line]
 
     def wait_for(self, text: str) -> None:

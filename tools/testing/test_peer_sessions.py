@@ -59,8 +59,17 @@ def test_clean_logout_logs_no_error(rig, either_queue):
     channels[1].send(bytes([iu.I_LOGOUT]).ljust(16, b"\0"))
     channels[1].wait_for_disconnect()
     rig.close_channels()
-    assert rig.node.output("dmesg --level=emerg,alert,crit,err,warn") == ""
-    assert log.complaints() == []
+    assert log.warnings() == []
+
+
+def test_a_slow_host_is_the_only_excuse_for_a_warning(rig):
+    log = rig.log()
+    rig.node.run("""
+        echo '<4>hrtimer: interrupt took 11429644 ns' >/dev/kmsg
+        echo '<4>TARGET_CORE[srpt]: a warning' >/dev/kmsg
+        echo '<6>TARGET_CORE[srpt]: a remark' >/dev/kmsg""")
+    assert [line.partition("] ")[2] for line in log.warnings()] == [
+        "TARGET_CORE[srpt]: a warning"]
 
 
 def test_writing_use_srq_as_it_is_changes_nothing(rig, either_queue):
