@@ -71,7 +71,7 @@ def trace_attach(lab: Lab) -> str:
         echo 0 >tracing_on
         cat trace
         echo nop >current_tracer
-        echo 1 >tracing_on""", timeout=300)
+        echo 1 >tracing_on""")
 
 
 def print_trace(lab: Lab) -> None:

@@ -25,6 +25,9 @@ from iblab.host import LabError as LabError  # noqa: E402
 
 T = TypeVar("T")
 
+# Long enough for a busy host, so that only a hang reaches it
+SCRIPT_SECONDS = 300
+
 KERNEL_TROUBLE = re.compile(
     r"WARNING:|BUG[: ]|Oops|Kernel panic|general protection fault|UBSAN:"
     r"|Call Trace:|blocked for more than|detected stall|kmemleak: \d+ new")
@@ -57,7 +60,7 @@ class Node(iblab.node.Node):
     port_number = 1
 
     def run(self, script: str, *, stdin: str | bytes = b"", check: bool = True,
-            timeout: float = 120) -> Result:
+            timeout: float = SCRIPT_SECONDS) -> Result:
         """Run a script with `sh -e`, as root."""
         data = stdin.encode() if isinstance(stdin, str) else stdin
         size = iblab.protocol.CHUNK
@@ -72,7 +75,7 @@ class Node(iblab.node.Node):
                            f"{self.name}:\n{result.stdout}{result.stderr}")
         return result
 
-    def output(self, script: str, timeout: float = 120) -> str:
+    def output(self, script: str, timeout: float = SCRIPT_SECONDS) -> str:
         """What a script that must succeed prints, stripped."""
         return self.run(script, timeout=timeout).stdout.strip()
 

@@ -24,7 +24,7 @@ class Rig:
     @classmethod
     @contextmanager
     def start(cls, lab: Lab) -> Iterator["Rig"]:
-        lab.target.run("modprobe -a ib_mthca ib_srpt", timeout=300)
+        lab.target.run("modprobe -a ib_mthca ib_srpt")
         lio.export(lab.target)
         with Peer.attach(lab.target) as peer:
             peer.activate()

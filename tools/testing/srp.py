@@ -18,7 +18,7 @@ def targetcli(node: Node, *commands: str) -> str:
     # The next targetcli starts in the folder where this one ends.
     script = "".join(f"{command}\n" for command in (
         "set global auto_save_on_exit=false", *commands, "cd /", "exit"))
-    result = node.run("targetcli", stdin=script, timeout=300)
+    result = node.run("targetcli", stdin=script)
     # In a batch, a command that fails does not change the exit status.
     if result.stderr.replace(
             "Warning: Could not load preferences file "

@@ -372,7 +372,7 @@ def test_reading_is_safe_while_everything_comes_and_goes(boot):
             for _ in range(4):
                 channel.log_out()
                 channel = rig.exercise(bench.peer.log_in())
-            bench.node.run(f"{adapter.UNBIND}; {adapter.BIND}", timeout=300)
+            bench.node.run(f"{adapter.UNBIND}; {adapter.BIND}")
             channel = bench.connect()
         seen = bench.node.output("rm /tmp/reading; sort -u /tmp/read[12]")
     assert len(set(re.findall(r"owner=ib_srpt type=RC qpn=(\w+)", seen))) > 2

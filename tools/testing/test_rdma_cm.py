@@ -18,7 +18,7 @@ ADDRESS = "192.0.2.1"
 def lab(boot_shared, request):
     lab = boot_shared("--target", "mixed", "--kernel", request.param,
                       "--no-sm")
-    lab.target.run("modprobe ib_srpt", timeout=300)
+    lab.target.run("modprobe ib_srpt")
     with lab.initiator.unplugged():
         lab.initiator.run("rmmod ib_mthca")
     for node in lab.nodes:
@@ -124,6 +124,6 @@ def test_iwarp_device_is_declined(boot):
     lab = boot("--target", "mixed", "--kernel", "debug", "--initiator", "none")
     log = target.KernelLog(lab)
     lab.target.run("""modprobe -a ib_srpt siw
-        rdma link add siw0 type siw netdev lo""", timeout=300)
+        rdma link add siw0 type siw netdev lo""")
     assert "siw0: not used, because port 1 is iWARP" in log.text()
     assert not lab.target.succeeds(f"mkdir -p {lio.portal_group(lab.target)}")

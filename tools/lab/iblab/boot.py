@@ -25,7 +25,8 @@ DEFAULT_GUIDS = {"target": 0x0002c90200215a3c} | {
 # The three GUIDs after an adapter's own are its ports' and its system's.
 GUIDS_PER_ADAPTER = 4
 MEMORY = "2G"
-BOOT_SECONDS = 300
+# The debug kernel takes 25 s on an idle core, and over 300 s on a busy host.
+BOOT_SECONDS = 900
 
 LOGS = ("console", "model", "count", "profile")
 WORKING_FILES = ("exec", "monitor", "cable", "modules", "initramfs", "so")

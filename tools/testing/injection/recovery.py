@@ -72,7 +72,7 @@ class Workload:
         wait_for("the writes to end", lambda: not stop.exists(), PATIENCE)
 
     def check_writes(self) -> None:
-        self.initiator.run(self.writer("check", self.seed), timeout=300)
+        self.initiator.run(self.writer("check", self.seed))
 
     def survive(self, upset: "Upset") -> None:
         """Raise LabError unless writes resume and none is lost."""
