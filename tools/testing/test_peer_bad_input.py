@@ -10,6 +10,7 @@ from dataclasses import replace
 import pytest
 
 import peer_rig
+import target
 from harness import wait_for
 from peer import GUID, LoginRejected, cm, iu, mad, rc
 from peer.memory import BASE, Descriptor
@@ -369,8 +370,9 @@ def test_default_limit_on_channels_leaves_memory_to_spare(rig):
     assert rig.available_kib() > before / 3
     for connection in accepted:
         connection.reject()
+    # Their queue pairs go long before the rest of them.
     wait_for("the channels to go",
-             lambda: rig.node.counters()["live_qps"] == 3, 600)
+             lambda: len(target.channels(rig.lab)) == 1, 600)
 
 
 @pytest.mark.parametrize("count", [
