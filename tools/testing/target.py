@@ -1,8 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """Looking into a target that runs our stack."""
 
-import re
-
 from harness import Lab, wait_for
 
 FABRIC = "/sys/kernel/config/target/srpt"
@@ -10,8 +8,7 @@ TPG = f"{FABRIC}/0x*/tpgt_1"
 CHANNELS = "/sys/kernel/ib_srpt"
 
 # What the kernel warns of when a busy host keeps the guest waiting
-SLOW_HOST = re.compile(r"\] (hrtimer: interrupt took|clocksource: "
-                       r"|sched: (RT throttling|DL replenish))")
+SLOW_HOST = "hrtimer: interrupt took"
 
 
 class KernelLog:
@@ -27,8 +24,7 @@ class KernelLog:
     def warnings(self) -> list[str]:
         """Anyone's warnings and errors, unless the host has caused them."""
         text = self.node.output("dmesg --level=emerg,alert,crit,err,warn")
-        return [line for line in text.splitlines()
-                if not SLOW_HOST.search(line)]
+        return [line for line in text.splitlines() if SLOW_HOST not in line]
 
     def complaints(self) -> list[str]:
         """The stack's own warnings and errors."""
