@@ -17,7 +17,7 @@ STACK = REPO / "drivers/infiniband"
 # A file belongs to the first module whose folder holds it.
 MODULES = {"ib_cm": ("core/cm", "messages.rst"),
            "ib_core": ("core", "messages.rst"),
-           "ib_mthca": ("hw/mthca", "messages.rst"),
+           "ib_mthca": ("hw/mthca", "mthca-messages.rst"),
            "ib_srpt": ("ulp/srpt", "troubleshooting.rst")}
 
 LOGGER = re.compile(
