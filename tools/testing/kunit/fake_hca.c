@@ -3,6 +3,7 @@
 
 #include <linux/dma-direct.h>
 #include <linux/slab.h>
+#include <rdma/ib_smi.h>
 
 #include "fake_hca.h"
 
@@ -37,6 +38,11 @@ static int firmware_call(struct ib_device *device)
 	struct fake_hca *hca = to_fake_hca(device);
 
 	might_sleep();
+	if (!completion_done(&hca->answers)) {
+		atomic_inc(&hca->stalled);
+		wait_for_completion(&hca->answers);
+		atomic_dec(&hca->stalled);
+	}
 	return READ_ONCE(hca->dead) || !atomic_dec_if_positive(&hca->fail_in) ? -EIO : 0;
 }
 
@@ -101,7 +107,12 @@ static int fake_process_mad(struct ib_device *device, int flags, u32 port, const
 			    const struct ib_grh *grh, const struct ib_mad *in, struct ib_mad *out,
 			    size_t *out_size, u16 *out_pkey_index)
 {
-	return IB_MAD_RESULT_SUCCESS;
+	if (in->mad_hdr.attr_id != IB_SMP_ATTR_PORT_INFO ||
+	    in->mad_hdr.mgmt_class != IB_MGMT_CLASS_SUBN_LID_ROUTED)
+		return IB_MAD_RESULT_SUCCESS;
+	*out = *in;
+	out->mad_hdr.method = IB_MGMT_METHOD_GET_RESP;
+	return IB_MAD_RESULT_SUCCESS | IB_MAD_RESULT_REPLY;
 }
 
 static int fake_alloc_pd(struct ib_pd *pd, struct ib_udata *udata)
@@ -144,6 +155,7 @@ static int fake_create_cq(struct ib_cq *cq, const struct ib_cq_init_attr *attr,
 			  struct uverbs_attr_bundle *attrs)
 {
 	INIT_LIST_HEAD(&to_fake_cq(cq)->completed);
+	cq->cqe = attr->cqe;
 	return add_object(cq->device);
 }
 
@@ -173,6 +185,17 @@ static int fake_poll_cq(struct ib_cq *cq, int max, struct ib_wc *wc)
 static int fake_req_notify_cq(struct ib_cq *cq, enum ib_cq_notify_flags flags)
 {
 	return 0;
+}
+
+static int fake_create_srq(struct ib_srq *srq, struct ib_srq_init_attr *attr,
+			   struct ib_udata *udata)
+{
+	return add_object(srq->device);
+}
+
+static int fake_destroy_srq(struct ib_srq *srq, struct ib_udata *udata)
+{
+	return drop_object(srq->device);
 }
 
 static int fake_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr, struct ib_udata *udata)
@@ -213,6 +236,28 @@ static void reset_qp(struct fake_qp *qp)
 	spin_unlock_irq(&hca->lock);
 }
 
+static void flush_queue(struct fake_qp *qp, struct list_head *queue, struct ib_cq *cq)
+{
+	struct fake_hca *hca = to_fake_hca(qp->ib.device);
+	struct fake_work *work;
+
+	spin_lock_irq(&hca->lock);
+	list_for_each_entry(work, queue, node)
+		work->wc.status = IB_WC_WR_FLUSH_ERR;
+	list_splice_tail_init(queue, &to_fake_cq(cq)->completed);
+	spin_unlock_irq(&hca->lock);
+	cq->comp_handler(cq, cq->cq_context);
+}
+
+/* Receives that were posted to such a QP stand for those that it has taken from its SRQ. */
+static void fail_qp_with_srq(struct fake_qp *qp)
+{
+	struct ib_event last = { qp->ib.device, IB_EVENT_QP_LAST_WQE_REACHED, { .qp = &qp->ib } };
+
+	flush_queue(qp, &qp->receives, qp->ib.recv_cq);
+	qp->ib.event_handler(&last, qp->ib.qp_context);
+}
+
 static int fake_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 			  struct ib_udata *udata)
 {
@@ -222,13 +267,24 @@ static int fake_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 	if (!ib_modify_qp_is_ok(qp->state, attr->qp_state, ibqp->qp_type, mask))
 		return -EINVAL;
 	if (attr->qp_state == IB_QPS_RESET) {
+		atomic_inc(&to_fake_hca(ibqp->device)->resets);
 		reset_qp(qp);
 		return 0;
 	}
 	err = firmware_call(ibqp->device);
-	if (!err)
-		qp->state = attr->qp_state;
-	return err;
+	if (err)
+		return err;
+	qp->state = attr->qp_state;
+	if (qp->state == IB_QPS_ERR && ibqp->srq)
+		fail_qp_with_srq(qp);
+	return 0;
+}
+
+static int fake_query_qp(struct ib_qp *qp, struct ib_qp_attr *attr, int mask,
+			 struct ib_qp_init_attr *init)
+{
+	attr->qp_state = to_fake_qp(qp)->state;
+	return firmware_call(qp->device);
 }
 
 static int fake_destroy_qp(struct ib_qp *qp, struct ib_udata *udata)
@@ -255,10 +311,15 @@ static int post(struct fake_qp *qp, struct list_head *queue, struct ib_cqe *cqe,
 	return work ? 0 : -ENOMEM;
 }
 
-static int fake_post_send(struct ib_qp *qp, const struct ib_send_wr *wr,
+static int fake_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 			  const struct ib_send_wr **bad_wr)
 {
-	return post(to_fake_qp(qp), &to_fake_qp(qp)->sends, wr->wr_cqe, wr->sg_list->addr);
+	struct fake_qp *qp = to_fake_qp(ibqp);
+	int err = post(qp, &qp->sends, wr->wr_cqe, wr->num_sge ? wr->sg_list->addr : 0);
+
+	if (qp->state == IB_QPS_ERR && ibqp->srq)
+		flush_queue(qp, &qp->sends, ibqp->send_cq);
+	return err;
 }
 
 static int fake_post_recv(struct ib_qp *qp, const struct ib_recv_wr *wr,
@@ -285,13 +346,17 @@ static const struct ib_device_ops fake_ops = {
 	.destroy_cq = fake_destroy_cq,
 	.poll_cq = fake_poll_cq,
 	.req_notify_cq = fake_req_notify_cq,
+	.create_srq = fake_create_srq,
+	.destroy_srq = fake_destroy_srq,
 	.create_qp = fake_create_qp,
 	.modify_qp = fake_modify_qp,
+	.query_qp = fake_query_qp,
 	.destroy_qp = fake_destroy_qp,
 	.post_send = fake_post_send,
 	.post_recv = fake_post_recv,
 	.size_ib_ah = sizeof(struct ib_ah),
 	.size_ib_pd = sizeof(struct ib_pd),
+	.size_ib_srq = sizeof(struct ib_srq),
 	INIT_RDMA_OBJ_SIZE(ib_cq, fake_cq, ib),
 	INIT_RDMA_OBJ_SIZE(ib_qp, fake_qp, ib),
 };
@@ -313,8 +378,12 @@ struct fake_hca *fake_alloc(struct kunit *test, struct device *dma_device)
 
 	KUNIT_ASSERT_NOT_NULL(test, hca);
 	hca->test = test;
+	hca->name = "fake";
 	hca->dma_device = dma_device;
 	spin_lock_init(&hca->lock);
+	init_completion(&hca->answers);
+	fake_resume(hca);
+	hca->sender_lid = FAKE_PEER_LID;
 	hca->port.state = IB_PORT_ACTIVE;
 	hca->port.lid = FAKE_LID;
 	hca->port.sm_lid = FAKE_PEER_LID;
@@ -333,7 +402,7 @@ struct fake_hca *fake_alloc(struct kunit *test, struct device *dma_device)
 
 int fake_register(struct fake_hca *hca)
 {
-	return ib_register_device(&hca->ib, "fake", hca->dma_device);
+	return ib_register_device(&hca->ib, hca->name, hca->dma_device);
 }
 
 void fake_free(struct fake_hca *hca)
@@ -347,6 +416,66 @@ struct fake_hca *fake_create(struct kunit *test)
 
 	KUNIT_ASSERT_EQ(test, fake_register(hca), 0);
 	return hca;
+}
+
+struct fake_hca *fake_alloc_beside(struct fake_hca *first)
+{
+	struct fake_hca *hca = fake_alloc(first->test, first->dma_device);
+
+	hca->name = "other";
+	return hca;
+}
+
+/* The firmware falls silent. */
+void fake_stall(struct fake_hca *hca)
+{
+	reinit_completion(&hca->answers);
+}
+
+void fake_resume(struct fake_hca *hca)
+{
+	complete_all(&hca->answers);
+}
+
+static void dealloc_pd(void *pd)
+{
+	ib_dealloc_pd(pd);
+}
+
+static void free_cq(void *cq)
+{
+	ib_free_cq(cq);
+}
+
+static void destroy_srq(void *srq)
+{
+	ib_destroy_srq(srq);
+}
+
+static void *keep(struct kunit *test, void *object, kunit_action_t *destroy)
+{
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, object);
+	test_defer(test, destroy, object);
+	return object;
+}
+
+/* An RC QP in RTS, with a CQ for each direction. The test destroys it, but not what it uses. */
+struct ib_qp *fake_create_qp_with_srq(struct fake_hca *hca, unsigned int depth)
+{
+	struct ib_qp_init_attr attr = { .qp_type = IB_QPT_RC, .cap = { 1, depth } };
+	struct ib_pd *pd = keep(hca->test, ib_alloc_pd(&hca->ib, 0), dealloc_pd);
+	struct ib_srq_init_attr shared = {};
+	struct ib_qp *qp;
+
+	attr.send_cq = keep(hca->test, ib_alloc_cq_any(&hca->ib, NULL, 1, IB_POLL_WORKQUEUE),
+			    free_cq);
+	attr.recv_cq = keep(hca->test, ib_alloc_cq_any(&hca->ib, NULL, depth, IB_POLL_WORKQUEUE),
+			    free_cq);
+	attr.srq = keep(hca->test, ib_create_srq(pd, &shared), destroy_srq);
+	qp = ib_create_qp(pd, &attr);
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(hca->test, qp);
+	to_fake_qp(qp)->state = IB_QPS_RTS;
+	return qp;
 }
 
 static unsigned int length_of(struct fake_hca *hca, struct list_head *queue)
@@ -414,7 +543,7 @@ void fake_complete_send(struct fake_hca *hca, enum ib_qp_type type, enum ib_wc_s
 
 	if (sent)
 		memcpy(sent, buffer_of(hca, work), sizeof(*sent));
-	if (status != IB_WC_SUCCESS)
+	if (status != IB_WC_SUCCESS && status != IB_WC_WR_FLUSH_ERR)
 		hca->qps[type]->state = IB_QPS_SQE;
 	complete_work(hca, work, status);
 }
@@ -428,7 +557,8 @@ void fake_receive(struct fake_hca *hca, enum ib_qp_type type, const struct ib_ma
 	packet->mad = *mad;
 	work->wc.opcode = IB_WC_RECV;
 	work->wc.byte_len = sizeof(*packet);
-	work->wc.slid = FAKE_PEER_LID;
+	work->wc.slid = hca->sender_lid;
+	work->wc.pkey_index = hca->sender_pkey_index;
 	work->wc.src_qp = type;
 	complete_work(hca, work, IB_WC_SUCCESS);
 }

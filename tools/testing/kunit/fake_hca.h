@@ -19,6 +19,7 @@
 struct fake_hca {
 	struct ib_device ib;
 	struct kunit *test;
+	const char *name;
 	struct device *dma_device;
 	spinlock_t lock;		/* all queues */
 	struct fake_qp *qps[MAD_QPS];
@@ -29,14 +30,25 @@ struct fake_hca {
 	union ib_gid gid;
 	u16 pkeys[FAKE_PKEYS];
 
+	/* Where received datagrams come from; likewise */
+	u16 sender_lid;
+	u16 sender_pkey_index;
+
 	atomic_t fail_in;		/* if not 0, that many firmware calls from now one fails */
 	bool dead;			/* they all do */
+	struct completion answers;	/* they wait here between fake_stall() and fake_resume() */
+	atomic_t stalled;		/* how many do */
+	atomic_t resets;		/* of queue pairs */
 };
 
 struct fake_hca *fake_alloc(struct kunit *test, struct device *dma_device);
 int fake_register(struct fake_hca *hca);
 void fake_free(struct fake_hca *hca);
 struct fake_hca *fake_create(struct kunit *test);
+struct fake_hca *fake_alloc_beside(struct fake_hca *first);
+void fake_stall(struct fake_hca *hca);
+void fake_resume(struct fake_hca *hca);
+struct ib_qp *fake_create_qp_with_srq(struct fake_hca *hca, unsigned int depth);
 
 unsigned int fake_sends_held(struct fake_hca *hca, enum ib_qp_type type);
 unsigned int fake_receive_queue_size(struct fake_hca *hca);

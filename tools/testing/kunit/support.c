@@ -36,6 +36,38 @@ struct device *test_dma_device(struct kunit *test)
 	return dev;
 }
 
+static void run_job(struct work_struct *work)
+{
+	struct job *job = container_of(work, struct job, work);
+
+	job->run(job->context);
+	complete_all(&job->done);
+}
+
+static void wait_for_job(void *work)
+{
+	flush_work(work);
+}
+
+struct job *job_start(struct kunit *test, kunit_action_t *run, void *context)
+{
+	struct job *job = test_alloc(test, sizeof(*job));
+
+	job->run = run;
+	job->context = context;
+	init_completion(&job->done);
+	INIT_WORK(&job->work, run_job);
+	test_defer(test, wait_for_job, &job->work);
+	queue_work(system_unbound_wq, &job->work);
+	return job;
+}
+
+/* Whether it does in time */
+bool job_ends(struct job *job)
+{
+	return wait_for_completion_timeout(&job->done, usecs_to_jiffies(PATIENCE_US));
+}
+
 u64 log_mark(void)
 {
 	struct kmsg_dump_iter iter;

@@ -23,6 +23,17 @@ void *test_alloc(struct kunit *test, size_t size);
 void test_defer(struct kunit *test, kunit_action_t *action, void *context);
 struct device *test_dma_device(struct kunit *test);
 
+/* A call that may block, in another thread. The end of the test waits for it. */
+struct job {
+	struct work_struct work;
+	kunit_action_t *run;
+	void *context;
+	struct completion done;
+};
+
+struct job *job_start(struct kunit *test, kunit_action_t *run, void *context);
+bool job_ends(struct job *job);
+
 u64 log_mark(void);
 int log_count(u64 mark, const char *text);
 
