@@ -142,6 +142,7 @@ extern const struct class ib_class;
 /* cq.c */
 struct ib_cq *ib_alloc_cq_on(struct ib_device *device, void *context, int nr_cqe, int comp_vector,
 			     struct workqueue_struct *wq, const char *owner);
+void ib_catch_up_cq(struct ib_cq *cq);
 
 /* mad/port.c */
 int ib_open_mad_ports(struct ib_device *device);

@@ -37,6 +37,18 @@ static void ib_poll_work(struct work_struct *work)
 	queue_work(cq->wq, work);
 }
 
+/*
+ * Returns when the handlers of all completions that are in the queue now have run.
+ * Each run of the work item either empties the queue or takes its full share.
+ */
+void ib_catch_up_cq(struct ib_cq *cq)
+{
+	for (int left = cq->cqe; left >= 0; left -= IB_POLL_ROUNDS * IB_POLL_BATCH) {
+		queue_work(cq->wq, &cq->work);
+		flush_work(&cq->work);
+	}
+}
+
 static void ib_cq_interrupt(struct ib_cq *cq, void *context)
 {
 	queue_work(cq->wq, &cq->work);

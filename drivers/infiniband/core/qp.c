@@ -147,8 +147,7 @@ static bool drain_receives(struct ib_qp *qp, struct drain_marker *marker)
 	/* A shared queue takes no marker. The event follows the last completion. */
 	if (!wait_for_completion_timeout(&qp->last_wqe, IB_DRAIN_TIMEOUT))
 		return false;
-	queue_work(qp->recv_cq->wq, &qp->recv_cq->work);
-	flush_work(&qp->recv_cq->work);
+	ib_catch_up_cq(qp->recv_cq);
 	return true;
 }
 

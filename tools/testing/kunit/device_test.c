@@ -255,6 +255,36 @@ static void port_event_outlives_the_device(struct kunit *test)
 	KUNIT_EXPECT_FALSE(test, delayed_work_pending(&hca->ib.events_work));
 }
 
+#define BACKLOG	1024
+
+struct slow_consumer {
+	struct ib_cqe cqe;
+	atomic_t handled;
+};
+
+static void consume_slowly(struct ib_cq *cq, struct ib_wc *wc)
+{
+	usleep_range(100, 200);
+	atomic_inc(&container_of(wc->wr_cqe, struct slow_consumer, cqe)->handled);
+}
+
+static void drain_leaves_shared_receives_unhandled(struct kunit *test)
+{
+	struct slow_consumer *consumer = test_alloc(test, sizeof(*consumer));
+	struct ib_qp *qp = fake_create_qp_with_srq(fake_create(test), BACKLOG);
+	struct ib_sge none = {};
+	struct ib_recv_wr wr = { .wr_cqe = &consumer->cqe, .sg_list = &none };
+
+	consumer->cqe.done = consume_slowly;
+	for (int i = 0; i < BACKLOG; i++)
+		KUNIT_EXPECT_EQ(test, ib_post_recv(qp, &wr, NULL), 0);
+	ib_drain_qp(qp);
+	KUNIT_EXPECT_EQ(test, atomic_read(&consumer->handled), BACKLOG);
+
+	KUNIT_EXPECT_TRUE(test, eventually(atomic_read(&consumer->handled) == BACKLOG));
+	ib_destroy_qp(qp);
+}
+
 static struct kunit_case device_cases[] = {
 	KUNIT_CASE_SLOW(each_firmware_call_of_registration_fails),
 	KUNIT_CASE_ATTR(each_allocation_of_registration_fails, VERY_SLOW),
@@ -264,6 +294,7 @@ static struct kunit_case device_cases[] = {
 	KUNIT_CASE(subnet_manager_moves),
 	KUNIT_CASE_SLOW(failed_refresh_leaves_the_cache_stale),
 	KUNIT_CASE(port_event_outlives_the_device),
+	KUNIT_CASE_SLOW(drain_leaves_shared_receives_unhandled),
 	{ }
 };
 
