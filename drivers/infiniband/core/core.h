@@ -114,6 +114,7 @@ int ib_refresh_port(struct ib_core_port *port, bool gids, bool pkeys);
 void ib_init_events(struct ib_device *device);
 int ib_open_events(struct ib_device *device);
 void ib_close_events(struct ib_device *device);
+void ib_reread_port(struct ib_core_port *port);
 
 /* sysfs.c */
 extern const struct attribute_group ib_device_group;

@@ -8,6 +8,8 @@
 #include "core.h"
 
 #define LINK_EVENTS	(BIT(IB_EVENT_PORT_ACTIVE) | BIT(IB_EVENT_PORT_ERR))
+/* Pending like an event, but no handler hears of it */
+#define STALE_COPY	(BITS_PER_LONG - 1)
 
 static void tell_handlers(struct ib_device *device, enum ib_event_type type, u32 port_num)
 {
@@ -40,6 +42,7 @@ static void deliver_port_events(struct ib_core_port *port)
 
 	if (!events || READ_ONCE(port->device->failed) || !catch_up(port, events))
 		return;
+	events &= ~BIT(STALE_COPY);
 
 	/* If the link has gone both ways, the last word is its present state. */
 	if ((events & LINK_EVENTS) == LINK_EVENTS && port->attr.state == IB_PORT_ACTIVE) {
@@ -91,6 +94,19 @@ void ib_dispatch_event(const struct ib_event *event)
 	spin_unlock_irqrestore(&device->events_lock, flags);
 }
 EXPORT_SYMBOL_GPL(ib_dispatch_event);
+
+/* For changes that have no event, such as those of the LMC and the subnet time-out */
+void ib_reread_port(struct ib_core_port *port)
+{
+	struct ib_device *device = port->device;
+
+	spin_lock_irq(&device->events_lock);
+	if (device->events_open) {
+		set_bit(STALE_COPY, &port->pending_events);
+		mod_delayed_work(system_unbound_wq, &device->events_work, 0);
+	}
+	spin_unlock_irq(&device->events_lock);
+}
 
 /**
  * ib_register_event_handler() - hear of a device's events

@@ -155,7 +155,7 @@ static void read_cached(struct ib_core_port *port, void *to, const void *from, s
 }
 
 /**
- * ib_get_cached_port_attr() - a port's attributes as of its last event
+ * ib_get_cached_port_attr() - a port's attributes as of its last event or PortInfo Set
  * @device: the adapter
  * @port_num: counted from 1
  * @attr: filled in

@@ -229,6 +229,28 @@ static void subnet_manager_moves(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, seen->pkey, 0x8123);
 }
 
+static void lmc_and_subnet_timeout_change_without_an_event(struct kunit *test)
+{
+	const struct ib_mad set = {
+		.mad_hdr = { IB_MGMT_BASE_VERSION, IB_MGMT_CLASS_SUBN_LID_ROUTED, 1,
+			     IB_MGMT_METHOD_SET, .attr_id = IB_SMP_ATTR_PORT_INFO },
+	};
+	struct fake_hca *hca = fake_create(test);
+	struct watcher *seen = watch(hca);
+	struct ib_port_attr cached;
+
+	hca->port.lmc = 1;
+	hca->port.subnet_timeout = 20;
+	fake_receive(hca, IB_QPT_SMI, &set);
+	fake_complete_send(hca, IB_QPT_SMI, IB_WC_SUCCESS, NULL);
+	flush_delayed_work(&hca->ib.events_work);
+
+	KUNIT_ASSERT_EQ(test, ib_get_cached_port_attr(&hca->ib, FAKE_PORT, &cached), 0);
+	KUNIT_EXPECT_EQ(test, cached.lmc, 1);
+	KUNIT_EXPECT_EQ(test, cached.subnet_timeout, 20);
+	KUNIT_EXPECT_EQ(test, seen->events, 0);
+}
+
 static void failed_refresh_leaves_the_cache_stale(struct kunit *test)
 {
 	struct fake_hca *hca = fake_create(test);
@@ -292,6 +314,7 @@ static struct kunit_case device_cases[] = {
 	KUNIT_CASE(device_is_unregistered_twice),
 	KUNIT_CASE(client_declines_quietly),
 	KUNIT_CASE(subnet_manager_moves),
+	KUNIT_CASE(lmc_and_subnet_timeout_change_without_an_event),
 	KUNIT_CASE_SLOW(failed_refresh_leaves_the_cache_stale),
 	KUNIT_CASE(port_event_outlives_the_device),
 	KUNIT_CASE_SLOW(drain_leaves_shared_receives_unhandled),

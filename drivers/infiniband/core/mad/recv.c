@@ -61,6 +61,18 @@ static bool deliver(struct mad_port *port, const struct ib_wc *wc, const struct 
 	return true;
 }
 
+/* A Set of PortInfo names its port, and 0 is the one on which it arrived. */
+static void follow_manager(struct mad_port *port, const struct ib_mad_hdr *request)
+{
+	struct ib_core_port *changed;
+
+	if (mad_qp_for(request->mgmt_class) != IB_QPT_SMI ||
+	    request->method != IB_MGMT_METHOD_SET || request->attr_id != IB_SMP_ATTR_PORT_INFO)
+		return;
+	changed = ib_port(port->device, be32_to_cpu(request->attr_mod));
+	ib_reread_port(changed ?: ib_port(port->device, port->num));
+}
+
 /* Returns whether the port itself answers, with @reply. */
 static bool serve(struct mad_port *port, const struct ib_wc *wc, const struct mad_packet *packet,
 		  struct ib_mad *reply)
@@ -74,8 +86,10 @@ static bool serve(struct mad_port *port, const struct ib_wc *wc, const struct ma
 					       reply, &size, &pkey_index);
 	if (!(result & IB_MAD_RESULT_SUCCESS) || result & IB_MAD_RESULT_CONSUMED)
 		return false;
-	if (result & IB_MAD_RESULT_REPLY)
+	if (result & IB_MAD_RESULT_REPLY) {
+		follow_manager(port, &mad->mad_hdr);
 		return true;
+	}
 
 	if (deliver(port, wc, packet) || (mad->mad_hdr.method != IB_MGMT_METHOD_GET &&
 					  mad->mad_hdr.method != IB_MGMT_METHOD_SET))
