@@ -362,6 +362,51 @@ static void failed_send_stops_the_queue(struct kunit *test)
 	expect_service(rig);
 }
 
+static void failed_send_takes_those_behind_it_along(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct request *bad = post(rig, FOREVER_MS, 0), *request = post(rig, FOREVER_MS, 0);
+	struct request *one_way = post(rig, 0, 0), *cancelled = post(rig, FOREVER_MS, 0);
+
+	ib_cancel_mad(cancelled->buf);
+	give_back(rig, IB_WC_LOC_PROT_ERR);
+	for (int i = 0; i < 3; i++)
+		give_back(rig, IB_WC_WR_FLUSH_ERR);
+	KUNIT_EXPECT_EQ(test, bad->status, IB_WC_LOC_PROT_ERR);
+	KUNIT_EXPECT_EQ(test, cancelled->status, IB_WC_WR_FLUSH_ERR);
+	KUNIT_ASSERT_EQ(test, rig->callbacks, 2);
+	KUNIT_ASSERT_EQ(test, fake_sends_held(rig->hca, IB_QPT_GSI), 2);
+
+	give_back(rig, IB_WC_SUCCESS);
+	answer(rig, request);
+	KUNIT_EXPECT_EQ(test, request->responses, 1);
+
+	/* No failure explains a second flush, so repeating it might never end. */
+	give_back(rig, IB_WC_WR_FLUSH_ERR);
+	KUNIT_EXPECT_EQ(test, one_way->callbacks, 1);
+}
+
+/* The QP refuses to resume after the failure, and is reset. */
+static void restart_costs_a_request_its_retries(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct request *request;
+
+	post(rig, FOREVER_MS, 0);
+	request = post(rig, FOREVER_MS, 1);
+	atomic_set(&rig->hca->fail_in, 1);
+	give_back(rig, IB_WC_LOC_PROT_ERR);
+	KUNIT_ASSERT_EQ(test, atomic_read(&rig->hca->resets), 1);
+	KUNIT_ASSERT_EQ(test, request->callbacks, 0);
+
+	KUNIT_ASSERT_EQ(test, ib_modify_mad(request->buf, 1), 0);
+	let_a_millisecond_pass(rig);
+	KUNIT_ASSERT_EQ(test, ib_modify_mad(request->buf, FOREVER_MS), 0);
+	give_back(rig, IB_WC_SUCCESS);
+	answer(rig, request);
+	KUNIT_EXPECT_EQ(test, request->responses, 1);
+}
+
 static void failed_restart_leaves_qp1_out_of_service(struct kunit *test)
 {
 	struct rig *rig = test->priv;
@@ -383,6 +428,7 @@ static void strand_requests(struct rig *rig)
 {
 	post(rig, FOREVER_MS, 0);
 	give_back(rig, IB_WC_SUCCESS);
+	post(rig, FOREVER_MS, 1);
 	overfill_send_queue(rig, FOREVER_MS);
 	WRITE_ONCE(rig->hca->dead, true);
 }
@@ -468,6 +514,8 @@ static struct kunit_case mad_cases[] = {
 	KUNIT_CASE(request_is_repeated_as_often_as_asked),
 	KUNIT_CASE(queued_send_ends_without_the_adapter),
 	KUNIT_CASE(failed_send_stops_the_queue),
+	KUNIT_CASE(failed_send_takes_those_behind_it_along),
+	KUNIT_CASE(restart_costs_a_request_its_retries),
 	KUNIT_CASE_SLOW(failed_restart_leaves_qp1_out_of_service),
 	KUNIT_CASE(fatal_error_strands_requests),
 	KUNIT_CASE(unnoticed_death_delays_unregistering),

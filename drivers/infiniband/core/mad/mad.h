@@ -38,6 +38,7 @@ struct mad_send {
 	bool settled;
 	enum ib_wc_status outcome;
 	bool local;
+	bool behind_failure;		/* in the send queue, so the adapter may flush it */
 	int retries_left;
 	unsigned int timeout_ms;
 	unsigned long deadline;

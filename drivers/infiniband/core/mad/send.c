@@ -14,8 +14,8 @@
 
 static const u8 mad_next_states[] = {
 	[MAD_IDLE]	= BIT(MAD_QUEUED) | BIT(MAD_POSTED),
-	[MAD_QUEUED]	= BIT(MAD_POSTED) | BIT(MAD_FINISHED),
-	[MAD_POSTED]	= BIT(MAD_WAITING) | BIT(MAD_FINISHED),
+	[MAD_QUEUED]	= BIT(MAD_POSTED) | BIT(MAD_WAITING) | BIT(MAD_FINISHED),
+	[MAD_POSTED]	= BIT(MAD_QUEUED) | BIT(MAD_WAITING) | BIT(MAD_FINISHED),
 	[MAD_WAITING]	= BIT(MAD_QUEUED) | BIT(MAD_POSTED) | BIT(MAD_FINISHED),
 	[MAD_FINISHED]	= 0,	/* mad_finish_work() makes it idle */
 };
@@ -81,6 +81,7 @@ static void transmit(struct mad_send *send)
 	struct mad_qp *qp = qp_of(send);
 
 	trace_ib_mad_send(qp, send->wr.ah->dlid, &send->mad.mad_hdr);
+	send->behind_failure = false;
 	if (send->local) {
 		move(send, MAD_POSTED, &qp->port->local);
 		queue_work(qp->port->wq, &qp->port->local_work);
@@ -113,26 +114,52 @@ static struct list_head *start_clock(struct mad_send *send)
 	return port->waiting.next;
 }
 
+static void await_response(struct mad_send *send)
+{
+	move(send, MAD_WAITING, start_clock(send));
+	set_timer(qp_of(send)->port);
+}
+
+/* As if on the wire: a request that has a retry left is repeated when its time is up. */
+static void lose(struct mad_send *send, enum ib_wc_status outcome)
+{
+	if (!send->settled && send->timeout_ms && send->retries_left > 0)
+		await_response(send);
+	else
+		finish(send, outcome);
+}
+
+/* One that was flushed for another's fault has not been tried, so it keeps all its retries. */
 static void given_back(struct mad_send *send, enum ib_wc_status status)
 {
 	trace_ib_mad_send_done(qp_of(send), &send->mad.mad_hdr, status);
-	if (send->settled || status != IB_WC_SUCCESS || !send->timeout_ms) {
+	if (!send->settled && status == IB_WC_WR_FLUSH_ERR && send->behind_failure)
+		transmit(send);
+	else if (status == IB_WC_WR_FLUSH_ERR)
+		lose(send, status);
+	else if (send->settled || status != IB_WC_SUCCESS || !send->timeout_ms)
 		finish(send, status);
-		return;
-	}
-	move(send, MAD_WAITING, start_clock(send));
-	set_timer(qp_of(send)->port);
+	else
+		await_response(send);
 }
 
 /* One failed datagram stops the whole send queue, and flushes those behind it. */
 static void resume_sending(struct mad_qp *qp, enum ib_wc_status status)
 {
 	struct ib_qp_attr attr = { .cur_qp_state = IB_QPS_SQE, .qp_state = IB_QPS_RTS };
+	struct mad_send *send;
 
 	ib_warn(qp->port->device, "port %u: a send on QP%u failed: %s\n", qp->port->num,
 		qp->ib->qp_num, ib_wc_status_msg(status));
-	if (ib_modify_qp(qp->ib, &attr, IB_QP_STATE | IB_QP_CUR_STATE))
+	if (ib_modify_qp(qp->ib, &attr, IB_QP_STATE | IB_QP_CUR_STATE)) {
 		mad_restart(qp);
+		return;
+	}
+
+	spin_lock_irq(&qp->port->lock);
+	list_for_each_entry(send, &qp->posted, node)
+		send->behind_failure = true;
+	spin_unlock_irq(&qp->port->lock);
 }
 
 static void mad_send_completed(struct ib_cq *cq, struct ib_wc *wc)
@@ -269,9 +296,10 @@ void mad_fail_sends(struct mad_qp *qp)
 
 	spin_lock_irq(&qp->port->lock);
 	list_for_each_entry_safe(send, next, &qp->posted, node)
-		finish(send, IB_WC_GENERAL_ERR);
+		lose(send, IB_WC_GENERAL_ERR);
+	list_for_each_entry_safe(send, next, &qp->queued, node)
+		lose(send, IB_WC_GENERAL_ERR);
 	qp->nr_posted = 0;
-	post_queued(qp);
 	spin_unlock_irq(&qp->port->lock);
 }
 
