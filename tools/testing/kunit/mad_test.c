@@ -468,6 +468,44 @@ static void withheld_completion_blocks_unregistering(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, fake_sends_held(rig->hca, IB_QPT_GSI), 0);
 }
 
+/* Keeps the port's workqueue for longer than an adapter may keep a send. */
+static void hog_the_port(struct work_struct *work)
+{
+	schedule_timeout_idle(MAD_RETURN_TIMEOUT + HZ);
+}
+
+static void busy_host_gets_the_qp_reset(struct kunit *test)
+{
+	struct work_struct *hog = test_alloc(test, sizeof(*hog));
+	struct rig *rig = test->priv;
+
+	post(rig, FOREVER_MS, 0);
+	INIT_WORK(hog, hog_the_port);
+	queue_work(fake_mad_port(rig->hca)->wq, hog);
+	fake_complete_send(rig->hca, IB_QPT_GSI, IB_WC_SUCCESS, NULL);
+	unregister_agent(rig);
+	KUNIT_EXPECT_EQ(test, atomic_read(&rig->hca->resets), 0);
+}
+
+static void unregister_in_job(void *rig)
+{
+	unregister_agent(rig);
+}
+
+static void one_failed_query_gets_the_qp_reset(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct job *closing;
+
+	post(rig, FOREVER_MS, 0);
+	atomic_set(&rig->hca->fail_in, 1);
+	closing = job_start(test, unregister_in_job, rig);
+	KUNIT_ASSERT_TRUE(test, eventually(!atomic_read(&rig->hca->fail_in)));
+	give_back(rig, IB_WC_SUCCESS);
+	KUNIT_ASSERT_TRUE(test, job_ends(closing));
+	KUNIT_EXPECT_EQ(test, atomic_read(&rig->hca->resets), 0);
+}
+
 /* Nobody claims a Get, so the port answers each itself, and the link takes none of the answers. */
 static void flood_of_requests_fills_memory(struct kunit *test)
 {
@@ -520,6 +558,8 @@ static struct kunit_case mad_cases[] = {
 	KUNIT_CASE(fatal_error_strands_requests),
 	KUNIT_CASE(unnoticed_death_delays_unregistering),
 	KUNIT_CASE_ATTR(withheld_completion_blocks_unregistering, VERY_SLOW),
+	KUNIT_CASE_SLOW(busy_host_gets_the_qp_reset),
+	KUNIT_CASE(one_failed_query_gets_the_qp_reset),
 	KUNIT_CASE(flood_of_requests_fills_memory),
 	KUNIT_CASE(flood_of_garbage_fills_the_log),
 	{ }

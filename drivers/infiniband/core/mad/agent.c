@@ -132,21 +132,56 @@ static bool sends_end_within(struct mad_agent *agent, long timeout)
 				  timeout);
 }
 
-/* A driver may not know yet that its adapter has died. */
-static bool sends_return(struct mad_agent *agent)
+/* Whether the adapter has sends, and has given none back since *@returned was stored */
+static bool stands_still(struct mad_qp *qp, unsigned int *returned)
+{
+	bool still;
+
+	ib_catch_up_cq(qp->port->cq);
+	spin_lock_irq(&qp->port->lock);
+	still = qp->nr_posted && qp->nr_returned == *returned;
+	*returned = qp->nr_returned;
+	spin_unlock_irq(&qp->port->lock);
+	return still;
+}
+
+/* A driver may not know yet that its adapter has died. One failed query proves nothing. */
+static bool is_dead(struct mad_port *port)
 {
 	struct ib_port_attr attr;
 
-	return sends_end_within(agent, MAD_RETURN_PATIENCE) ||
-	       (!ib_query_port(agent->pub.device, agent->pub.port_num, &attr) &&
-		sends_end_within(agent, MAD_RETURN_TIMEOUT));
+	for (int tries = 0; tries < 2; tries++) {
+		int err = ib_query_port(port->device, port->num, &attr);
+
+		if (!err || err == -ENOMEM)
+			return false;
+	}
+	return true;
+}
+
+/*
+ * Resetting QP0 drops the link, so the adapter itself must be at fault. Time in
+ * which the host does not get round to the completions does not count.
+ */
+static bool sends_return(struct mad_agent *agent)
+{
+	unsigned int returned = READ_ONCE(agent->qp->nr_returned), looks = 0;
+
+	while (!sends_end_within(agent, MAD_RETURN_PATIENCE)) {
+		if (!stands_still(agent->qp, &returned))
+			looks = 0;
+		else if (++looks > MAD_RETURN_TIMEOUT / MAD_RETURN_PATIENCE ||
+			 is_dead(agent->qp->port))
+			return false;
+	}
+	return true;
 }
 
 /**
  * ib_unregister_mad_agent() - cancel an agent's sends, and wait for its handlers
  * @pub: the agent
  *
- * Context: Sleeps, for some seconds at most. Not from a handler of the same port.
+ * Context: Sleeps; for a stuck adapter, some seconds. Not from a handler of the same port.
  */
 void ib_unregister_mad_agent(struct ib_mad_agent *pub)
 {

@@ -18,9 +18,9 @@
 /* How many sends one work item expires or finishes before others get their turn */
 #define MAD_BATCH	32
 
-/* How long an adapter may take to give back a send before its QP is reset */
+/* How long an adapter may give back none of a QP's sends before that is reset */
 #define MAD_RETURN_TIMEOUT	(5 * HZ)
-/* ...and how long before it is asked whether it is still alive */
+/* ...and how often it is looked at meanwhile, and asked whether it is still alive */
 #define MAD_RETURN_PATIENCE	(HZ / 4)
 
 enum mad_send_state {
@@ -65,6 +65,7 @@ struct mad_qp {
 	bool running;
 	unsigned int nr_posted;
 	unsigned int nr_queued;
+	unsigned int nr_returned;	/* wraps */
 	struct list_head posted;
 	struct list_head queued;
 	struct mad_recv *receives;

@@ -172,6 +172,7 @@ static void mad_send_completed(struct ib_cq *cq, struct ib_wc *wc)
 
 	spin_lock_irq(&qp->port->lock);
 	qp->nr_posted--;
+	qp->nr_returned++;
 	given_back(send, wc->status);
 	post_queued(qp);
 	spin_unlock_irq(&qp->port->lock);
