@@ -30,10 +30,13 @@ struct umad_message *umad_alloc_message(size_t room)
 	return message;
 }
 
+/* Moves it from the account that it is charged to, if any. */
 bool umad_charge(struct umad_message *message, size_t *account)
 {
 	if (*account + message->room > UMAD_BUDGET)
 		return false;
+	if (message->account)
+		*message->account -= message->room;
 	*account += message->room;
 	message->account = account;
 	return true;
@@ -71,12 +74,13 @@ static void describe_source(struct ib_user_mad_hdr *hdr, struct ib_chardev *char
 	memcpy(hdr->gid, sender.grh.dgid.raw, sizeof(hdr->gid));
 }
 
-/* Returns NULL if the reader is too far behind, or memory is short. */
-struct umad_message *umad_copy_received(struct umad_agent *agent, struct ib_mad_recv_wc *received)
+/* Returns NULL if @account is full, or memory is short. */
+struct umad_message *umad_copy_received(struct umad_agent *agent, struct ib_mad_recv_wc *received,
+					size_t *account)
 {
 	struct umad_message *message = umad_alloc_message(IB_MGMT_MAD_SIZE);
 
-	if (!message || !umad_charge(message, &agent->file->receiving)) {
+	if (!message || !umad_charge(message, account)) {
 		umad_free_message(message);
 		return NULL;
 	}
@@ -98,7 +102,7 @@ void umad_deliver(struct umad_file *file, struct umad_message *message)
 static void receive_whole(struct umad_agent *agent, struct ib_mad_recv_wc *received)
 {
 	const struct ib_mad_hdr *hdr = &received->recv_buf.mad->mad_hdr;
-	struct umad_message *message = umad_copy_received(agent, received);
+	struct umad_message *message = umad_copy_received(agent, received, &agent->file->receiving);
 	struct umad_send *request;
 
 	if (!message)
@@ -227,7 +231,7 @@ static int add_agent(struct umad_file *file, struct registration *wish)
 	agent->id = id;
 	agent->kernel_rmpp = wish->rmpp_version && !wish->user_rmpp;
 	INIT_LIST_HEAD(&agent->sends);
-	INIT_LIST_HEAD(&agent->transfers);
+	umad_init_transfers(agent);
 
 	/* Nothing can be read before the size of its header is settled. */
 	guard(mutex)(&file->mutex);
@@ -265,8 +269,7 @@ static int remove_agent(struct umad_file *file, u32 id)
 			umad_settle(send);
 	}
 	ib_unregister_mad_agent(agent->mad);
-	scoped_guard(mutex, &file->mutex)
-		umad_drop_transfers(agent);
+	umad_drop_transfers(agent);
 	kfree(agent);
 	return 0;
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Multi-packet transfers (RMPP). A sender has one datagram out at a time, and
- * waits for an ACK by posting the last of its window with a timeout. Everything
- * here runs under the file's mutex.
+ * waits for an ACK by posting the last of its window with a timeout. The file's
+ * mutex covers everything here.
  */
 
 #include <linux/slab.h>
@@ -14,10 +14,9 @@
 
 #define RMPP_ACK_TIMEOUT_MS	2000U
 #define RMPP_WINDOW		64
-/* How long a message may take to arrive, and how long its duplicates are acknowledged */
-#define RMPP_TRANSFER_TIME	(40 * HZ)
-#define RMPP_LINGER_TIME	(10 * HZ)
 #define RMPP_MAX_TRANSFERS	256
+/* How often an agent that has transfers looks for those whose time is up */
+#define RMPP_EXPIRY_INTERVAL	HZ
 
 enum { RMPP_DATA = 1, RMPP_ACK, RMPP_STOP, RMPP_ABORT };
 
@@ -208,15 +207,42 @@ static void drop_transfer(struct rmpp_transfer *transfer)
 	kfree(transfer);
 }
 
+static void watch_transfers(struct umad_agent *agent)
+{
+	if (!list_empty(&agent->transfers))
+		queue_delayed_work(system_unbound_wq, &agent->expiry_work, RMPP_EXPIRY_INTERVAL);
+}
+
+static void expire_transfers(struct work_struct *work)
+{
+	struct umad_agent *agent = container_of(work, struct umad_agent, expiry_work.work);
+	struct rmpp_transfer *transfer, *next;
+
+	guard(mutex)(&agent->file->mutex);
+	list_for_each_entry_safe(transfer, next, &agent->transfers, node)
+		if (time_after(jiffies, transfer->expires))
+			drop_transfer(transfer);
+	watch_transfers(agent);
+}
+
+void umad_init_transfers(struct umad_agent *agent)
+{
+	INIT_LIST_HEAD(&agent->transfers);
+	INIT_DELAYED_WORK(&agent->expiry_work, expire_transfers);
+}
+
+/* For an agent that receives no more. Takes the mutex itself. */
 void umad_drop_transfers(struct umad_agent *agent)
 {
 	struct rmpp_transfer *transfer, *next;
 
+	disable_delayed_work_sync(&agent->expiry_work);
+	guard(mutex)(&agent->file->mutex);
 	list_for_each_entry_safe(transfer, next, &agent->transfers, node)
 		drop_transfer(transfer);
 }
 
-/* Also forgets those whose time is up, and the oldest if there are too many. */
+/* Also forgets the oldest if there are too many. */
 static struct rmpp_transfer *find_transfer(const struct arrival *arrival)
 {
 	const struct ib_mad_hdr *hdr = &arrival->segment->hdr;
@@ -225,7 +251,7 @@ static struct rmpp_transfer *find_transfer(const struct arrival *arrival)
 	unsigned int count = 0;
 
 	list_for_each_entry_safe_reverse(transfer, older, &arrival->agent->transfers, node) {
-		if (++count > RMPP_MAX_TRANSFERS || time_after(jiffies, transfer->expires))
+		if (++count > RMPP_MAX_TRANSFERS)
 			drop_transfer(transfer);
 		else if (transfer->hdr.tid == hdr->tid && transfer->hdr.method == hdr->method &&
 			 transfer->hdr.mgmt_class == hdr->mgmt_class &&
@@ -239,9 +265,12 @@ static struct rmpp_transfer *find_transfer(const struct arrival *arrival)
 static struct rmpp_transfer *begin_transfer(const struct arrival *arrival)
 {
 	struct rmpp_transfer *transfer __free(kfree) = kmalloc(sizeof(*transfer), GFP_KERNEL);
+	struct umad_agent *agent = arrival->agent;
 	struct umad_message *message;
 
-	message = transfer ? umad_copy_received(arrival->agent, arrival->received) : NULL;
+	if (!transfer)
+		return NULL;
+	message = umad_copy_received(agent, arrival->received, &agent->file->assembling);
 	if (!message)
 		return NULL;
 	message->len = arrival->headers;
@@ -253,7 +282,8 @@ static struct rmpp_transfer *begin_transfer(const struct arrival *arrival)
 		.limit = 1,
 		.message = message,
 	};
-	list_add_tail(&transfer->node, &arrival->agent->transfers);
+	list_add_tail(&transfer->node, &agent->transfers);
+	watch_transfers(agent);
 	return_ptr(transfer);
 }
 
@@ -337,12 +367,15 @@ static enum rmpp_status receive_data(const struct arrival *arrival)
 		if (status)
 			return status;
 
-		if (arrival->segment->flags & RMPP_LAST)
+		if (arrival->segment->flags & RMPP_LAST) {
+			if (!umad_charge(transfer->message, &arrival->agent->file->receiving))
+				return RMPP_NO_RESOURCES;
 			complete_transfer(transfer, arrival);
-		else if (transfer->received == transfer->limit)
+		} else if (transfer->received == transfer->limit) {
 			transfer->limit += RMPP_WINDOW;
-		else
+		} else {
 			return RMPP_OK;
+		}
 	}
 	reply(arrival, RMPP_ACK, RMPP_OK, transfer->received, transfer->limit);
 	return RMPP_OK;

@@ -18,9 +18,13 @@
 /* OpenSM refuses higher numbers. */
 #define UMAD_AGENTS		32
 
-/* What a file may hold of received messages, and again of those being sent */
+/* What a file may hold of received messages, of unfinished ones, and of those being sent */
 #define UMAD_BUDGET		SZ_64M
 #define UMAD_MAX_MESSAGE	SZ_16M
+
+/* How long a message may take to arrive, and how long its duplicates are acknowledged */
+#define RMPP_TRANSFER_TIME	(40 * HZ)
+#define RMPP_LINGER_TIME	(10 * HZ)
 
 /* A datagram, or the headers and the joined data of a multi-packet transfer */
 struct umad_message {
@@ -43,6 +47,7 @@ struct umad_file {
 	struct list_head inbox;
 	wait_queue_head_t wait;
 	size_t receiving;
+	size_t assembling;		/* apart, so that it never crowds out a datagram */
 	size_t sending;
 	bool evicted;
 };
@@ -54,6 +59,7 @@ struct umad_agent {
 	bool kernel_rmpp;
 	struct list_head sends;		/* whose outcome is open */
 	struct list_head transfers;	/* incoming, oldest first */
+	struct delayed_work expiry_work;
 };
 
 /* How far a multi-packet message has got, in segments counted from 1 */
@@ -85,7 +91,8 @@ extern const struct file_operations umad_fops;
 struct umad_message *umad_alloc_message(size_t room);
 bool umad_charge(struct umad_message *message, size_t *account);
 void umad_free_message(struct umad_message *message);
-struct umad_message *umad_copy_received(struct umad_agent *agent, struct ib_mad_recv_wc *received);
+struct umad_message *umad_copy_received(struct umad_agent *agent, struct ib_mad_recv_wc *received,
+					size_t *account);
 void umad_deliver(struct umad_file *file, struct umad_message *message);
 void umad_evict_files(struct ib_chardev *chardev);
 
@@ -101,6 +108,7 @@ void umad_settle(struct umad_send *send);
 int umad_start_segments(struct umad_send *send);
 bool umad_continue_segments(struct umad_send *send, enum ib_wc_status status);
 void umad_receive_segment(struct umad_agent *agent, struct ib_mad_recv_wc *received);
+void umad_init_transfers(struct umad_agent *agent);
 void umad_drop_transfers(struct umad_agent *agent);
 
 #endif
