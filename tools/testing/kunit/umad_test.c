@@ -112,10 +112,49 @@ static void unread_transfers_exceed_the_budget(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, list_count_nodes(&rig->file->inbox), DATAGRAMS);
 }
 
+static void remove_adapter(struct rig *rig)
+{
+	guard(mutex)(&rig->chardev.mutex);
+	umad_evict_files(&rig->chardev);
+}
+
+/* Two reads can end in each pause, and a slow host only makes them fewer. */
+static void program_spins_reading_a_dead_file(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	unsigned long start = jiffies;
+
+	remove_adapter(rig);
+	for (int i = 0; i < UMAD_PROMPT_ERRORS + 4; i++)
+		KUNIT_ASSERT_EQ(test, umad_read(&rig->filp, NULL, PAGE_SIZE, NULL), -EIO);
+	KUNIT_EXPECT_GE(test, jiffies - start, UMAD_ERROR_PAUSE);
+}
+
+static void program_spins_polling_a_dead_file(struct kunit *test)
+{
+	DEFINE_WAIT_FUNC(sleeper, woken_wake_function);
+	struct rig *rig = test->priv;
+	unsigned long start = jiffies;
+
+	remove_adapter(rig);
+	add_wait_queue(&rig->file->wait, &sleeper);
+	for (int i = 0; i <= UMAD_PROMPT_ERRORS; i++)
+		KUNIT_EXPECT_TRUE(test, umad_poll(&rig->filp, NULL) == EPOLLERR);
+	if (!umad_poll(&rig->filp, NULL)) {
+		KUNIT_EXPECT_GT(test, wait_woken(&sleeper, TASK_INTERRUPTIBLE,
+						 usecs_to_jiffies(PATIENCE_US)), 0);
+		KUNIT_EXPECT_TRUE(test, umad_poll(&rig->filp, NULL) == EPOLLERR);
+	}
+	remove_wait_queue(&rig->file->wait, &sleeper);
+	KUNIT_EXPECT_GE(test, jiffies - start, UMAD_ERROR_PAUSE);
+}
+
 static struct kunit_case umad_cases[] = {
 	KUNIT_CASE(abandoned_transfers_crowd_out_datagrams),
 	KUNIT_CASE_SLOW(abandoned_transfers_never_expire),
 	KUNIT_CASE(unread_transfers_exceed_the_budget),
+	KUNIT_CASE_SLOW(program_spins_reading_a_dead_file),
+	KUNIT_CASE_SLOW(program_spins_polling_a_dead_file),
 	{ }
 };
 

@@ -132,6 +132,35 @@ static bool is_readable(struct umad_file *file)
 	return READ_ONCE(file->evicted) || !list_empty(&file->inbox);
 }
 
+static void end_pause(struct timer_list *timer)
+{
+	wake_up_interruptible(&container_of(timer, struct umad_file, pause)->wait);
+}
+
+/* OpenSM logs an error and tries again at once, for ever. */
+static bool may_report_eviction(struct umad_file *file)
+{
+	lockdep_assert_held(&file->mutex);
+	if (timer_pending(&file->pause))
+		return false;
+	if (file->errors < UMAD_PROMPT_ERRORS)
+		file->errors++;
+	else
+		mod_timer(&file->pause, jiffies + UMAD_ERROR_PAUSE);
+	return true;
+}
+
+/* Waits even with O_NONBLOCK, which libibumad always sets. */
+static int report_eviction(struct umad_file *file)
+{
+	scoped_guard(mutex, &file->mutex)
+		if (may_report_eviction(file))
+			return -EIO;
+	wait_event_interruptible_timeout(file->wait, !timer_pending(&file->pause),
+					 UMAD_ERROR_PAUSE);
+	return -EIO;
+}
+
 static struct umad_message *take_message(struct umad_file *file)
 {
 	struct umad_message *message;
@@ -174,6 +203,8 @@ static ssize_t umad_read(struct file *filp, char __user *to, size_t count, loff_
 	while ((message = take_message(file)) == ERR_PTR(-EAGAIN) && !(filp->f_flags & O_NONBLOCK))
 		if (wait_event_interruptible(file->wait, is_readable(file)))
 			return -ERESTARTSYS;
+	if (message == ERR_PTR(-EIO))
+		return report_eviction(file);
 	if (IS_ERR(message))
 		return PTR_ERR(message);
 
@@ -195,7 +226,7 @@ static __poll_t umad_poll(struct file *filp, struct poll_table_struct *table)
 	poll_wait(filp, &file->wait, table);
 	guard(mutex)(&file->mutex);
 	if (file->evicted)
-		return EPOLLERR;
+		return may_report_eviction(file) ? EPOLLERR : 0;
 	return EPOLLOUT | EPOLLWRNORM | (list_empty(&file->inbox) ? 0 : EPOLLIN | EPOLLRDNORM);
 }
 
@@ -374,6 +405,7 @@ static int umad_open(struct inode *inode, struct file *filp)
 	mutex_init(&file->mutex);
 	INIT_LIST_HEAD(&file->inbox);
 	init_waitqueue_head(&file->wait);
+	timer_setup(&file->pause, end_pause, 0);
 
 	guard(mutex)(&chardev->mutex);
 	if (!chardev->device)
@@ -409,6 +441,7 @@ static int umad_release(struct inode *inode, struct file *filp)
 		evict(file);
 		list_del(&file->node);
 	}
+	timer_shutdown_sync(&file->pause);
 	list_for_each_entry_safe(message, next, &file->inbox, node)
 		umad_free_message(message);
 	kfree(file);

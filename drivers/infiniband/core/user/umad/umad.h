@@ -26,6 +26,10 @@
 #define RMPP_TRANSFER_TIME	(40 * HZ)
 #define RMPP_LINGER_TIME	(10 * HZ)
 
+/* A file whose adapter has gone says so at once this often, and then only between pauses. */
+#define UMAD_PROMPT_ERRORS	8
+#define UMAD_ERROR_PAUSE	HZ
+
 /* A datagram, or the headers and the joined data of a multi-packet transfer */
 struct umad_message {
 	struct list_head node;
@@ -50,6 +54,8 @@ struct umad_file {
 	size_t assembling;		/* apart, so that it never crowds out a datagram */
 	size_t sending;
 	bool evicted;
+	unsigned int errors;		/* that reads and polls have reported since */
+	struct timer_list pause;
 };
 
 struct umad_agent {
