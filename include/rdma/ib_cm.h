@@ -70,8 +70,8 @@ struct ib_cm_event {
 struct ib_cm_id;
 
 /*
- * Handlers run one at a time and may sleep. A request arrives on a new ID that
- * has the listener's handler and context. A handler must not call
+ * An adapter's handlers run one at a time and may sleep. A request arrives on a
+ * new ID that has the listener's handler and context. A handler must not call
  * ib_destroy_cm_id(): it returns non-zero to have its ID destroyed.
  */
 typedef int (*ib_cm_handler)(struct ib_cm_id *id, const struct ib_cm_event *event);

@@ -72,19 +72,27 @@ static void close_rig(void *context)
 	fake_event(rig->hca, IB_EVENT_DEVICE_FATAL);
 }
 
-static int open_rig(struct kunit *test)
+static struct rig *listen_on(struct fake_hca *hca)
 {
+	struct kunit *test = hca->test;
 	struct rig *rig = test_alloc(test, sizeof(*rig));
 
-	test->priv = rig;
 	rig->test = test;
 	rig->ack_time = LONG_TIME;
 	init_completion(&rig->gate);
 	complete_all(&rig->gate);
-	rig->hca = fake_create(test);
+	rig->hca = hca;
 	test_defer(test, close_rig, rig);
-	rig->listener = ib_create_cm_id(&rig->hca->ib, on_event, rig);
-	return PTR_ERR_OR_ZERO(rig->listener) ?: ib_cm_listen(rig->listener, SERVICE);
+	rig->listener = ib_create_cm_id(&hca->ib, on_event, rig);
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, rig->listener);
+	KUNIT_ASSERT_EQ(test, ib_cm_listen(rig->listener, SERVICE), 0);
+	return rig;
+}
+
+static int open_rig(struct kunit *test)
+{
+	test->priv = listen_on(fake_create(test));
+	return 0;
 }
 
 static void peer_sends(struct rig *rig, enum cm_attribute kind, const void *body, size_t len)
@@ -409,6 +417,40 @@ static void flood_of_requests_fills_memory(struct kunit *test)
 	reach(rig, stage_for(CM_ESTABLISHED));
 }
 
+static void open_gate(void *gate)
+{
+	complete_all(gate);
+}
+
+static void close_and_remove(void *context)
+{
+	struct rig *rig = context;
+
+	close_rig(rig);
+	ib_unregister_device(&rig->hca->ib);
+}
+
+/* The first adapter's handler is stuck, and its backlog is full. */
+static void stuck_login_stops_another_adapter(struct kunit *test)
+{
+	struct rig *stuck = test->priv, *other;
+	struct fake_hca *hca = fake_alloc_beside(stuck->hca);
+
+	KUNIT_ASSERT_EQ(test, fake_register(hca), 0);
+	other = listen_on(hca);
+	stuck->refuse = true;
+	reinit_completion(&stuck->gate);
+	test_defer(test, open_gate, &stuck->gate);
+	for (stuck->peer_id = 1; stuck->peer_id <= CM_MAX_BACKLOG; stuck->peer_id++)
+		peer_does(stuck, CM_GOT_REQ);
+	fake_settle(stuck->hca);
+
+	reach(other, stage_for(CM_ESTABLISHED));
+	KUNIT_EXPECT_TRUE(test, job_ends(job_start(test, close_and_remove, other)));
+	KUNIT_EXPECT_EQ(test, READ_ONCE(stuck->requests), 0);
+	complete_all(&stuck->gate);
+}
+
 static struct kunit_case cm_cases[] = {
 	KUNIT_CASE_PARAM(every_input_in_every_state, stages_gen_params),
 	KUNIT_CASE_PARAM(destroying_tells_the_peer_once, stages_gen_params),
@@ -417,6 +459,7 @@ static struct kunit_case cm_cases[] = {
 	KUNIT_CASE(time_wait_ends_by_itself),
 	KUNIT_CASE(message_with_wrong_ids_ends_a_connection),
 	KUNIT_CASE_SLOW(flood_of_requests_fills_memory),
+	KUNIT_CASE_SLOW(stuck_login_stops_another_adapter),
 	{ }
 };
 

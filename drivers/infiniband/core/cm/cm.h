@@ -1,23 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The connection manager.
+ * The connection manager. Adapters share nothing, because a consumer's handler
+ * may wait for its adapter's firmware.
  *
  * Locks, outermost first:
- *   cm_event_mutex	held while a message or a timer is dealt with, the
- *			consumer's handler included. A connection is freed only
- *			under it, so it needs no reference count.
+ *   cm_device.event_mutex	held while a message or a timer is dealt with, the
+ *				consumer's handler included. A connection is freed
+ *				only under it, so it needs no reference count.
  *   (a consumer's own locks)
- *   cm_mutex		the tables, and every connection's state. Never held
- *			across a handler.
+ *   cm_device.mutex		the tables, and every connection's state. Never held
+ *				across a handler.
  */
 #ifndef IB_CM_H
 #define IB_CM_H
 
+#include <linux/hashtable.h>
 #include <linux/mutex.h>
 
 #include "parse.h"
 
-/* Beyond this many unread messages, more are dropped; peers repeat what matters. */
+/* Beyond this many unread messages on an adapter, more are dropped; peers repeat what matters. */
 #define CM_MAX_BACKLOG	1024
 
 enum cm_state {
@@ -52,7 +54,19 @@ enum cm_input {
 };
 
 struct cm_port {
-	struct ib_mad_agent *agent;	/* NULL unless it is open; set under cm_event_mutex */
+	struct cm_device *cm;
+	struct ib_mad_agent *agent;	/* NULL unless it is open; set under the event mutex */
+};
+
+struct cm_device {
+	struct workqueue_struct *wq;	/* ordered */
+	atomic_t backlog;
+	struct mutex event_mutex;	/* one event at a time */
+	struct mutex mutex;		/* tables and states */
+	DECLARE_HASHTABLE(by_local_id, 8);
+	DECLARE_HASHTABLE(by_peer, 8);
+	struct hlist_head listeners;
+	struct cm_port ports[];
 };
 
 /* Where a message came from, and so where answers go */
@@ -66,6 +80,7 @@ struct cm_peer {
 
 struct cm_conn {
 	struct ib_cm_id id;
+	struct cm_device *cm;
 	enum cm_state state;
 	struct hlist_node node;		/* among the listeners, or the connections of its peer */
 	__be64 service_id;
@@ -94,20 +109,17 @@ struct cm_conn {
 #define cm_notice(device, ...)	dev_notice_ratelimited(&(device)->dev, __VA_ARGS__)
 
 /* port.c */
-extern struct workqueue_struct *cm_wq;
 extern struct ib_client cm_client;
 
 /* conn.c */
-extern struct mutex cm_event_mutex;
-extern struct mutex cm_mutex;
 bool cm_allows(const struct cm_conn *conn, enum cm_input input);
 bool cm_advance(struct cm_conn *conn, enum cm_input input);
 void cm_tell_consumer(struct cm_conn *conn, const struct ib_cm_event *event);
 void cm_admit(struct cm_conn *conn);
-struct cm_conn *cm_find(u32 local_id);
-struct cm_conn *cm_find_listener(struct ib_device *device, __be64 service_id);
-struct cm_conn *cm_find_by_remote_id(__be64 ca_guid, __be32 remote_id);
-struct cm_conn *cm_find_by_remote_qpn(__be64 ca_guid, u32 qpn);
+struct cm_conn *cm_find(struct cm_device *cm, u32 local_id);
+struct cm_conn *cm_find_listener(struct cm_device *cm, __be64 service_id);
+struct cm_conn *cm_find_by_remote_id(const struct cm_peer *peer, __be64 ca_guid, __be32 remote_id);
+struct cm_conn *cm_find_by_remote_qpn(const struct cm_peer *peer, __be64 ca_guid, u32 qpn);
 
 /* request.c */
 void cm_handle_req(const struct cm_peer *peer, struct cm_message *message);

@@ -1,19 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Connections: their states, their tables and their end */
 
-#include <linux/hashtable.h>
 #include <linux/random.h>
 #include <linux/slab.h>
 
 #include "cm.h"
 #include "trace.h"
-
-DEFINE_MUTEX(cm_event_mutex);	/* one event at a time */
-DEFINE_MUTEX(cm_mutex);		/* tables and states */
-
-static DEFINE_HASHTABLE(cm_by_local_id, 8);
-static DEFINE_HASHTABLE(cm_by_peer, 8);
-static HLIST_HEAD(cm_listeners);
 
 /* An input that has no entry is refused, or ignored if it came from the peer. */
 static const u8 cm_next_state[CM_STATES][CM_INPUTS] = {
@@ -56,7 +48,7 @@ static const u8 cm_next_state[CM_STATES][CM_INPUTS] = {
 
 bool cm_allows(const struct cm_conn *conn, enum cm_input input)
 {
-	lockdep_assert_held(&cm_mutex);
+	lockdep_assert_held(&conn->cm->mutex);
 	return cm_next_state[conn->state][input];
 }
 
@@ -65,7 +57,7 @@ bool cm_advance(struct cm_conn *conn, enum cm_input input)
 {
 	enum cm_state next = cm_next_state[conn->state][input];
 
-	lockdep_assert_held(&cm_mutex);
+	lockdep_assert_held(&conn->cm->mutex);
 	if (!next || next == conn->state)
 		return next;
 
@@ -76,50 +68,50 @@ bool cm_advance(struct cm_conn *conn, enum cm_input input)
 	if (next == CM_IDLE || next == CM_TIME_WAIT)
 		hash_del(&conn->node);
 	if (next == CM_TIME_WAIT)
-		queue_delayed_work(cm_wq, &conn->time_wait_work,
+		queue_delayed_work(conn->cm->wq, &conn->time_wait_work,
 				   msecs_to_jiffies(cm_time_to_ms(conn->req.ack_timeout)));
 	return true;
 }
 
-struct cm_conn *cm_find(u32 local_id)
+struct cm_conn *cm_find(struct cm_device *cm, u32 local_id)
 {
 	struct cm_conn *conn;
 
-	lockdep_assert_held(&cm_mutex);
-	hash_for_each_possible(cm_by_local_id, conn, id_node, local_id)
+	lockdep_assert_held(&cm->mutex);
+	hash_for_each_possible(cm->by_local_id, conn, id_node, local_id)
 		if (conn->local_id == local_id)
 			return conn;
 	return NULL;
 }
 
-struct cm_conn *cm_find_listener(struct ib_device *device, __be64 service_id)
+struct cm_conn *cm_find_listener(struct cm_device *cm, __be64 service_id)
 {
 	struct cm_conn *conn;
 
-	lockdep_assert_held(&cm_mutex);
-	hlist_for_each_entry(conn, &cm_listeners, node)
-		if (conn->id.device == device && conn->service_id == service_id)
+	lockdep_assert_held(&cm->mutex);
+	hlist_for_each_entry(conn, &cm->listeners, node)
+		if (conn->service_id == service_id)
 			return conn;
 	return NULL;
 }
 
-struct cm_conn *cm_find_by_remote_id(__be64 ca_guid, __be32 remote_id)
+struct cm_conn *cm_find_by_remote_id(const struct cm_peer *peer, __be64 ca_guid, __be32 remote_id)
 {
 	struct cm_conn *conn;
 
-	lockdep_assert_held(&cm_mutex);
-	hash_for_each_possible(cm_by_peer, conn, node, be64_to_cpu(ca_guid))
+	lockdep_assert_held(&peer->port->cm->mutex);
+	hash_for_each_possible(peer->port->cm->by_peer, conn, node, be64_to_cpu(ca_guid))
 		if (conn->req.ca_guid == ca_guid && conn->remote_id == remote_id)
 			return conn;
 	return NULL;
 }
 
-struct cm_conn *cm_find_by_remote_qpn(__be64 ca_guid, u32 qpn)
+struct cm_conn *cm_find_by_remote_qpn(const struct cm_peer *peer, __be64 ca_guid, u32 qpn)
 {
 	struct cm_conn *conn;
 
-	lockdep_assert_held(&cm_mutex);
-	hash_for_each_possible(cm_by_peer, conn, node, be64_to_cpu(ca_guid))
+	lockdep_assert_held(&peer->port->cm->mutex);
+	hash_for_each_possible(peer->port->cm->by_peer, conn, node, be64_to_cpu(ca_guid))
 		if (conn->req.ca_guid == ca_guid && conn->req.qpn == qpn)
 			return conn;
 	return NULL;
@@ -128,21 +120,21 @@ struct cm_conn *cm_find_by_remote_qpn(__be64 ca_guid, u32 qpn)
 /* Enters a new request into the tables. IDs are random, so one from before a reboot misses. */
 void cm_admit(struct cm_conn *conn)
 {
-	lockdep_assert_held(&cm_mutex);
+	lockdep_assert_held(&conn->cm->mutex);
 	do
 		conn->local_id = get_random_u32_above(0);
-	while (cm_find(conn->local_id));
+	while (cm_find(conn->cm, conn->local_id));
 
-	hash_add(cm_by_local_id, &conn->id_node, conn->local_id);
-	hash_add(cm_by_peer, &conn->node, be64_to_cpu(conn->req.ca_guid));
+	hash_add(conn->cm->by_local_id, &conn->id_node, conn->local_id);
+	hash_add(conn->cm->by_peer, &conn->node, be64_to_cpu(conn->req.ca_guid));
 	cm_advance(conn, CM_GOT_REQ);
 }
 
 /* Afterwards no message finds the connection, and its work items do nothing. */
 static void withdraw(struct cm_conn *conn)
 {
-	lockdep_assert_held(&cm_event_mutex);
-	guard(mutex)(&cm_mutex);
+	lockdep_assert_held(&conn->cm->event_mutex);
+	guard(mutex)(&conn->cm->mutex);
 	cm_take_leave(conn);
 	trace_ib_cm_destroy(conn);
 	cm_stop_repeating(conn);
@@ -163,16 +155,16 @@ static void cm_discard(struct cm_conn *conn)
 /* @conn may be gone on return. */
 void cm_tell_consumer(struct cm_conn *conn, const struct ib_cm_event *event)
 {
-	lockdep_assert_held(&cm_event_mutex);
-	lockdep_assert_not_held(&cm_mutex);
+	lockdep_assert_held(&conn->cm->event_mutex);
+	lockdep_assert_not_held(&conn->cm->mutex);
 	if (conn->id.cm_handler(&conn->id, event))
 		cm_discard(conn);
 }
 
 static void local_input(struct cm_conn *conn, enum cm_input input, enum ib_cm_event_type type)
 {
-	guard(mutex)(&cm_event_mutex);
-	scoped_guard(mutex, &cm_mutex)
+	guard(mutex)(&conn->cm->event_mutex);
+	scoped_guard(mutex, &conn->cm->mutex)
 		if (!cm_advance(conn, input))
 			return;
 	cm_tell_consumer(conn, &(struct ib_cm_event){ .event = type });
@@ -197,19 +189,21 @@ static void cm_time_wait_work(struct work_struct *work)
  * @context: the caller's own
  *
  * Return: the ID, or an ERR_PTR(), which is -ENODEV if the connection manager
- * could not attach to @device.
+ * is not attached to @device. A client whose add() then fails is tried again after it.
  */
 struct ib_cm_id *ib_create_cm_id(struct ib_device *device, ib_cm_handler handler, void *context)
 {
+	struct cm_device *cm = ib_get_client_data(device, &cm_client);
 	struct cm_conn *conn;
 
-	if (!ib_get_client_data(device, &cm_client))
+	if (!cm)
 		return ERR_PTR(-ENODEV);
 	conn = kzalloc(sizeof(*conn), GFP_KERNEL);
 	if (!conn)
 		return ERR_PTR(-ENOMEM);
 
 	conn->id = (struct ib_cm_id){ .device = device, .cm_handler = handler, .context = context };
+	conn->cm = cm;
 	conn->state = CM_IDLE;
 	INIT_WORK(&conn->data_work, cm_data_work);
 	INIT_DELAYED_WORK(&conn->time_wait_work, cm_time_wait_work);
@@ -227,7 +221,7 @@ void ib_destroy_cm_id(struct ib_cm_id *id)
 {
 	struct cm_conn *conn = to_cm_conn(id);
 
-	scoped_guard(mutex, &cm_event_mutex)
+	scoped_guard(mutex, &conn->cm->event_mutex)
 		withdraw(conn);
 	cancel_work_sync(&conn->data_work);
 	cancel_delayed_work_sync(&conn->time_wait_work);
@@ -246,14 +240,14 @@ int ib_cm_listen(struct ib_cm_id *id, __be64 service_id)
 {
 	struct cm_conn *conn = to_cm_conn(id);
 
-	guard(mutex)(&cm_mutex);
-	if (cm_find_listener(id->device, service_id))
+	guard(mutex)(&conn->cm->mutex);
+	if (cm_find_listener(conn->cm, service_id))
 		return -EBUSY;
 	if (conn->local_id || !cm_allows(conn, CM_LISTEN))
 		return -EINVAL;
 	conn->service_id = service_id;
 	cm_advance(conn, CM_LISTEN);
-	hlist_add_head(&conn->node, &cm_listeners);
+	hlist_add_head(&conn->node, &conn->cm->listeners);
 	return 0;
 }
 EXPORT_SYMBOL_GPL(ib_cm_listen);
@@ -270,7 +264,7 @@ int ib_cm_notify(struct ib_cm_id *id, enum ib_event_type event)
 {
 	if (event != IB_EVENT_COMM_EST)
 		return -EINVAL;
-	queue_work(cm_wq, &to_cm_conn(id)->data_work);
+	queue_work(to_cm_conn(id)->cm->wq, &to_cm_conn(id)->data_work);
 	return 0;
 }
 EXPORT_SYMBOL_GPL(ib_cm_notify);

@@ -12,25 +12,23 @@ struct cm_arrival {
 	struct ib_mad_recv_wc *received;
 };
 
-struct workqueue_struct *cm_wq;
-static atomic_t cm_backlog;
-
 static void cm_arrival_work(struct work_struct *work)
 {
 	struct cm_arrival *arrival = container_of(work, struct cm_arrival, work);
 
 	cm_handle_message(arrival->port, arrival->received);
 	ib_free_recv_mad(arrival->received);
+	atomic_dec(&arrival->port->cm->backlog);
 	kfree(arrival);
-	atomic_dec(&cm_backlog);
 }
 
 static void cm_message_received(struct ib_mad_agent *agent, struct ib_mad_send_buf *unused,
 				struct ib_mad_recv_wc *received)
 {
 	struct cm_arrival *arrival = kmalloc(sizeof(*arrival), GFP_KERNEL);
+	struct cm_port *port = agent->context;
 
-	if (!arrival || !atomic_add_unless(&cm_backlog, 1, CM_MAX_BACKLOG)) {
+	if (!arrival || !atomic_add_unless(&port->cm->backlog, 1, CM_MAX_BACKLOG)) {
 		cm_notice(agent->device, "port %u: dropped a connection message from LID %u: %s\n",
 			  agent->port_num, received->wc->slid,
 			  arrival ? "too many are unread" : "out of memory");
@@ -38,28 +36,29 @@ static void cm_message_received(struct ib_mad_agent *agent, struct ib_mad_send_b
 		ib_free_recv_mad(received);
 		return;
 	}
-	arrival->port = agent->context;
+	arrival->port = port;
 	arrival->received = received;
 	INIT_WORK(&arrival->work, cm_arrival_work);
-	queue_work(cm_wq, &arrival->work);
+	queue_work(port->cm->wq, &arrival->work);
 }
 
 /* Consumers registered after us, so they have destroyed their IDs by now. */
 static void cm_remove_one(struct ib_device *device, void *client_data)
 {
 	struct ib_port_modify conceal = { .clr_port_cap_mask = IB_PORT_CM_SUP };
-	struct cm_port *ports = client_data;
+	struct cm_device *cm = client_data;
+	struct cm_port *ports = cm->ports;
 
 	for (u32 i = 0; i < device->phys_port_cnt && ports[i].agent; i++) {
 		struct ib_mad_agent *agent = ports[i].agent;
 
 		ib_modify_port(device, i + 1, 0, &conceal);
-		scoped_guard(mutex, &cm_event_mutex)
+		scoped_guard(mutex, &cm->event_mutex)
 			ports[i].agent = NULL;
 		ib_unregister_mad_agent(agent);
 	}
-	flush_workqueue(cm_wq);
-	kfree(ports);
+	destroy_workqueue(cm->wq);
+	kfree(cm);
 }
 
 static int cm_step_failed(struct ib_device *device, const char *step, int err)
@@ -83,7 +82,7 @@ static int cm_open_port(struct ib_device *device, u32 port_num, struct cm_port *
 				      cm_message_received, port, 0);
 	if (IS_ERR(agent))
 		return cm_step_failed(device, "registering an agent", PTR_ERR(agent));
-	scoped_guard(mutex, &cm_event_mutex)
+	scoped_guard(mutex, &port->cm->event_mutex)
 		port->agent = agent;
 	err = ib_modify_port(device, port_num, 0, &advertise);
 	return err ? cm_step_failed(device, "advertising itself", err) : 0;
@@ -91,20 +90,29 @@ static int cm_open_port(struct ib_device *device, u32 port_num, struct cm_port *
 
 static int cm_add_one(struct ib_device *device)
 {
-	struct cm_port *ports = kcalloc(device->phys_port_cnt, sizeof(*ports), GFP_KERNEL);
+	struct cm_device *cm = kzalloc(struct_size(cm, ports, device->phys_port_cnt), GFP_KERNEL);
 
-	if (!ports)
+	if (!cm)
 		return cm_step_failed(device, "allocating its ports", -ENOMEM);
+	mutex_init(&cm->event_mutex);
+	mutex_init(&cm->mutex);
+	cm->wq = alloc_ordered_workqueue("ib_cm%u", 0, device->dev.id);
+	if (!cm->wq) {
+		kfree(cm);
+		return cm_step_failed(device, "creating its workqueue", -ENOMEM);
+	}
 
 	for (u32 i = 0; i < device->phys_port_cnt; i++) {
-		int err = cm_open_port(device, i + 1, &ports[i]);
+		int err;
 
+		cm->ports[i].cm = cm;
+		err = cm_open_port(device, i + 1, &cm->ports[i]);
 		if (err) {
-			cm_remove_one(device, ports);
+			cm_remove_one(device, cm);
 			return err;
 		}
 	}
-	ib_set_client_data(device, &cm_client, ports);
+	ib_set_client_data(device, &cm_client, cm);
 	return 0;
 }
 
@@ -116,24 +124,13 @@ struct ib_client cm_client = {
 
 static int __init cm_init(void)
 {
-	int err;
-
-	cm_wq = alloc_ordered_workqueue("ib_cm", 0);
-	if (!cm_wq) {
-		pr_err("ib_cm: cannot create its workqueue: %pe\n", ERR_PTR(-ENOMEM));
-		return -ENOMEM;
-	}
-	err = ib_register_client(&cm_client);
-	if (err)
-		destroy_workqueue(cm_wq);
-	return err;
+	return ib_register_client(&cm_client);
 }
 module_init(cm_init);
 
 static void __exit cm_exit(void)
 {
 	ib_unregister_client(&cm_client);
-	destroy_workqueue(cm_wq);
 }
 module_exit(cm_exit);
 

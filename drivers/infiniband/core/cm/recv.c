@@ -5,7 +5,7 @@
 
 static struct cm_conn *find_named(const struct cm_peer *peer, const struct cm_ids *ids)
 {
-	struct cm_conn *conn = cm_find(be32_to_cpu(ids->remote));
+	struct cm_conn *conn = cm_find(peer->port->cm, be32_to_cpu(ids->remote));
 
 	return conn && conn->remote_id == ids->local && conn->peer.port == peer->port ? conn : NULL;
 }
@@ -35,7 +35,7 @@ static struct cm_conn *got_rej(const struct cm_peer *peer, const struct cm_messa
 
 	if (!message->rej.names_adapter)
 		return got_plain(peer, message, CM_GOT_REJ);
-	conn = cm_find_by_remote_id(message->rej.ca_guid, message->ids.local);
+	conn = cm_find_by_remote_id(peer, message->rej.ca_guid, message->ids.local);
 	return conn && conn->peer.port == peer->port && cm_advance(conn, CM_GOT_REJ) ? conn : NULL;
 }
 
@@ -57,7 +57,7 @@ static struct cm_conn *got_dreq(const struct cm_peer *peer, const struct cm_mess
 static struct cm_conn *interpret(const struct cm_peer *peer, const struct cm_message *message,
 				 struct ib_cm_event *event)
 {
-	guard(mutex)(&cm_mutex);
+	guard(mutex)(&peer->port->cm->mutex);
 	switch (message->kind) {
 	case CM_MRA:
 		event->event = IB_CM_MRA_RECEIVED;
@@ -94,7 +94,7 @@ void cm_handle_message(struct cm_port *port, struct ib_mad_recv_wc *received)
 	struct cm_conn *conn;
 	const char *fault;
 
-	guard(mutex)(&cm_event_mutex);
+	guard(mutex)(&port->cm->event_mutex);
 	agent = port->agent;
 	if (!agent)
 		return;

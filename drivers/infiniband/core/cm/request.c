@@ -26,10 +26,10 @@ static int check_history(const struct cm_peer *peer, const struct cm_message *me
 {
 	struct cm_conn *stale;
 
-	if (cm_find_by_remote_id(message->req.ca_guid, message->ids.local))
+	if (cm_find_by_remote_id(peer, message->req.ca_guid, message->ids.local))
 		return -EALREADY;
 
-	stale = cm_find_by_remote_qpn(message->req.ca_guid, message->req.qpn);
+	stale = cm_find_by_remote_qpn(peer, message->req.ca_guid, message->req.qpn);
 	if (!stale)
 		return 0;
 
@@ -82,11 +82,11 @@ static struct cm_conn *open_connection(const struct cm_peer *peer, const struct 
 	struct cm_conn *listener, *conn;
 	struct ib_cm_id *id;
 
-	guard(mutex)(&cm_mutex);
+	guard(mutex)(&peer->port->cm->mutex);
 	if (check_history(peer, message))
 		return NULL;
 
-	listener = cm_find_listener(device, message->req.service_id);
+	listener = cm_find_listener(peer->port->cm, message->req.service_id);
 	if (!listener) {
 		refuse(peer, message, IB_CM_REJ_INVALID_SERVICE_ID, "nobody listens for it");
 		return NULL;
@@ -156,7 +156,7 @@ int ib_cm_init_qp_attr(struct ib_cm_id *id, struct ib_qp_attr *attr, int *mask)
 	const struct cm_request *req = &conn->req;
 	enum ib_qp_state state = attr->qp_state;
 
-	guard(mutex)(&cm_mutex);
+	guard(mutex)(&conn->cm->mutex);
 	if (conn->state < CM_REQ_RECEIVED || conn->state > CM_ESTABLISHED ||
 	    state >= ARRAY_SIZE(masks) || !masks[state])
 		return -EINVAL;

@@ -7,6 +7,7 @@
 #include "cm.h"
 
 struct cm_send {
+	struct cm_device *cm;
 	struct ib_mad_send_buf *buf;
 	u32 local_id;			/* of its connection, if it wants an answer */
 	struct work_struct work;
@@ -25,8 +26,8 @@ static struct cm_conn *unanswered(struct cm_send *send, struct ib_cm_event *even
 {
 	struct cm_conn *conn;
 
-	guard(mutex)(&cm_mutex);
-	conn = cm_find(send->local_id);
+	guard(mutex)(&send->cm->mutex);
+	conn = cm_find(send->cm, send->local_id);
 	if (!conn || conn->repeating != send->buf)
 		return NULL;
 	conn->repeating = NULL;
@@ -40,7 +41,7 @@ static void cm_sent_work(struct work_struct *work)
 	struct ib_cm_event event = {};
 	struct cm_conn *conn;
 
-	guard(mutex)(&cm_event_mutex);
+	guard(mutex)(&send->cm->event_mutex);
 	conn = unanswered(send, &event);
 	free_send(send);
 	if (conn)
@@ -53,14 +54,14 @@ void cm_message_sent(struct ib_mad_agent *agent, struct ib_mad_send_wc *sent)
 	struct cm_send *send = sent->send_buf->context[0];
 
 	if (send->local_id)
-		queue_work(cm_wq, &send->work);
+		queue_work(send->cm->wq, &send->work);
 	else
 		free_send(send);
 }
 
 void cm_stop_repeating(struct cm_conn *conn)
 {
-	lockdep_assert_held(&cm_mutex);
+	lockdep_assert_held(&conn->cm->mutex);
 	if (conn->repeating)
 		ib_cancel_mad(conn->repeating);
 	conn->repeating = NULL;
@@ -92,6 +93,7 @@ static struct cm_send *build(const struct cm_peer *peer, enum cm_attribute attri
 	};
 	memcpy(mad->data, message, sizeof(mad->data));
 
+	send->cm = peer->port->cm;
 	INIT_WORK(&send->work, cm_sent_work);
 	send->buf->context[0] = send;
 	send->buf->ah = rdma_create_ah(agent->qp->pd, &address, RDMA_CREATE_AH_SLEEPABLE);
@@ -141,7 +143,7 @@ static int send_repeating(struct cm_conn *conn, enum cm_input input, const struc
 	if (err)
 		return err;
 
-	/* cm_sent_work() needs cm_mutex before it frees the message. */
+	/* cm_sent_work() needs the mutex before it frees the message. */
 	cm_advance(conn, input);
 	conn->repeating = send->buf;
 	return 0;
@@ -262,7 +264,7 @@ int ib_send_cm_rep(struct ib_cm_id *id, struct ib_cm_rep_param *param)
 	};
 	int err;
 
-	guard(mutex)(&cm_mutex);
+	guard(mutex)(&conn->cm->mutex);
 	err = copy_in(rep.private_data, sizeof(rep.private_data), param->private_data,
 		      param->private_data_len) ?:
 	      send_repeating(conn, CM_SEND_REP, &conn->peer, CM_REP, &rep);
@@ -296,7 +298,7 @@ int ib_send_cm_rej(struct ib_cm_id *id, enum ib_cm_rej_reason reason, void *ari,
 		.info_length = FIELD_PREP(CM_REJ_INFO_LENGTH, ari ? ari_length : 0),
 	};
 
-	guard(mutex)(&cm_mutex);
+	guard(mutex)(&to_cm_conn(id)->cm->mutex);
 	return copy_in(rej.info, sizeof(rej.info), ari, ari_length) ?:
 	       copy_in(rej.private_data, sizeof(rej.private_data), private_data,
 		       private_data_len) ?:
@@ -316,7 +318,7 @@ EXPORT_SYMBOL_GPL(ib_send_cm_rej);
  */
 int ib_send_cm_dreq(struct ib_cm_id *id, const void *private_data, u8 private_data_len)
 {
-	guard(mutex)(&cm_mutex);
+	guard(mutex)(&to_cm_conn(id)->cm->mutex);
 	return cm_disconnect(to_cm_conn(id), private_data, private_data_len);
 }
 EXPORT_SYMBOL_GPL(ib_send_cm_dreq);
@@ -331,7 +333,7 @@ EXPORT_SYMBOL_GPL(ib_send_cm_dreq);
  */
 int ib_send_cm_drep(struct ib_cm_id *id, const void *private_data, u8 private_data_len)
 {
-	guard(mutex)(&cm_mutex);
+	guard(mutex)(&to_cm_conn(id)->cm->mutex);
 	return confirm(to_cm_conn(id), private_data, private_data_len);
 }
 EXPORT_SYMBOL_GPL(ib_send_cm_drep);
