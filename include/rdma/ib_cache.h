@@ -5,6 +5,9 @@
 
 #include <rdma/ib_verbs.h>
 
+#define IB_PKEY_FULL_MEMBER	BIT(15)
+#define IB_PKEY_PARTITION	GENMASK(14, 0)
+
 int rdma_query_gid(struct ib_device *device, u32 port_num, int index, union ib_gid *gid);
 int ib_find_cached_gid_index(struct ib_device *device, u32 port_num, const union ib_gid *gid);
 int ib_get_cached_pkey(struct ib_device *device, u32 port_num, int index, u16 *pkey);

@@ -6,9 +6,6 @@
 
 #include "core.h"
 
-#define PKEY_FULL_MEMBER	BIT(15)
-#define PKEY_PARTITION		GENMASK(14, 0)
-
 static int refresh_gids(struct ib_core_port *port)
 {
 	struct ib_device *device = port->device;
@@ -248,11 +245,11 @@ int ib_find_cached_pkey(struct ib_device *device, u32 port_num, u16 pkey, u16 *i
 	u16 entry;
 
 	for (int i = 0; !ib_get_cached_pkey(device, port_num, i, &entry); i++) {
-		if (!(entry & PKEY_PARTITION) || (entry ^ pkey) & PKEY_PARTITION)
+		if (!(entry & IB_PKEY_PARTITION) || (entry ^ pkey) & IB_PKEY_PARTITION)
 			continue;
 		*index = i;
 		err = 0;
-		if (entry & PKEY_FULL_MEMBER)
+		if (entry & IB_PKEY_FULL_MEMBER)
 			break;
 	}
 	return err;

@@ -2,6 +2,7 @@
 /* The connection manager: every input in every state, floods, and adapters that die */
 
 #include <linux/bitfield.h>
+#include <linux/unaligned.h>
 
 #include "core/cm/cm.h"
 #include "fake_hca.h"
@@ -10,6 +11,7 @@
 #define PEER_GUID	cpu_to_be64(0x0002c90200000002)
 #define OWN_QPN		0x405
 #define UNKNOWN_ID	cpu_to_be32(0xffffffff)
+#define STORAGE_PKEY	0x8001
 #define LONG_TIME	24
 #define SHORT_TIME	8
 
@@ -29,6 +31,7 @@ struct rig {
 	u32 peer_id;
 	u32 own_id;
 	u8 ack_time;
+	u16 pkey;			/* that its request names */
 
 	/* Since forget() was last called */
 	int events;
@@ -79,6 +82,7 @@ static struct rig *listen_on(struct fake_hca *hca)
 
 	rig->test = test;
 	rig->ack_time = LONG_TIME;
+	rig->pkey = IB_DEFAULT_PKEY_FULL;
 	init_completion(&rig->gate);
 	complete_all(&rig->gate);
 	rig->hca = hca;
@@ -114,9 +118,9 @@ static struct cm_req request_of(struct rig *rig)
 		.ca_guid = PEER_GUID,
 		.qpn_reads_served = be32_encode_bits(rig->peer_id, CM_QPN),
 		.psn_timeout_retry = be32_encode_bits(LONG_TIME, CM_TIME_CODE),
-		.pkey = cpu_to_be16(IB_DEFAULT_PKEY_FULL),
+		.pkey = cpu_to_be16(rig->pkey),
 		.mtu_rnr_retry = FIELD_PREP(CM_REQ_MTU, IB_MTU_2048),
-		.local_lid = cpu_to_be16(FAKE_PEER_LID),
+		.local_lid = cpu_to_be16(rig->hca->sender_lid),
 		.remote_lid = cpu_to_be16(FAKE_LID),
 		.remote_gid = rig->hca->gid,
 		.ack_timeout = FIELD_PREP(CM_TIME_CODE, rig->ack_time),
@@ -384,6 +388,116 @@ static void message_with_wrong_ids_ends_a_connection(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, to_cm_conn(rig->id)->state, CM_ESTABLISHED);
 }
 
+static void join_storage_partition(struct rig *rig)
+{
+	rig->hca->pkeys[1] = STORAGE_PKEY;
+	fake_event(rig->hca, IB_EVENT_PKEY_CHANGE);
+}
+
+static void request_names_a_partition_that_it_did_not_come_through(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+
+	join_storage_partition(rig);
+	rig->pkey = STORAGE_PKEY;
+	peer_does(rig, CM_GOT_REQ);
+	collect(rig);
+	KUNIT_ASSERT_EQ(test, rig->requests, 0);
+	KUNIT_EXPECT_EQ(test, kind_of(&rig->sent), CM_REJ);
+
+	/* A limited member names the same partition. */
+	rig->pkey = STORAGE_PKEY & ~BIT(15);
+	rig->hca->sender_pkey_index = 1;
+	reach(rig, stage_for(CM_ESTABLISHED));
+}
+
+static const struct stranger {
+	const char *name;
+	u16 lid;
+	u16 pkey_index;
+} strangers[] = {
+	{ "another LID", FAKE_PEER_LID + 8, 0 },
+	{ "another partition", FAKE_PEER_LID, 1 },
+};
+
+KUNIT_ARRAY_PARAM_DESC(strangers, strangers, name);
+
+/* Returns the connection of the usual peer. What is sent from now on is the stranger's. */
+static struct cm_conn *connect_and_become(struct rig *rig, const struct stranger *stranger)
+{
+	join_storage_partition(rig);
+	reach(rig, stage_for(CM_ESTABLISHED));
+	rig->hca->sender_lid = stranger->lid;
+	rig->hca->sender_pkey_index = stranger->pkey_index;
+	rig->pkey = rig->hca->pkeys[stranger->pkey_index];
+	return to_cm_conn(rig->id);
+}
+
+static void peer_times_out(struct rig *rig)
+{
+	struct cm_rej rej = {
+		.ids.local = cpu_to_be32(rig->peer_id),
+		.reason = cpu_to_be16(IB_CM_REJ_TIMEOUT),
+		.info_length = FIELD_PREP(CM_REJ_INFO_LENGTH, sizeof(__be64)),
+	};
+
+	put_unaligned(PEER_GUID, (__be64 *)rej.info);
+	peer_sends(rig, CM_REJ, &rej, sizeof(rej));
+}
+
+static void stranger_ends_a_connection(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct cm_conn *conn = connect_and_become(rig, test->param_value);
+
+	peer_times_out(rig);
+	peer_does(rig, CM_GOT_REJ);
+	peer_does(rig, CM_GOT_DREQ);
+	collect(rig);
+	KUNIT_EXPECT_EQ(test, rig->events, 0);
+	KUNIT_EXPECT_EQ(test, conn->state, CM_ESTABLISHED);
+
+	rig->hca->sender_lid = FAKE_PEER_LID;
+	rig->hca->sender_pkey_index = 0;
+	peer_times_out(rig);
+	collect(rig);
+	KUNIT_EXPECT_EQ(test, rig->told, TOLD(REJ_RECEIVED));
+}
+
+/* This is also an initiator that has rebooted and got a new LID. */
+static void stranger_claims_a_guid_and_qp_number(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct cm_conn *conn = connect_and_become(rig, test->param_value);
+	struct cm_req req = request_of(rig);
+
+	/* First under a new ID, which would make it stale; then under the same, a duplicate */
+	for (int same_id = 0; same_id < 2; same_id++) {
+		req.ids.local = cpu_to_be32(rig->peer_id + !same_id);
+		rig->id = NULL;
+		peer_sends(rig, CM_REQ, &req, sizeof(req));
+		collect(rig);
+		KUNIT_EXPECT_NOT_NULL(test, rig->id);
+		KUNIT_EXPECT_EQ(test, conn->state, CM_ESTABLISHED);
+		destroy_id(&rig->id);
+	}
+	rig->id = &conn->id;
+}
+
+static void peer_uses_another_of_its_lids(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+
+	rig->hca->port.lmc = 1;
+	fake_event(rig->hca, IB_EVENT_LID_CHANGE);
+	rig->hca->sender_lid = 4;
+	reach(rig, stage_for(CM_ESTABLISHED));
+	rig->hca->sender_lid = 5;
+	peer_does(rig, CM_GOT_DREQ);
+	collect(rig);
+	KUNIT_EXPECT_EQ(test, rig->told, TOLD(DREQ_RECEIVED));
+}
+
 /* First the consumer is slow, so requests pile up; then the link is, so the refusals do. */
 static void flood_of_requests_fills_memory(struct kunit *test)
 {
@@ -458,6 +572,10 @@ static struct kunit_case cm_cases[] = {
 	KUNIT_CASE(fatal_error_leaves_a_reply_unanswered),
 	KUNIT_CASE(time_wait_ends_by_itself),
 	KUNIT_CASE(message_with_wrong_ids_ends_a_connection),
+	KUNIT_CASE(request_names_a_partition_that_it_did_not_come_through),
+	KUNIT_CASE_PARAM(stranger_ends_a_connection, strangers_gen_params),
+	KUNIT_CASE_PARAM(stranger_claims_a_guid_and_qp_number, strangers_gen_params),
+	KUNIT_CASE(peer_uses_another_of_its_lids),
 	KUNIT_CASE_SLOW(flood_of_requests_fills_memory),
 	KUNIT_CASE_SLOW(stuck_login_stops_another_adapter),
 	{ }

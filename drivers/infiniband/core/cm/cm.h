@@ -75,6 +75,8 @@ struct cm_peer {
 	struct rdma_ah_attr address;
 	u32 qpn;
 	u16 pkey_index;
+	u16 partition;
+	u8 lmc;				/* a port has 2^lmc LIDs; the subnet's ports all alike */
 	__be64 tid;
 };
 
@@ -112,6 +114,7 @@ struct cm_conn {
 extern struct ib_client cm_client;
 
 /* conn.c */
+bool cm_is_with(const struct cm_conn *conn, const struct cm_peer *peer);
 bool cm_allows(const struct cm_conn *conn, enum cm_input input);
 bool cm_advance(struct cm_conn *conn, enum cm_input input);
 void cm_tell_consumer(struct cm_conn *conn, const struct ib_cm_event *event);

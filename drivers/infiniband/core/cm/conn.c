@@ -46,6 +46,22 @@ static const u8 cm_next_state[CM_STATES][CM_INPUTS] = {
 	},
 };
 
+/*
+ * Any node can put any GUID, QP number or ID into a message. What the fabric
+ * vouches for is the packet's source and its partition.
+ */
+bool cm_is_with(const struct cm_conn *conn, const struct cm_peer *peer)
+{
+	const struct rdma_ah_attr *known = &conn->peer.address, *sender = &peer->address;
+
+	if (conn->peer.port != peer->port || conn->peer.partition != peer->partition ||
+	    (known->ib.dlid ^ sender->ib.dlid) >> peer->lmc)
+		return false;
+	/* All nodes behind a router have its LID. */
+	return !(known->ah_flags & sender->ah_flags & IB_AH_GRH) ||
+	       !memcmp(&known->grh.dgid, &sender->grh.dgid, sizeof(sender->grh.dgid));
+}
+
 bool cm_allows(const struct cm_conn *conn, enum cm_input input)
 {
 	lockdep_assert_held(&conn->cm->mutex);
@@ -101,7 +117,8 @@ struct cm_conn *cm_find_by_remote_id(const struct cm_peer *peer, __be64 ca_guid,
 
 	lockdep_assert_held(&peer->port->cm->mutex);
 	hash_for_each_possible(peer->port->cm->by_peer, conn, node, be64_to_cpu(ca_guid))
-		if (conn->req.ca_guid == ca_guid && conn->remote_id == remote_id)
+		if (conn->req.ca_guid == ca_guid && conn->remote_id == remote_id &&
+		    cm_is_with(conn, peer))
 			return conn;
 	return NULL;
 }
@@ -112,7 +129,7 @@ struct cm_conn *cm_find_by_remote_qpn(const struct cm_peer *peer, __be64 ca_guid
 
 	lockdep_assert_held(&peer->port->cm->mutex);
 	hash_for_each_possible(peer->port->cm->by_peer, conn, node, be64_to_cpu(ca_guid))
-		if (conn->req.ca_guid == ca_guid && conn->req.qpn == qpn)
+		if (conn->req.ca_guid == ca_guid && conn->req.qpn == qpn && cm_is_with(conn, peer))
 			return conn;
 	return NULL;
 }

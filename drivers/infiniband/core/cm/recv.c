@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Messages from peers. One that names no connection, or does not fit its state, is ignored. */
+/*
+ * Messages from peers. One that names no connection of its sender's, or does not
+ * fit its state, is ignored.
+ */
+
+#include <rdma/ib_cache.h>
 
 #include "cm.h"
 
@@ -7,7 +12,7 @@ static struct cm_conn *find_named(const struct cm_peer *peer, const struct cm_id
 {
 	struct cm_conn *conn = cm_find(peer->port->cm, be32_to_cpu(ids->remote));
 
-	return conn && conn->remote_id == ids->local && conn->peer.port == peer->port ? conn : NULL;
+	return conn && conn->remote_id == ids->local && cm_is_with(conn, peer) ? conn : NULL;
 }
 
 /* Each of these returns the connection if its consumer must be told. */
@@ -36,7 +41,7 @@ static struct cm_conn *got_rej(const struct cm_peer *peer, const struct cm_messa
 	if (!message->rej.names_adapter)
 		return got_plain(peer, message, CM_GOT_REJ);
 	conn = cm_find_by_remote_id(peer, message->rej.ca_guid, message->ids.local);
-	return conn && conn->peer.port == peer->port && cm_advance(conn, CM_GOT_REJ) ? conn : NULL;
+	return conn && cm_advance(conn, CM_GOT_REJ) ? conn : NULL;
 }
 
 static struct cm_conn *got_dreq(const struct cm_peer *peer, const struct cm_message *message)
@@ -80,6 +85,25 @@ static struct cm_conn *interpret(const struct cm_peer *peer, const struct cm_mes
 	}
 }
 
+/* Returns NULL, or why the message cannot be answered. */
+static const char *identify_sender(struct cm_peer *peer, const struct ib_mad_recv_wc *received)
+{
+	const struct ib_mad_agent *agent = peer->port->agent;
+	struct ib_port_attr port;
+	u16 pkey;
+
+	if (ib_get_cached_port_attr(agent->device, agent->port_num, &port) ||
+	    ib_get_cached_pkey(agent->device, agent->port_num, peer->pkey_index, &pkey))
+		return "its P_Key is not in the port's table";
+	peer->partition = pkey & IB_PKEY_PARTITION;
+	peer->lmc = port.lmc;
+
+	if (ib_init_ah_attr_from_wc(agent->device, agent->port_num, received->wc,
+				    received->recv_buf.grh, &peer->address))
+		return "it is addressed to another port's GID";
+	return NULL;
+}
+
 void cm_handle_message(struct cm_port *port, struct ib_mad_recv_wc *received)
 {
 	struct cm_peer peer = {
@@ -99,10 +123,8 @@ void cm_handle_message(struct cm_port *port, struct ib_mad_recv_wc *received)
 	if (!agent)
 		return;
 
-	fault = cm_parse(received->recv_buf.mad, received->mad_len, &message);
-	if (ib_init_ah_attr_from_wc(agent->device, agent->port_num, received->wc,
-				    received->recv_buf.grh, &peer.address))
-		fault = "it is addressed to another port's GID";
+	fault = identify_sender(&peer, received) ?:
+		cm_parse(received->recv_buf.mad, received->mad_len, &message);
 	if (fault) {
 		cm_notice(agent->device, "port %u: dropped a connection message from LID %u: %s\n",
 			  agent->port_num, received->wc->slid, fault);

@@ -21,7 +21,10 @@ static int refuse(const struct cm_peer *peer, const struct cm_message *message,
 	return -ECONNREFUSED;
 }
 
-/* A peer that reuses its QP number under a new ID has lost the old connection. */
+/*
+ * A peer that reuses its QP number under a new ID has lost the old connection. One
+ * that comes back with another LID is a stranger: it connects, and closes nothing.
+ */
 static int check_history(const struct cm_peer *peer, const struct cm_message *message)
 {
 	struct cm_conn *stale;
@@ -59,6 +62,9 @@ static int read_path(struct cm_conn *conn, const struct cm_message *message)
 	if (ib_find_cached_pkey(device, port, be16_to_cpu(req->pkey), &conn->pkey_index))
 		return refuse(peer, message, IB_CM_REJ_INVALID_GID,
 			      "the port is not in its partition");
+	if ((be16_to_cpu(req->pkey) & IB_PKEY_PARTITION) != peer->partition)
+		return refuse(peer, message, IB_CM_REJ_INVALID_GID,
+			      "it was sent outside the partition that it names");
 	gid_index = ib_find_cached_gid_index(device, port, &req->own_gid);
 	if (gid_index < 0)
 		return refuse(peer, message, IB_CM_REJ_INVALID_GID, "it names another port's GID");
