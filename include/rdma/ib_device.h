@@ -3,7 +3,9 @@
 #ifndef _RDMA_IB_DEVICE_H
 #define _RDMA_IB_DEVICE_H
 
+#include <linux/completion.h>
 #include <linux/device.h>
+#include <linux/refcount.h>
 #include <linux/rwsem.h>
 #include <linux/workqueue.h>
 #include <linux/xarray.h>
@@ -352,8 +354,9 @@ struct ib_device {
 	spinlock_t objects_lock;	/* objects and last_object_id */
 	struct list_head objects;	/* by ID */
 	u64 last_object_id;
-	struct mutex query_mutex;	/* keeps queue pairs that are not dying alive */
 	u32 index;
+	refcount_t readers;		/* the directory, and netlink requests */
+	struct completion unread;
 	struct list_head chardevs;
 	struct dentry *debugfs;
 };

@@ -281,7 +281,8 @@ struct ib_qp {
 	/* Private to the core */
 	void (*owner_event_handler)(struct ib_event *event, void *qp_context);
 	struct completion last_wqe;
-	bool dying;
+	refcount_t readers;		/* its owner, and netlink while that queries it */
+	struct completion unread;
 	struct ib_object object;
 };
 

@@ -5,9 +5,8 @@
  * Locks, outermost first:
  *   ib_registry_mutex		the lists of devices and clients; held while
  *				clients attach and detach
- *   ib_directory_rwsem		what netlink can find, and the names of devices
- *   ib_device.query_mutex
  *   ib_device.handlers_rwsem	the event handlers; read-held while they run
+ *   ib_directory_rwsem		what netlink can find, and the names of devices
  *   ib_device.events_lock, ib_device.objects_lock, ib_core_port.lock
  *				innermost, and taken from interrupts
  *
@@ -96,7 +95,8 @@ void ib_add_object(struct ib_device *device, struct ib_object *object, enum ib_o
 		   const char *owner);
 void ib_remove_object(struct ib_device *device, struct ib_object *object);
 void ib_walk_objects(struct ib_device *device,
-		     void (*visit)(const struct ib_object *object, void *context), void *context);
+		     void (*visit)(const struct ib_object *object, void *context),
+		     void (*pause)(void *context), void *context);
 
 /* debugfs.c */
 void ib_init_debugfs(void);
@@ -127,9 +127,10 @@ int ib_read_counter(struct ib_core_port *port, int which, u32 *value);
 
 /* directory.c */
 extern struct rw_semaphore ib_directory_rwsem;
-extern struct xarray ib_directory;
 int ib_list_device(struct ib_device *device);
 void ib_unlist_device(struct ib_device *device);
+struct ib_device *ib_get_listed(unsigned long first, unsigned long last);
+void ib_put_listed(struct ib_device *device);
 bool ib_name_is_taken(const char *name);
 int ib_rename_device(struct ib_device *device, const char *name);
 
@@ -139,6 +140,10 @@ void ib_exit_netlink(void);
 
 /* device.c */
 extern const struct class ib_class;
+
+/* qp.c */
+bool ib_try_get_qp(struct ib_qp *qp);
+void ib_put_qp(struct ib_qp *qp);
 
 /* cq.c */
 struct ib_cq *ib_alloc_cq_on(struct ib_device *device, void *context, int nr_cqe, int comp_vector,

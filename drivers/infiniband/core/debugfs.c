@@ -123,7 +123,7 @@ static void show_object(const struct ib_object *object, void *file)
 
 static int objects_show(struct seq_file *file, void *unused)
 {
-	ib_walk_objects(file->private, show_object, file);
+	ib_walk_objects(file->private, show_object, NULL, file);
 	return 0;
 }
 DEFINE_SHOW_ATTRIBUTE(objects);

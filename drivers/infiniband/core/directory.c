@@ -1,16 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The devices that user space can find, by index and by name */
+/*
+ * The devices that user space can find, by index and by name. All adapters share
+ * the lock, so a request that may wait for firmware holds a reference instead.
+ */
 
 #include "core.h"
 
 DECLARE_RWSEM(ib_directory_rwsem);
-DEFINE_XARRAY_ALLOC(ib_directory);
+static DEFINE_XARRAY_ALLOC(ib_directory);
 
 /* Indices go round, so that an old one does not name a new device. */
 int ib_list_device(struct ib_device *device)
 {
 	static u32 next_index;
 
+	refcount_set(&device->readers, 1);
+	init_completion(&device->unread);
 	guard(rwsem_write)(&ib_directory_rwsem);
 	return min(xa_alloc_cyclic(&ib_directory, &device->index, device, xa_limit_31b, &next_index,
 				   GFP_KERNEL), 0);
@@ -18,8 +23,28 @@ int ib_list_device(struct ib_device *device)
 
 void ib_unlist_device(struct ib_device *device)
 {
-	guard(rwsem_write)(&ib_directory_rwsem);
-	xa_erase(&ib_directory, device->index);
+	scoped_guard(rwsem_write, &ib_directory_rwsem)
+		xa_erase(&ib_directory, device->index);
+	ib_put_listed(device);
+	wait_for_completion(&device->unread);
+}
+
+/* The first device with an index in the range, or NULL. Its removal waits for ib_put_listed(). */
+struct ib_device *ib_get_listed(unsigned long first, unsigned long last)
+{
+	struct ib_device *device;
+
+	guard(rwsem_read)(&ib_directory_rwsem);
+	device = xa_find(&ib_directory, &first, last, XA_PRESENT);
+	if (device)
+		refcount_inc(&device->readers);
+	return device;
+}
+
+void ib_put_listed(struct ib_device *device)
+{
+	if (refcount_dec_and_test(&device->readers))
+		complete(&device->unread);
 }
 
 static bool is_taken(const char *name)
@@ -40,7 +65,7 @@ int ib_rename_device(struct ib_device *device, const char *name)
 {
 	int err;
 
-	lockdep_assert_held_write(&ib_directory_rwsem);
+	guard(rwsem_write)(&ib_directory_rwsem);
 	if (!*name || strchr(name, '/') || !strcmp(name, ".") || !strcmp(name, ".."))
 		return -EINVAL;
 	if (!strcmp(name, dev_name(&device->dev)))

@@ -13,7 +13,6 @@ void ib_init_objects(struct ib_device *device)
 {
 	spin_lock_init(&device->objects_lock);
 	INIT_LIST_HEAD(&device->objects);
-	mutex_init(&device->query_mutex);
 }
 
 /* Without an @owner, it belongs to the calling process. */
@@ -57,9 +56,11 @@ static struct ib_object *object_after(struct ib_device *device, struct ib_object
 /*
  * Calls @visit, with interrupts off, for each object that was there at the start
  * and still is. The lock is dropped after each, while a bookmark keeps the place.
+ * That is when @pause, if any, is called, which may sleep.
  */
 void ib_walk_objects(struct ib_device *device,
-		     void (*visit)(const struct ib_object *object, void *context), void *context)
+		     void (*visit)(const struct ib_object *object, void *context),
+		     void (*pause)(void *context), void *context)
 {
 	struct ib_object bookmark = { .kind = IB_OBJECT_BOOKMARK };
 	struct ib_object *object;
@@ -74,6 +75,8 @@ void ib_walk_objects(struct ib_device *device,
 		list_move(&bookmark.node, &object->node);
 
 		spin_unlock_irq(&device->objects_lock);
+		if (pause)
+			pause(context);
 		cond_resched();
 		spin_lock_irq(&device->objects_lock);
 	}

@@ -57,6 +57,8 @@ static struct ib_qp *make_qp(struct ib_pd *pd, struct ib_qp_init_attr *attr, str
 		.qp_context = attr->qp_context,
 	};
 	init_completion(&qp->last_wqe);
+	refcount_set(&qp->readers, 1);
+	init_completion(&qp->unread);
 
 	err = pd->device->ops.create_qp(qp, attr, udata);
 	if (err)
@@ -179,6 +181,18 @@ void ib_drain_qp(struct ib_qp *qp)
 }
 EXPORT_SYMBOL_GPL(ib_drain_qp);
 
+/* For a visitor of ib_walk_objects(). Keeps this one QP, unless it is being destroyed. */
+bool ib_try_get_qp(struct ib_qp *qp)
+{
+	return refcount_inc_not_zero(&qp->readers);
+}
+
+void ib_put_qp(struct ib_qp *qp)
+{
+	if (refcount_dec_and_test(&qp->readers))
+		complete(&qp->unread);
+}
+
 /**
  * ib_destroy_qp() - destroy a queue pair, in any state
  * @qp: requests that have not been polled get no completion
@@ -187,8 +201,8 @@ EXPORT_SYMBOL_GPL(ib_drain_qp);
  */
 int ib_destroy_qp(struct ib_qp *qp)
 {
-	scoped_guard(mutex, &qp->device->query_mutex)
-		qp->dying = true;
+	ib_put_qp(qp);
+	wait_for_completion(&qp->unread);
 	qp->device->ops.destroy_qp(qp, NULL);
 	ib_remove_object(qp->device, &qp->object);
 	count_uses(qp, -1);

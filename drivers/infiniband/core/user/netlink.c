@@ -21,6 +21,14 @@ struct query {
 
 static unsigned int ib_net_id;
 
+static void end_query(struct query *query)
+{
+	if (query->device)
+		ib_put_listed(query->device);
+}
+
+#define DECLARE_QUERY(name)	struct query name __cleanup(end_query) = {}
+
 static int parse(const struct nlmsghdr *request, struct query *query)
 {
 	static const struct nla_policy policy[] = {
@@ -36,13 +44,12 @@ static int parse(const struct nlmsghdr *request, struct query *query)
 	struct nlattr *given[ARRAY_SIZE(policy)], *attr;
 	int err;
 
-	lockdep_assert_held(&ib_directory_rwsem);
 	err = nlmsg_parse_deprecated(request, 0, given, ARRAY_SIZE(policy) - 1, policy, NULL);
 	if (err)
 		return err;
 
 	attr = given[RDMA_NLDEV_ATTR_DEV_INDEX];
-	query->device = attr ? xa_load(&ib_directory, nla_get_u32(attr)) : NULL;
+	query->device = attr ? ib_get_listed(nla_get_u32(attr), nla_get_u32(attr)) : NULL;
 	attr = given[RDMA_NLDEV_ATTR_PORT_INDEX];
 	query->port_num = attr ? nla_get_u32(attr) : 0;
 	attr = given[RDMA_NLDEV_ATTR_DEV_NAME];
@@ -97,6 +104,7 @@ static int put_chardev(struct sk_buff *skb, const struct query *query)
 
 	if (!query->chardev_type)
 		return -EINVAL;
+	guard(rwsem_read)(&ib_directory_rwsem);
 	chardev = ib_find_chardev(query->device, query->chardev_type, query->port_num);
 	if (!chardev)
 		return -ENOENT;
@@ -124,19 +132,16 @@ static int answer(struct sk_buff *skb, const struct nlmsghdr *request,
 {
 	struct sk_buff *reply = nlmsg_new(NLMSG_DEFAULT_SIZE, GFP_KERNEL);
 	struct nlmsghdr *header;
-	struct query query;
+	DECLARE_QUERY(query);
 	int err;
 
 	if (!reply)
 		return -ENOMEM;
 	header = begin_reply(reply, skb, request, 0);
 
-	down_read(&ib_directory_rwsem);
 	err = parse(request, &query);
 	if (!err)
 		err = query.device || put == put_system ? put(reply, &query) : -EINVAL;
-	up_read(&ib_directory_rwsem);
-
 	if (err) {
 		nlmsg_free(reply);
 		return err;
@@ -145,7 +150,7 @@ static int answer(struct sk_buff *skb, const struct nlmsghdr *request,
 	return nlmsg_unicast(skb->sk, reply, NETLINK_CB(skb).portid);
 }
 
-/* A client attaches under the directory's lock, so its module is loaded outside it. */
+/* Loading a client waits for every adapter, so the device is let go first. */
 static int answer_chardev(struct sk_buff *skb, const struct nlmsghdr *request)
 {
 	int err = answer(skb, request, put_chardev);
@@ -153,22 +158,21 @@ static int answer_chardev(struct sk_buff *skb, const struct nlmsghdr *request)
 
 	if (err != -ENOENT)
 		return err;
-	scoped_guard(rwsem_read, &ib_directory_rwsem)
-		err = parse(request, &query);
+	err = parse(request, &query);
 	if (err)
 		return err;
+	end_query(&query);
 	request_module("rdma-client-%s", query.chardev_type);
 	return answer(skb, request, put_chardev);
 }
 
 static int rename_device(struct sk_buff *skb, const struct nlmsghdr *request)
 {
-	struct query query;
+	DECLARE_QUERY(query);
 	int err;
 
 	if (!netlink_capable(skb, CAP_NET_ADMIN))
 		return -EPERM;
-	guard(rwsem_write)(&ib_directory_rwsem);
 	err = parse(request, &query);
 	if (err)
 		return err;
@@ -179,13 +183,14 @@ static int rename_device(struct sk_buff *skb, const struct nlmsghdr *request)
 
 static int dump_devices(struct sk_buff *reply, struct netlink_callback *dump)
 {
-	struct query query = {};
-	unsigned long index;
+	for (;;) {
+		struct nlmsghdr *header;
+		DECLARE_QUERY(query);
 
-	guard(rwsem_read)(&ib_directory_rwsem);
-	xa_for_each_start(&ib_directory, index, query.device, dump->args[0]) {
-		struct nlmsghdr *header = begin_reply(reply, dump->skb, dump->nlh, NLM_F_MULTI);
-
+		query.device = ib_get_listed(dump->args[0], ULONG_MAX);
+		if (!query.device)
+			break;
+		header = begin_reply(reply, dump->skb, dump->nlh, NLM_F_MULTI);
 		if (!header)
 			break;
 		if (put_device_facts(reply, &query)) {
@@ -193,7 +198,7 @@ static int dump_devices(struct sk_buff *reply, struct netlink_callback *dump)
 			break;
 		}
 		nlmsg_end(reply, header);
-		dump->args[0] = index + 1;
+		dump->args[0] = query.device->index + 1UL;
 	}
 	return reply->len;
 }
@@ -202,14 +207,13 @@ static int dump_resources(struct sk_buff *reply, struct netlink_callback *dump)
 {
 	struct nlmsghdr *header = begin_reply(reply, dump->skb, dump->nlh, NLM_F_MULTI);
 	u64 before, *last_id = (u64 *)dump->ctx;
-	struct query query;
+	DECLARE_QUERY(query);
 	int err;
 
 	if (!header)
 		return -EMSGSIZE;
 	before = *last_id;
 
-	guard(rwsem_read)(&ib_directory_rwsem);
 	err = parse(dump->nlh, &query) ?: query.device ? 0 : -EINVAL;
 	err = err ?: ib_nl_put_identity(reply, query.device) ?:
 	      ib_nl_put_resources(reply, query.device, RDMA_NL_GET_OP(dump->nlh->nlmsg_type),

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the netlink commands share. They all run under ib_directory_rwsem. */
+/* What the netlink commands share. Each holds a reference from ib_get_listed(). */
 #ifndef IB_CORE_NETLINK_H
 #define IB_CORE_NETLINK_H
 
@@ -14,6 +14,7 @@
 
 static inline int ib_nl_put_identity(struct sk_buff *skb, struct ib_device *device)
 {
+	guard(rwsem_read)(&ib_directory_rwsem);
 	return ib_nl_put(skb, u32, DEV_INDEX, device->index) ?:
 	       ib_nl_put(skb, string, DEV_NAME, dev_name(&device->dev));
 }

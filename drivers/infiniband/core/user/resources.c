@@ -5,16 +5,12 @@
 
 #include "netlink.h"
 
-/* QPs are picked first and queried afterwards, since that sleeps. */
-#define QP_BATCH	32
-
 struct listing {
 	struct sk_buff *skb;
 	const struct resource_kind *kind;
 	u64 last_id;
 	bool is_full;
-	const struct ib_object *qps[QP_BATCH];
-	unsigned int qp_count;
+	struct ib_qp *picked;		/* held until it has been queried, which sleeps */
 };
 
 static int put_pd(struct sk_buff *skb, const struct ib_object *object)
@@ -135,7 +131,7 @@ int ib_nl_put_summary(struct sk_buff *skb, struct ib_device *device)
 
 	if (!table)
 		return -EMSGSIZE;
-	ib_walk_objects(device, count_object, counts);
+	ib_walk_objects(device, count_object, NULL, counts);
 
 	for (int i = 0; i < ARRAY_SIZE(resource_kinds); i++) {
 		struct nlattr *entry;
@@ -184,8 +180,19 @@ static void list_object(const struct ib_object *object, void *context)
 		return;
 	if (object->kind != IB_OBJECT_QP)
 		put_entry(listing, object);
-	else if (listing->qp_count < QP_BATCH && !container_of(object, struct ib_qp, object)->dying)
-		listing->qps[listing->qp_count++] = object;
+	else if (ib_try_get_qp(container_of(object, struct ib_qp, object)))
+		listing->picked = container_of(object, struct ib_qp, object);
+}
+
+static void list_picked_qp(void *context)
+{
+	struct listing *listing = context;
+
+	if (!listing->picked)
+		return;
+	put_entry(listing, &listing->picked->object);
+	ib_put_qp(listing->picked);
+	listing->picked = NULL;
 }
 
 static const struct resource_kind *kind_for(unsigned int command)
@@ -210,11 +217,7 @@ int ib_nl_put_resources(struct sk_buff *skb, struct ib_device *device, unsigned 
 
 	if (!table)
 		return -EMSGSIZE;
-	guard(mutex)(&device->query_mutex);
-	ib_walk_objects(device, list_object, &listing);
-	for (unsigned int i = 0; i < listing.qp_count && !listing.is_full; i++)
-		put_entry(&listing, listing.qps[i]);
-
+	ib_walk_objects(device, list_object, list_picked_qp, &listing);
 	nla_nest_end(skb, table);
 	*last_id = listing.last_id;
 	return 0;
