@@ -340,10 +340,15 @@ struct ib_device {
 
 	/* Private to the core */
 	struct list_head node;
+	u64 serial;			/* rises along that list */
 	const struct attribute_group *groups[3];
 	struct kobject *ports_dir;
 	struct ib_core_port *ports;
+	struct mutex clients_mutex;	/* held while a client attaches or detaches */
 	struct xarray attachments;
+	struct delayed_work attach_work;
+	unsigned long attach_pause;
+	bool leaving;
 	struct rw_semaphore handlers_rwsem;
 	struct list_head handlers;
 	spinlock_t events_lock;		/* events_open */
@@ -365,7 +370,8 @@ struct ib_device {
  * struct ib_client - a user of every adapter, present and future
  * @name: for log lines
  * @add: attaches to one adapter; on failure it has undone everything.
- *	-EOPNOTSUPP declines the adapter without a log line.
+ *	-EOPNOTSUPP declines the adapter without a log line. After any other error
+ *	it is called again later. Calls for different adapters may overlap.
  * @remove: undoes a successful @add, and gets what ib_set_client_data() stored
  */
 struct ib_client {

@@ -68,6 +68,16 @@ def test_add_one_names_each_failing_step_and_undoes_it(bench):
                 "create the shared receive queue", "listen for logins"]
 
 
+def test_target_attaches_to_a_restarted_adapter_after_a_failure(bench):
+    bench.serve()
+    console = adapter.Console(bench.node)
+    bench.node.fault("fail-command", "SET_IB")
+    bench.node.fault("catastrophic")
+    console.wait_for("client ib_cm could not attach: -EIO")
+    console.wait_for("client ib_srpt has attached now")
+    bench.connect()
+
+
 def test_add_one_falls_back_on_an_adapter_without_srqs(bench, console):
     bench.node.fault("no-srq")
     bench.serve(use_srq=1)

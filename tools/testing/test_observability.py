@@ -126,15 +126,21 @@ class TestAttaching:
         assert columns(objects(node, kind="pd"), "id") == columns(before, "id")
 
     def test_failed_client_shows_its_error_and_the_command(self, node):
-        with tracing(node, "ib_client_add", "ib_client_remove",
-                     "mthca:*") as trace:
-            node.fault("fail-command", "SW2HW_MPT")
-            node.run("modprobe ib_srpt")
-            assert clients(node) == ["ib_cm attached", "ib_srpt failed -EIO"]
-            assert objects(node, owner="ib_srpt") == []
-            node.run("rmmod ib_srpt")
-            events = trace.events()
+        def look_before_the_next_try():
+            with tracing(node, "ib_client_add", "ib_client_remove",
+                         "mthca:*") as trace:
+                node.fault("fail-command", "SW2HW_MPT")
+                seen = node.output(f"""
+                    modprobe ib_srpt
+                    cat {CORE}/clients {CORE}/objects; rmmod ib_srpt""")
+                events = trace.events()
+            tries = select(events, event="ib_client_add", client="ib_srpt")
+            return len(tries) == 1 and (seen, events)
 
+        seen, events = wait_for("a look", look_before_the_next_try)
+        assert seen.splitlines()[:2] == ["ib_cm attached",
+                                         "ib_srpt failed -EIO"]
+        assert "owner=ib_srpt" not in seen
         assert columns(select(events, client="ib_srpt"),
                        "event", "outcome", "error") == [
             ("ib_client_add", "failed", "-EIO")]

@@ -2,7 +2,7 @@
 /*
  * Pairs every client with every device, whichever comes first. Clients attach
  * in the order in which they registered and detach in reverse, so one can build
- * on another.
+ * on another. Those that fail are tried again, in the same order, until they attach.
  */
 
 #include <linux/slab.h>
@@ -13,7 +13,8 @@
 static DEFINE_MUTEX(ib_registry_mutex);
 static LIST_HEAD(ib_devices);
 static LIST_HEAD(ib_clients);
-static unsigned long ib_next_client_id;
+static unsigned long ib_last_client_id;
+static u64 ib_last_serial;
 
 const char *ib_attach_state_name(enum ib_attach_state state)
 {
@@ -56,36 +57,93 @@ static enum ib_attach_state outcome_of(int err)
 	return err ? IB_ATTACH_FAILED : IB_ATTACHED;
 }
 
-/* A client whose add() fails has logged which of its own steps did. */
-static void attach_client(struct ib_device *device, struct ib_client *client)
+/* A client whose add() fails has logged which of its own steps did. Returns false then. */
+static bool run_add(struct ib_device *device, struct ib_attachment *attachment)
 {
-	struct ib_attachment *attachment = record_attachment(device, client);
-	int err;
+	const struct ib_client *client = attachment->client;
+	int err, last_err = attachment->err;
 
-	lockdep_assert_held(&ib_registry_mutex);
-	if (IS_ERR(attachment)) {
-		trace_ib_client_add(device, client, IB_ATTACH_FAILED, PTR_ERR(attachment));
-		ib_err(device, "client %s could not attach while being recorded: %pe\n",
-		       client->name, attachment);
-		return;
-	}
-
+	set_state(device, attachment, IB_ATTACHING, last_err);
 	err = client->add(device);
 	if (err)
 		WRITE_ONCE(attachment->data, NULL);
 	set_state(device, attachment, outcome_of(err), err);
 	trace_ib_client_add(device, client, attachment->state, err);
-	if (attachment->state == IB_ATTACH_FAILED)
+
+	if (attachment->state == IB_ATTACH_FAILED && err != last_err)
 		ib_err(device, "client %s could not attach: %pe\n", client->name, ERR_PTR(err));
+	if (!err && last_err)
+		dev_info(&device->dev, "client %s has attached now\n", client->name);
+	return attachment->state != IB_ATTACH_FAILED;
 }
 
-static void detach_client(struct ib_device *device, struct ib_client *client)
+/* Returns false if it must be tried again. */
+static bool attach_client(struct ib_device *device, struct ib_client *client, bool retry)
 {
 	struct ib_attachment *attachment = xa_load(&device->attachments, client->id);
 
-	lockdep_assert_held(&ib_registry_mutex);
-	if (!attachment)
+	if (attachment && attachment->state != IB_ATTACH_FAILED)
+		return true;
+	if (attachment)
+		return retry && run_add(device, attachment);
+
+	attachment = record_attachment(device, client);
+	if (!IS_ERR(attachment))
+		return run_add(device, attachment);
+	trace_ib_client_add(device, client, IB_ATTACH_FAILED, PTR_ERR(attachment));
+	ib_err(device, "client %s could not attach while being recorded: %pe\n", client->name,
+	       attachment);
+	return false;
+}
+
+/* The client stays valid, since unregistering it takes the mutex of every device. */
+static struct ib_client *client_after(struct ib_device *device, unsigned long id)
+{
+	struct ib_client *client;
+
+	lockdep_assert_held(&device->clients_mutex);
+	guard(mutex)(&ib_registry_mutex);
+	list_for_each_entry(client, &ib_clients, node)
+		if (client->id > id)
+			return client;
+	return NULL;
+}
+
+/* Offers the device to the clients that have not seen it, and with @retry to those that failed. */
+static void offer_device(struct ib_device *device, bool retry)
+{
+	struct ib_client *client;
+	bool all_done = true;
+
+	guard(mutex)(&device->clients_mutex);
+	for (client = client_after(device, 0); client; client = client_after(device, client->id)) {
+		if (READ_ONCE(device->leaving))
+			return;
+		all_done &= attach_client(device, client, retry);
+	}
+	if (all_done) {
+		device->attach_pause = 0;
 		return;
+	}
+
+	device->attach_pause = retry ? clamp(2 * device->attach_pause, IB_RETRY_DELAY,
+					     IB_MAX_ATTACH_PAUSE) : IB_RETRY_DELAY;
+	mod_delayed_work(system_unbound_wq, &device->attach_work, device->attach_pause);
+}
+
+static void ib_attach_work(struct work_struct *work)
+{
+	struct ib_device *device = container_of(work, struct ib_device, attach_work.work);
+
+	if (!READ_ONCE(device->failed))
+		offer_device(device, true);
+}
+
+static void detach_client(struct ib_device *device, struct ib_attachment *attachment)
+{
+	const struct ib_client *client = attachment->client;
+
+	lockdep_assert_held(&device->clients_mutex);
 	if (attachment->state == IB_ATTACHED) {
 		set_state(device, attachment, IB_DETACHING, 0);
 		if (client->remove)
@@ -95,42 +153,86 @@ static void detach_client(struct ib_device *device, struct ib_client *client)
 	kfree(xa_erase(&device->attachments, client->id));
 }
 
+static struct ib_attachment *last_attachment(struct ib_device *device)
+{
+	struct ib_attachment *attachment, *last = NULL;
+	unsigned long id;
+
+	xa_for_each(&device->attachments, id, attachment)
+		last = attachment;
+	return last;
+}
+
+void ib_init_attachments(struct ib_device *device)
+{
+	mutex_init(&device->clients_mutex);
+	xa_init(&device->attachments);
+	INIT_DELAYED_WORK(&device->attach_work, ib_attach_work);
+}
+
 int ib_attach_clients(struct ib_device *device)
 {
-	struct ib_client *client;
-
-	guard(mutex)(&ib_registry_mutex);
-	list_add_tail(&device->node, &ib_devices);
-	list_for_each_entry(client, &ib_clients, node)
-		attach_client(device, client);
+	scoped_guard(mutex, &ib_registry_mutex) {
+		device->serial = ++ib_last_serial;
+		list_add_tail(&device->node, &ib_devices);
+	}
+	offer_device(device, false);
 	return 0;
 }
 
+/* The device stays listed to the end, so that a client that is unregistered waits for this. */
 void ib_detach_clients(struct ib_device *device)
 {
-	struct ib_client *client;
+	struct ib_attachment *attachment;
+
+	WRITE_ONCE(device->leaving, true);
+	disable_delayed_work_sync(&device->attach_work);
+	scoped_guard(mutex, &device->clients_mutex)
+		while ((attachment = last_attachment(device)))
+			detach_client(device, attachment);
 
 	guard(mutex)(&ib_registry_mutex);
-	list_for_each_entry_reverse(client, &ib_clients, node)
-		detach_client(device, client);
 	list_del(&device->node);
+}
+
+/* Passes a reference on from @previous, or NULL, to the next device. That one may be leaving. */
+static struct ib_device *next_device(struct ib_device *previous)
+{
+	u64 serial = previous ? previous->serial : 0;
+	struct ib_device *device;
+
+	if (previous)
+		put_device(&previous->dev);
+	guard(mutex)(&ib_registry_mutex);
+	list_for_each_entry(device, &ib_devices, node) {
+		if (device->serial > serial) {
+			get_device(&device->dev);
+			return device;
+		}
+	}
+	return NULL;
 }
 
 /**
  * ib_register_client() - attach a client to all adapters, present and future
  * @client: stays in use until ib_unregister_client()
  *
- * Return: 0. Failing to attach to an adapter is logged, and affects nothing else.
+ * Return: 0. Failing to attach to an adapter is logged and tried again, and affects nothing else.
  */
 int ib_register_client(struct ib_client *client)
 {
 	struct ib_device *device;
 
-	guard(mutex)(&ib_registry_mutex);
-	client->id = ib_next_client_id++;
-	list_add_tail(&client->node, &ib_clients);
-	list_for_each_entry(device, &ib_devices, node)
-		attach_client(device, client);
+	scoped_guard(mutex, &ib_registry_mutex) {
+		client->id = ++ib_last_client_id;
+		list_add_tail(&client->node, &ib_clients);
+		/* Adapters take turns, which keeps their nodes in order, but do not wait long. */
+		list_for_each_entry(device, &ib_devices, node)
+			mod_delayed_work(system_unbound_wq, &device->attach_work, IB_RETRY_DELAY);
+	}
+	for (device = next_device(NULL); device; device = next_device(device))
+		if (!READ_ONCE(device->leaving))
+			offer_device(device, false);
 	return 0;
 }
 EXPORT_SYMBOL_GPL(ib_register_client);
@@ -143,10 +245,18 @@ void ib_unregister_client(struct ib_client *client)
 {
 	struct ib_device *device;
 
-	guard(mutex)(&ib_registry_mutex);
-	list_for_each_entry_reverse(device, &ib_devices, node)
-		detach_client(device, client);
-	list_del(&client->node);
+	scoped_guard(mutex, &ib_registry_mutex)
+		list_del(&client->node);
+
+	for (device = next_device(NULL); device; device = next_device(device)) {
+		struct ib_attachment *attachment;
+
+		mutex_lock(&device->clients_mutex);
+		attachment = xa_load(&device->attachments, client->id);
+		if (attachment)
+			detach_client(device, attachment);
+		mutex_unlock(&device->clients_mutex);
+	}
 }
 EXPORT_SYMBOL_GPL(ib_unregister_client);
 

@@ -3,13 +3,15 @@
  * What the files of the core share.
  *
  * Locks, outermost first:
- *   ib_registry_mutex		the lists of devices and clients; held while
- *				clients attach and detach
+ *   ib_device.clients_mutex	held while a client attaches or detaches
  *   ib_device.handlers_rwsem	the event handlers; read-held while they run
+ *   ib_registry_mutex		the lists of devices and clients
  *   ib_directory_rwsem		what netlink can find, and the names of devices
  *   ib_device.events_lock, ib_device.objects_lock, ib_core_port.lock
  *				innermost, and taken from interrupts
  *
+ * All adapters share the registry and the directory, so neither lock is held
+ * across a call to a client, or one that may wait for firmware.
  * Readers in debugfs take no mutex, so that they can show who is stuck.
  */
 #ifndef IB_CORE_H
@@ -24,6 +26,8 @@
 
 /* When to repeat what a living adapter has refused, if no caller can be told */
 #define IB_RETRY_DELAY	HZ
+/* For a client that cannot attach, the delay doubles up to this. */
+#define IB_MAX_ATTACH_PAUSE	(64 * HZ)
 
 struct ib_core_port {
 	struct ib_device *device;
@@ -57,7 +61,7 @@ struct ib_attachment {
 	void *data;
 	/* Written under the lock of the xarray */
 	enum ib_attach_state state;
-	int err;
+	int err;		/* of the last add() that has returned */
 };
 
 static inline struct ib_core_port *ib_port(struct ib_device *device, u32 num)
@@ -85,6 +89,7 @@ extern struct workqueue_struct *ib_completion_wq;
 extern struct workqueue_struct *ib_unbound_wq;
 
 /* client.c */
+void ib_init_attachments(struct ib_device *device);
 int ib_attach_clients(struct ib_device *device);
 void ib_detach_clients(struct ib_device *device);
 const char *ib_attach_state_name(enum ib_attach_state state);

@@ -36,8 +36,8 @@ struct ib_device *_ib_alloc_device(size_t size)
 		return NULL;
 	device_initialize(&device->dev);
 	device->dev.class = &ib_class;
-	xa_init(&device->attachments);
 	INIT_LIST_HEAD(&device->chardevs);
+	ib_init_attachments(device);
 	ib_init_events(device);
 	ib_init_objects(device);
 	return device;

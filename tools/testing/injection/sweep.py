@@ -15,6 +15,8 @@ from .tally import Tally
 ANY_COMPLAINT = (r"(?im)^(?!.*(probe with driver|srpt_add_one.* failed))"
                  r".*(fail|error|abort|returned|couldn't|unable|reject)")
 
+CLIENT_FAILED = "could not attach"
+
 SETBACKS = (LabError, PeerError, AssertionError)
 
 
@@ -96,9 +98,13 @@ class Sweep:
             place = fault.disarm(console.text())
             worked = self.phase.has_worked()
             self.logs.append(console.text())
-            problems = self.aftermath(
-                worked, not worked or bool(place and fault.is_always_logged),
-                self.logs[-1])
+            must_log = not worked or bool(place and fault.is_always_logged)
+            # Our core tries such a client again, and may have done so by now.
+            if self.rig.is_ours and CLIENT_FAILED in self.logs[-1]:
+                must_log = True
+                worked = wait_for("the client to attach by itself",
+                                  self.phase.has_worked)
+            problems = self.aftermath(worked, must_log, self.logs[-1])
         except SETBACKS as error:
             problems = [f"stuck: {str(error).splitlines()[0]}"]
             is_broken = True

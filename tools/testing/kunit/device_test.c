@@ -90,7 +90,9 @@ static int note(struct ib_device *device, const char *letter, int result)
 {
 	if (strcmp(dev_name(&device->dev), "fake"))
 		return -EOPNOTSUPP;
-	strlcat(history, letter, sizeof(history));
+	/* A client that keeps failing is called as often as the clock allows. */
+	if (!result || !strstr(history, letter))
+		strlcat(history, letter, sizeof(history));
 	return result;
 }
 
@@ -142,6 +144,57 @@ static void device_is_unregistered_twice(struct kunit *test)
 
 	KUNIT_EXPECT_STREQ(test, history, "ABCca");
 	KUNIT_EXPECT_EQ(test, log_count(mark, "fake: client b could not attach: -EIO"), 1);
+}
+
+static struct ib_client base, dependent;
+static unsigned long tried_at[4];
+static int tries;
+
+static int add_base(struct ib_device *device)
+{
+	if (strcmp(dev_name(&device->dev), "fake"))
+		return -EOPNOTSUPP;
+	tried_at[tries] = jiffies;
+	if (++tries < ARRAY_SIZE(tried_at))
+		return -EIO;
+	ib_set_client_data(device, &base, device);
+	return note(device, "A", 0);
+}
+
+static int add_dependent(struct ib_device *device)
+{
+	int err = note(device, "", 0);
+
+	if (err || !ib_get_client_data(device, &base))
+		return err ?: -ENODEV;
+	ib_set_client_data(device, &dependent, device);
+	return note(device, "B", 0);
+}
+
+static void passing_failure_keeps_clients_off(struct kunit *test)
+{
+	struct fake_hca *hca = fake_alloc(test, test_dma_device(test));
+	u64 mark;
+
+	history[0] = '\0';
+	tries = 0;
+	base = (struct ib_client){ "base", add_base, remove_a };
+	dependent = (struct ib_client){ "dependent", add_dependent, remove_b };
+	ib_register_client(&base);
+	ib_register_client(&dependent);
+	mark = log_mark();
+	KUNIT_EXPECT_EQ(test, fake_register(hca), 0);
+	KUNIT_EXPECT_TRUE(test, eventually(ib_get_client_data(&hca->ib, &dependent)));
+	ib_unregister_device(&hca->ib);
+	ib_unregister_client(&dependent);
+	ib_unregister_client(&base);
+
+	KUNIT_ASSERT_STREQ(test, history, "ABba");
+	for (int i = 1; i < ARRAY_SIZE(tried_at); i++)
+		KUNIT_EXPECT_GE(test, tried_at[i] - tried_at[i - 1], IB_RETRY_DELAY << (i - 1));
+	KUNIT_EXPECT_EQ(test, log_count(mark, "fake: client base could not attach: -EIO"), 1);
+	KUNIT_EXPECT_EQ(test, log_count(mark, "fake: client dependent could not attach"), 1);
+	KUNIT_EXPECT_EQ(test, log_count(mark, "has attached now"), 2);
 }
 
 static struct ib_client declining;
@@ -312,6 +365,7 @@ static struct kunit_case device_cases[] = {
 	KUNIT_CASE_ATTR(each_allocation_of_registration_fails, VERY_SLOW),
 	KUNIT_CASE(driver_lacks_an_operation),
 	KUNIT_CASE(device_is_unregistered_twice),
+	KUNIT_CASE_SLOW(passing_failure_keeps_clients_off),
 	KUNIT_CASE(client_declines_quietly),
 	KUNIT_CASE(subnet_manager_moves),
 	KUNIT_CASE(lmc_and_subnet_timeout_change_without_an_event),

@@ -4,6 +4,7 @@
 #include <net/netlink.h>
 #include <net/sock.h>
 
+#include "core/user/chardev.h"
 #include "fake_hca.h"
 
 struct rig {
@@ -121,10 +122,107 @@ static void asking_for_a_port_holds_up_another_adapter(struct kunit *test)
 	expect_other_to_come_and_go(rig);
 }
 
+static void remove_silent(void *context)
+{
+	struct rig *rig = context;
+
+	ib_unregister_device(&rig->silent->ib);
+}
+
+/* The connection manager is stuck telling the port that it leaves. */
+static void slow_removal_holds_up_another_adapter(struct kunit *test)
+{
+	get_stuck(test->priv, remove_silent);
+	expect_other_to_come_and_go(test->priv);
+}
+
+static struct ib_client asking;
+
+static int add_and_ask(struct ib_device *device)
+{
+	struct ib_port_attr attr;
+	int err = ib_query_port(device, FAKE_PORT, &attr);
+
+	ib_set_client_data(device, &asking, device);
+	return err;
+}
+
+static void register_asking(void *unused)
+{
+	asking = (struct ib_client){ "asking", add_and_ask };
+	ib_register_client(&asking);
+}
+
+static void unregister_asking(void *unused)
+{
+	ib_unregister_client(&asking);
+}
+
+static void slow_attaching_holds_up_another_adapter(struct kunit *test)
+{
+	test_defer(test, unregister_asking, NULL);
+	get_stuck(test->priv, register_asking);
+	expect_other_to_come_and_go(test->priv);
+}
+
+static void new_client_never_gets_past_a_silent_adapter(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+
+	KUNIT_ASSERT_EQ(test, fake_register(rig->other), 0);
+	test_defer(test, unregister_asking, NULL);
+	get_stuck(rig, register_asking);
+	KUNIT_EXPECT_TRUE(test, eventually(ib_get_client_data(&rig->other->ib, &asking)));
+}
+
+static int number_of(struct fake_hca *hca, const struct ib_chardev_kind *kind)
+{
+	struct ib_chardev *chardev;
+
+	list_for_each_entry(chardev, &hca->ib.chardevs, node)
+		if (chardev->kind == kind)
+			return chardev->dev.devt - kind->first;
+	return -ENOENT;
+}
+
+/* As umad and issm do when one adapter overtakes another */
+static void paired_nodes_get_different_numbers(struct kunit *test)
+{
+	static const struct class class = { .name = KBUILD_MODNAME, .devnode = ib_chardev_path };
+	static const struct file_operations fops = { .owner = THIS_MODULE };
+	static struct ib_chardev_kind kinds[] = {
+		{ .name = "leader", .class = &class, .fops = &fops },
+		{ .name = "follower", .class = &class, .fops = &fops, .leader = &kinds[0] },
+	};
+	struct rig *rig = test->priv;
+
+	KUNIT_ASSERT_EQ(test, fake_register(rig->other), 0);
+	KUNIT_ASSERT_EQ(test, class_register(&class), 0);
+	for (int i = 0; i < ARRAY_SIZE(kinds); i++)
+		KUNIT_EXPECT_EQ(test, ib_register_chardev_kind(&kinds[i]), 0);
+
+	KUNIT_EXPECT_EQ(test, ib_add_chardev(&kinds[0], &rig->silent->ib, FAKE_PORT, 0), 0);
+	for (int i = 0; i < ARRAY_SIZE(kinds); i++) {
+		KUNIT_EXPECT_EQ(test, ib_add_chardev(&kinds[i], &rig->other->ib, FAKE_PORT, 0), 0);
+		KUNIT_EXPECT_EQ(test, number_of(rig->other, &kinds[i]), 1);
+	}
+
+	for (int i = ARRAY_SIZE(kinds) - 1; i >= 0; i--) {
+		ib_remove_chardevs(&kinds[i], &rig->silent->ib, NULL);
+		ib_remove_chardevs(&kinds[i], &rig->other->ib, NULL);
+		ib_unregister_chardev_kind(&kinds[i]);
+	}
+	class_unregister(&class);
+}
+
 static struct kunit_case isolation_cases[] = {
 	KUNIT_CASE(listing_qps_holds_up_destroying_one),
 	KUNIT_CASE(listing_qps_holds_up_another_adapter),
 	KUNIT_CASE(asking_for_a_port_holds_up_another_adapter),
+	KUNIT_CASE(slow_removal_holds_up_another_adapter),
+	KUNIT_CASE(slow_attaching_holds_up_another_adapter),
+	KUNIT_CASE_SLOW(new_client_never_gets_past_a_silent_adapter),
+	KUNIT_CASE(paired_nodes_get_different_numbers),
 	{ }
 };
 
@@ -136,3 +234,5 @@ static struct kunit_suite isolation_suite = {
 };
 
 kunit_test_suite(isolation_suite);
+
+MODULE_IMPORT_NS(IB_CORE_INTERNAL);

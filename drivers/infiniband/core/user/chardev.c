@@ -51,10 +51,27 @@ void ib_unregister_chardev_kind(struct ib_chardev_kind *kind)
 }
 EXPORT_SYMBOL_NS_GPL(ib_unregister_chardev_kind, IB_CORE_INTERNAL);
 
+static int take_number(struct ib_chardev *chardev)
+{
+	struct ib_chardev_kind *kind = chardev->kind;
+	struct ib_chardev *leader;
+	int number;
+
+	if (!kind->leader)
+		return ida_alloc_max(&kind->numbers, IB_CHARDEVS_PER_KIND - 1, GFP_KERNEL);
+
+	guard(rwsem_read)(&ib_directory_rwsem);
+	leader = ib_find_chardev(chardev->device, kind->leader->name, chardev->port_num);
+	if (!leader)
+		return -ENODEV;
+	number = leader->dev.devt - kind->leader->first;
+	return ida_alloc_range(&kind->numbers, number, number, GFP_KERNEL);
+}
+
 static int publish(struct ib_chardev *chardev)
 {
 	struct ib_chardev_kind *kind = chardev->kind;
-	int number = ida_alloc_max(&kind->numbers, IB_CHARDEVS_PER_KIND - 1, GFP_KERNEL);
+	int number = take_number(chardev);
 	int err;
 
 	if (number < 0)
@@ -67,7 +84,6 @@ static int publish(struct ib_chardev *chardev)
 	return err;
 }
 
-/* Kinds that are added and removed together get the same numbers. */
 int ib_add_chardev(struct ib_chardev_kind *kind, struct ib_device *device, u32 port_num, u32 abi)
 {
 	struct ib_chardev *chardev = kzalloc(sizeof(*chardev), GFP_KERNEL);

@@ -15,6 +15,8 @@ struct ib_chardev_kind {
 	const struct file_operations *fops;
 	const struct attribute_group **groups;
 	umode_t mode;
+	/* If set, a node takes the number of that kind's on its port, which must outlast it. */
+	const struct ib_chardev_kind *leader;
 	dev_t first;			/* from ib_register_chardev_kind() */
 	struct ida numbers;
 	struct lock_class_key lock_class;

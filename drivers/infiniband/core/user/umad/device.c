@@ -109,8 +109,10 @@ static struct ib_chardev_kind umad_kind = {
 	.mode = 0600,
 };
 
+/* libibumad finds a port's issm node by the number of its umad node. */
 static struct ib_chardev_kind issm_kind = {
 	.name = "issm",
+	.leader = &umad_kind,
 	.class = &umad_class,
 	.fops = &issm_fops,
 	.groups = port_groups,
