@@ -3,6 +3,7 @@
 #ifndef _RDMA_IB_UMEM_H
 #define _RDMA_IB_UMEM_H
 
+#include <linux/kref.h>
 #include <linux/scatterlist.h>
 #include <rdma/ib_verbs.h>
 
@@ -12,7 +13,10 @@ struct ib_umem {
 	struct sg_append_table sgt_append;	/* of whole pages */
 
 	/* Private to the core */
+	struct kref ref;			/* the command's, and the driver's */
+	struct list_head node;			/* among the command's */
 	struct ib_device *ibdev;
+	unsigned int max_segment;
 	struct mm_struct *owning_mm;
 	size_t pinned;
 	bool writable;

@@ -111,6 +111,18 @@ def test_removal_does_not_wait_for_open_files(lab, bench, node, how):
     node.run("killall checks")
 
 
+def test_restart_does_not_wait_for_stalled_pages(lab, bench, node):
+    log, console = start(lab, "stalled_pages"), adapter.Console(node)
+    node.fault("catastrophic")
+    try:
+        console.wait_for("mthca0 is ready")
+    finally:
+        node.run("echo >/tmp/input")
+    wait_for("its verdict", lambda: log.read_text().count("\n") > 1)
+    assert log.read_text() == "ready\nrefused\n"
+    bench.peer.activate()
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("fault", ["firmware", "slab"])
 def test_a_programs_failures_are_survived(bench, fault):

@@ -12,6 +12,18 @@
 struct ib_ucontext *ib_alloc_ucontext(struct ib_device *device, struct ib_udata *udata);
 void ib_dealloc_ucontext(struct ib_ucontext *context);
 
+/* umem.c: the memory that has been pinned for one command of the calling thread */
+struct ib_pins {
+	struct list_head node;
+	struct task_struct *task;
+	struct list_head pinned;
+	struct ib_umem *wanted;
+};
+
+void ib_open_pins(struct ib_pins *pins);
+int ib_pin_wanted(struct ib_pins *pins);
+void ib_close_pins(struct ib_pins *pins);
+
 /* ../pd.c */
 struct ib_pd *ib_alloc_pd_user(struct ib_device *device, struct ib_udata *udata);
 struct ib_mr *ib_reg_mr_user(struct ib_pd *pd, u64 start, u64 length, u64 iova, int access,

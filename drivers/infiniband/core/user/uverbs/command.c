@@ -141,6 +141,22 @@ static int run(struct uverbs_call *call, const struct uverbs_command *command)
 	return command->run(call);
 }
 
+/* A run that lacks pinned memory fails, having done nothing. Each further run has more. */
+static int run_with_memory(struct uverbs_call *call, const struct uverbs_command *command)
+{
+	struct ib_pins pins;
+	int err;
+
+	ib_open_pins(&pins);
+	while ((err = run(call, command)) && pins.wanted) {
+		err = ib_pin_wanted(&pins);
+		if (err)
+			break;
+	}
+	ib_close_pins(&pins);
+	return err;
+}
+
 /* Clearing the response first finds a bad address before the command has done anything. */
 static int run_and_respond(struct uverbs_call *call, const struct frame *frame)
 {
@@ -148,7 +164,7 @@ static int run_and_respond(struct uverbs_call *call, const struct frame *frame)
 
 	if (clear_user(frame->out, frame->out_len))
 		return -EFAULT;
-	err = run(call, frame->command);
+	err = run_with_memory(call, frame->command);
 	if (!err && copy_to_user(frame->out, call->response, frame->out_len))
 		err = -EFAULT;
 

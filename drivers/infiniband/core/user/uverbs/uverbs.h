@@ -5,7 +5,7 @@
  *
  * Locks, outermost first:
  *   ib_chardev.mutex		an adapter's files
- *   uverbs_file.mutex		held for a whole command, which may pin memory
+ *   uverbs_file.mutex		held while a command runs, but not while memory is pinned
  *   mm_struct.mmap_lock
  *   uverbs_file.map_mutex
  *   uverbs_queue.lock		taken from interrupts
