@@ -94,7 +94,9 @@ def test_firmware_failures_are_survived(bench, phase):
 
 
 @pytest.mark.parametrize("phase, allocator", [
-    pytest.param("probe", "page", marks=SLOW), ("login", "slab")])
+    pytest.param("probe", "page", marks=SLOW), ("login", "slab"),
+    pytest.param("attach", "slab", marks=SLOW),
+    pytest.param("user-attach", "slab", marks=SLOW)])
 def test_allocation_failures_are_survived(bench, phase, allocator):
     sweep = Sweep(PHASES[phase](bench), Tally(phase))
     allocation.sample(sweep, allocator, 2)
