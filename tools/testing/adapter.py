@@ -13,6 +13,7 @@ DEVICE = "/sys/class/infiniband/mthca0"
 BIND = f"echo {ADDRESS} >{DRIVER}/bind"
 UNBIND = f"echo {ADDRESS} >{DRIVER}/unbind"
 REMOVE = f"echo 1 >{FUNCTION}/remove"
+RESET = f"echo 1 >{FUNCTION}/reset"
 RESCAN = "echo 1 >/sys/bus/pci/rescan"
 
 KMEMLEAK = "/sys/kernel/debug/kmemleak"

@@ -120,6 +120,16 @@ def test_a_reset_keeps_the_bus_settings(lab, card):
     lab.target.unload_rdma()
 
 
+def test_a_pci_reset_restarts_it_when_left_stopped(lab):
+    lab.target.run("modprobe ib_mthca catas_reset_disable=1")
+    console = adapter.Console(lab.target)
+    lab.target.fault("catastrophic")
+    console.wait_for("the adapter stays stopped")
+    lab.target.run(f"echo 1 >{adapter.DEVICE}/device/reset", timeout=60)
+    console.wait_for("mthca0 is ready")
+    lab.target.unload_rdma()
+
+
 def test_tables_that_do_not_fit_are_named(lab, card):
     log = target.KernelLog(lab)
     lab.target.run("modprobe ib_mthca num_qp=16777216 rdb_per_qp=128 "

@@ -5,9 +5,11 @@ import re
 
 import pytest
 
+import adapter
 import demo
 import srp
 import target
+from harness import wait_for
 
 OURS = ["ib_cm", "ib_core", "ib_mthca", "ib_srpt"]
 DRIVER = "/sys/bus/pci/drivers/ib_mthca"
@@ -158,6 +160,27 @@ def test_catas_reset_disable_leaves_the_adapter_stopped(lab, log):
     log.wait_for("the adapter stays stopped")
     lab.target.run("rmmod ib_mthca")
     assert log.text().count("is ready") == 1
+
+
+def wait_for_starts(log, count):
+    wait_for(f"start {count} of the adapter",
+             lambda: log.text().count("is ready") >= count)
+
+
+def test_a_pci_reset_restarts_an_adapter_that_was_left_stopped(lab, log):
+    lab.target.run("modprobe ib_mthca catas_reset_disable=1")
+    lab.target.fault("catastrophic")
+    log.wait_for("the adapter stays stopped")
+    lab.target.run(adapter.RESET, timeout=60)
+    wait_for_starts(log, 2)
+
+
+def test_a_pci_reset_outlasts_a_halt_on_its_way(lab, log):
+    lab.target.run("modprobe ib_mthca fw_cmd_timeout=2")
+    lab.target.fault("hang-command", "CLOSE_HCA")
+    lab.target.run(adapter.RESET, timeout=60)
+    assert "its firmware does not answer" in log.text()
+    wait_for_starts(log, 2)
 
 
 def parameters(lab, module):

@@ -121,16 +121,21 @@ static int restore_bridge(struct mthca_dev *dev)
 	return pci_save_state(dev->bridge);
 }
 
-/* The chip forgets everything. It gets its saved configuration back, but not the bus. */
+/*
+ * The chip forgets everything. It gets its saved configuration back, but not the bus.
+ *
+ * The configuration locks keep user space off the silent chip, but must not be
+ * waited for: the PCI core holds them around a reset of its own, while it waits
+ * for the driver to stop. Its hold then serves as well as ours.
+ */
 static int reboot_chip(struct mthca_dev *dev)
 {
 	struct pci_dev *pdev = dev->pdev, *outermost = dev->bridge ?: pdev;
+	bool bridge_locked = dev->bridge && pci_cfg_access_trylock(dev->bridge);
+	bool locked = pci_cfg_access_trylock(pdev);
 	bool back;
 	int err;
 
-	if (dev->bridge)
-		pci_cfg_access_lock(dev->bridge);
-	pci_cfg_access_lock(pdev);
 	iowrite32be(1, dev->regs + MTHCA_REG_RESET);
 	msleep(MTHCA_RESET_SILENCE_MS);
 	err = readx_poll_timeout(pci_device_is_present, outermost, back, back, MTHCA_RESET_POLL_US,
@@ -141,8 +146,9 @@ static int reboot_chip(struct mthca_dev *dev)
 		/* Restoring uses the copy up, and a broken chip cannot supply another. */
 		err = pci_save_state(pdev);
 	}
-	pci_cfg_access_unlock(pdev);
-	if (dev->bridge)
+	if (locked)
+		pci_cfg_access_unlock(pdev);
+	if (bridge_locked)
 		pci_cfg_access_unlock(dev->bridge);
 	return err;
 }
