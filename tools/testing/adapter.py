@@ -36,6 +36,12 @@ class Console:
                         lambda: re.search(pattern, self.text()), timeout)
 
 
+def restart_promptly(node: Node) -> None:
+    """For a driver that is yet to be loaded, and will meet many faults"""
+    node.run("echo options ib_mthca max_restart_delay=1 "
+             ">/etc/modprobe.d/restart.conf")
+
+
 def is_registered(node: Node) -> bool:
     return node.succeeds(f"[ -e {DEVICE} ]")
 

@@ -183,6 +183,50 @@ def test_a_pci_reset_outlasts_a_halt_on_its_way(lab, log):
     wait_for_starts(log, 2)
 
 
+def test_a_restart_is_never_given_up(lab, log):
+    lab.target.run("modprobe ib_mthca max_restart_delay=1")
+    lab.target.fault("vanish")
+    wait_for("eight tries", lambda:
+             log.text().count("did not restart") >= 8, timeout=120)
+    lab.target.fault("clear")
+    wait_for_starts(log, 2)
+    assert set(re.findall(r"trying again in (\d+) s", log.text())) == {"1"}
+
+
+def delays(log):
+    return re.findall(r"soon after its restart; waiting (\d+) s", log.text())
+
+
+def test_an_adapter_that_flaps_waits_longer_each_time(lab, log):
+    lab.target.run("modprobe ib_mthca max_restart_delay=3")
+    for starts, fault in enumerate([
+            ("catastrophic",), ("catastrophic",), ("pci-error", "nonfatal"),
+            ("catastrophic",)], 2):
+        lab.target.fault(*fault)
+        wait_for_starts(log, starts)
+    assert delays(log) == ["1", "2", "3"]
+
+    waits, ready = map(float, re.findall(
+        r"([\d.]+)\] .*(?:waiting|is ready)", lab.target.output("dmesg"))[-2:])
+    assert ready - waits >= 3
+
+
+@pytest.mark.slow
+def test_a_minute_of_service_ends_the_delay(lab, log):
+    def uptime():
+        return float(lab.target.output("cat /proc/uptime").split()[0])
+
+    lab.target.run("modprobe ib_mthca")
+    for starts in (2, 3):
+        lab.target.fault("catastrophic")
+        wait_for_starts(log, starts)
+    steady = uptime() + 60
+    wait_for("a minute to pass", lambda: uptime() > steady, timeout=300)
+    lab.target.fault("catastrophic")
+    wait_for_starts(log, 4)
+    assert delays(log) == ["1"]
+
+
 def parameters(lab, module):
     lines = lab.target.output(f"cd /sys/module/{module}/parameters; grep . *")
     return dict(line.split(":") for line in lines.splitlines())
@@ -192,14 +236,14 @@ def test_parameters_are_corrected_and_take_effect(lab, log):
     lab.target.run("""
         modprobe ib_core send_queue_size=1 recv_queue_size=100
         modprobe ib_mthca num_qp=3000 num_cq=1 num_mpt=-1 num_mtt=4096 \
-            log_mtts_per_seg=9 fw_cmd_doorbell=1 tune_pci=1
+            log_mtts_per_seg=9 fw_cmd_doorbell=1 tune_pci=1 max_restart_delay=0
         modprobe ib_srpt srpt_service_guid=1234abcd srpt_srq_size=4 use_srq=1
         """)
     assert parameters(lab, "ib_core") == {"send_queue_size": "64",
                                           "recv_queue_size": "100"}
     assert parameters(lab, "ib_mthca") == {
         "msi_x": "1", "tune_pci": "1", "debug_level": "0",
-        "fw_cmd_timeout": "60",
+        "fw_cmd_timeout": "60", "max_restart_delay": "32",
         "fw_cmd_doorbell": "1", "catas_reset_disable": "0", "num_qp": "4096",
         "num_cq": "1", "rdb_per_qp": "4", "num_mcg": "8192",
         "num_mpt": "131072", "num_mtt": "4096", "num_udav": "32768",

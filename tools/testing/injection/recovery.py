@@ -35,6 +35,7 @@ class Workload:
 
     def start(self) -> None:
         shutil.copy(WRITER, self.lab.share)
+        adapter.restart_promptly(self.target)
         self.target.run("modprobe -a ib_mthca ib_srpt")
         srp.export(self.lab, {"fileio/disk": "/tmp/disk 512M"})
         self.log_in()

@@ -27,6 +27,7 @@ class Rig:
         self.cable = ExitStack()
 
     def __enter__(self) -> "Rig":
+        adapter.restart_promptly(self.node)
         self.node.run("cat >/etc/modprobe.d/small.conf", stdin="".join(
             f"options {name} {options}\n" for name, options in SMALL.items()))
         self.peer = self.cable.enter_context(Peer.attach(self.node))

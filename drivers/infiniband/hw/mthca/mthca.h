@@ -54,6 +54,7 @@ struct mthca_params {
 	int fw_cmd_doorbell;
 	int fw_cmd_timeout;
 	int catas_reset_disable;
+	int max_restart_delay;
 	int num_qp;
 	int num_cq;
 	int rdb_per_qp;

@@ -7,12 +7,13 @@
 
 #include "mthca.h"
 
-#define MTHCA_MAX_CMD_TIMEOUT	3600
+#define MTHCA_MAX_SECONDS	3600
 
 /* Busy firmware exceeds its nominal times by far, hence the long time-out. */
 #define MTHCA_DEFAULTS {		\
 	.msi_x = 1,			\
 	.fw_cmd_timeout = 60,		\
+	.max_restart_delay = 32,	\
 	.num_qp = SZ_64K,		\
 	.num_cq = SZ_64K,		\
 	.rdb_per_qp = 4,		\
@@ -39,6 +40,8 @@ module_param_named(fw_cmd_timeout, mthca_params.fw_cmd_timeout, int, 0444);
 MODULE_PARM_DESC(fw_cmd_timeout, "Seconds that firmware may take to answer, 1 to 3600");
 module_param_named(catas_reset_disable, mthca_params.catas_reset_disable, int, 0644);
 MODULE_PARM_DESC(catas_reset_disable, "Leave the adapter stopped after a fatal error, unless 0");
+module_param_named(max_restart_delay, mthca_params.max_restart_delay, int, 0444);
+MODULE_PARM_DESC(max_restart_delay, "Most seconds between tries to restart an adapter, 1 to 3600");
 module_param_named(num_qp, mthca_params.num_qp, int, 0444);
 MODULE_PARM_DESC(num_qp, "Queue pairs per adapter");
 module_param_named(num_cq, mthca_params.num_cq, int, 0444);
@@ -71,6 +74,12 @@ static void correct_count(const char *name, int *value, int fallback)
 		"a power of two");
 }
 
+static void correct_seconds(const char *name, int *value, int fallback)
+{
+	if (*value < 1 || *value > MTHCA_MAX_SECONDS)
+		correct(name, value, fallback, "from 1 to " __stringify(MTHCA_MAX_SECONDS));
+}
+
 void mthca_correct_params(void)
 {
 	struct mthca_params *params = &mthca_params;
@@ -87,9 +96,9 @@ void mthca_correct_params(void)
 	if (params->fmr_reserved_mtts >= params->num_mtt)
 		correct("fmr_reserved_mtts", &params->fmr_reserved_mtts, params->num_mtt / 2,
 			"below num_mtt");
-	if (params->fw_cmd_timeout < 1 || params->fw_cmd_timeout > MTHCA_MAX_CMD_TIMEOUT)
-		correct("fw_cmd_timeout", &params->fw_cmd_timeout, defaults.fw_cmd_timeout,
-			"from 1 to " __stringify(MTHCA_MAX_CMD_TIMEOUT));
+	correct_seconds("fw_cmd_timeout", &params->fw_cmd_timeout, defaults.fw_cmd_timeout);
+	correct_seconds("max_restart_delay", &params->max_restart_delay,
+			defaults.max_restart_delay);
 	if (params->log_mtts_per_seg < 1 || params->log_mtts_per_seg > 5)
 		correct("log_mtts_per_seg", &params->log_mtts_per_seg, defaults.log_mtts_per_seg,
 			"from 1 to 5");

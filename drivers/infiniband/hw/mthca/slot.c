@@ -9,8 +9,8 @@
 
 #include "mthca.h"
 
-/* The pause before each further try is twice the one before. */
-#define MTHCA_START_TRIES	7
+/* An adapter that has run for so long has recovered, and its next restart is not delayed. */
+#define MTHCA_STEADY_SECONDS	60
 
 /* Lasts as long as the driver is bound. The device lock serializes the driver's callbacks. */
 struct mthca_slot {
@@ -19,7 +19,8 @@ struct mthca_slot {
 	struct mutex mutex;		/* the rest; never held while clients detach */
 	struct mthca_dev *dev;		/* NULL while the adapter is out of service */
 	bool paused;			/* it must not be started */
-	unsigned int failed_starts;
+	time64_t started;
+	unsigned int delay;		/* seconds between the next failure and the next try */
 };
 
 static int start_adapter(struct mthca_slot *slot)
@@ -33,38 +34,61 @@ static int start_adapter(struct mthca_slot *slot)
 	if (IS_ERR(dev))
 		return PTR_ERR(dev);
 	slot->dev = dev;
-	slot->failed_starts = 0;
+	slot->started = ktime_get_seconds();
 	return 0;
 }
 
-/* Waits for the clients, and they may wait for storage. */
-static void stop_adapter(struct mthca_slot *slot, bool only_if_halted)
+/* Waits for the clients, and they may wait for storage. Returns whether there was an adapter. */
+static bool stop_adapter(struct mthca_slot *slot, bool only_if_halted)
 {
 	struct mthca_dev *dev = NULL;
 
-	scoped_guard(mutex, &slot->mutex)
-		if (slot->dev && (!only_if_halted || mthca_is_halted(slot->dev)))
-			swap(dev, slot->dev);
-	if (dev)
-		mthca_stop(dev);
+	scoped_guard(mutex, &slot->mutex) {
+		if (!slot->dev || (only_if_halted && !mthca_is_halted(slot->dev)))
+			return false;
+		swap(dev, slot->dev);
+		if (ktime_get_seconds() - slot->started >= MTHCA_STEADY_SECONDS)
+			slot->delay = 0;
+	}
+	mthca_stop(dev);
+	return true;
 }
 
+/* Returns the seconds to wait after this failure, and doubles them for the next. */
+static unsigned int back_off(struct mthca_slot *slot)
+{
+	unsigned int seconds;
+
+	guard(mutex)(&slot->mutex);
+	seconds = slot->delay;
+	slot->delay = clamp_t(unsigned int, 2 * seconds, 1, mthca_params.max_restart_delay);
+	return seconds;
+}
+
+static unsigned int delay_after_halt(struct mthca_slot *slot)
+{
+	unsigned int seconds = back_off(slot);
+
+	if (seconds)
+		pci_warn(slot->pdev, "the adapter failed soon after its restart; waiting %u s\n",
+			 seconds);
+	return seconds;
+}
+
+/* Never gives up, since nobody may be there to bind the driver again. */
 static void restart_adapter(struct work_struct *work)
 {
 	struct mthca_slot *slot = container_of(work, struct mthca_slot, restart_work.work);
-	unsigned int seconds;
+	unsigned int seconds = stop_adapter(slot, true) ? delay_after_halt(slot) : 0;
 
-	stop_adapter(slot, true);
-	if (!start_adapter(slot))
-		return;
-
-	guard(mutex)(&slot->mutex);
-	seconds = 1 << slot->failed_starts++;
-	if (slot->failed_starts == MTHCA_START_TRIES) {
-		pci_err(slot->pdev, "the adapter did not restart; unbind and bind it to try again\n");
-		return;
+	if (!seconds) {
+		if (!start_adapter(slot))
+			return;
+		/* Only a halt is ever followed by a try at once. */
+		seconds = back_off(slot) ?: back_off(slot);
+		pci_warn(slot->pdev, "the adapter did not restart; trying again in %u s\n",
+			 seconds);
 	}
-	pci_warn(slot->pdev, "the adapter did not restart; trying again in %u s\n", seconds);
 	queue_delayed_work(system_unbound_wq, &slot->restart_work, seconds * HZ);
 }
 
@@ -86,15 +110,17 @@ static void pause_slot(struct pci_dev *pdev)
 	cancel_delayed_work_sync(&slot->restart_work);
 }
 
-/* The delay lets the PCI core finish with the function before the chip's reset silences it. */
-static void resume_slot(struct pci_dev *pdev)
+/* Half a second lets the PCI core finish with the function before the chip's reset silences it. */
+static void resume_in(struct mthca_slot *slot, unsigned int seconds)
 {
-	struct mthca_slot *slot = pci_get_drvdata(pdev);
-
 	guard(mutex)(&slot->mutex);
 	slot->paused = false;
-	slot->failed_starts = 0;
-	mod_delayed_work(system_unbound_wq, &slot->restart_work, HZ / 2);
+	mod_delayed_work(system_unbound_wq, &slot->restart_work, seconds * HZ ?: HZ / 2);
+}
+
+static void resume_slot(struct pci_dev *pdev)
+{
+	resume_in(pci_get_drvdata(pdev), 0);
 }
 
 static int mthca_probe(struct pci_dev *pdev, const struct pci_device_id *id)
@@ -157,10 +183,17 @@ static pci_ers_result_t mthca_slot_reset(struct pci_dev *pdev)
 	return pci_device_is_present(pdev) ? PCI_ERS_RESULT_RECOVERED : PCI_ERS_RESULT_DISCONNECT;
 }
 
+static void mthca_error_resume(struct pci_dev *pdev)
+{
+	struct mthca_slot *slot = pci_get_drvdata(pdev);
+
+	resume_in(slot, delay_after_halt(slot));
+}
+
 static const struct pci_error_handlers mthca_error_handlers = {
 	.error_detected = mthca_error_detected,
 	.slot_reset = mthca_slot_reset,
-	.resume = resume_slot,
+	.resume = mthca_error_resume,
 	.reset_prepare = pause_slot,
 	.reset_done = resume_slot,
 };
