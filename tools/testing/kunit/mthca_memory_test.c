@@ -164,15 +164,15 @@ static void full_table_is_named_and_recovers(struct kunit *test)
 	u32 index;
 
 	for (u32 expected = RESERVED; expected < ENTRIES; expected++) {
-		KUNIT_ASSERT_EQ(test, mthca_table_add(&rig->dev, MTHCA_QPC, rig, &index), 0);
+		KUNIT_ASSERT_EQ(test, mthca_table_add(&rig->dev, MTHCA_QPC, NULL, rig, &index), 0);
 		KUNIT_ASSERT_EQ(test, index, expected);
 	}
-	KUNIT_EXPECT_EQ(test, mthca_table_add(&rig->dev, MTHCA_QPC, rig, &index), -ENOMEM);
+	KUNIT_EXPECT_EQ(test, mthca_table_add(&rig->dev, MTHCA_QPC, NULL, rig, &index), -ENOMEM);
 	KUNIT_EXPECT_EQ(test, log_count(mark, "its 256 queue pairs; raise num_qp"), 1);
 
 	mthca_table_remove(&rig->dev, MTHCA_QPC, 100);
 	KUNIT_EXPECT_NULL(test, mthca_table_find(&rig->dev, MTHCA_QPC, 100));
-	KUNIT_EXPECT_EQ(test, mthca_table_add(&rig->dev, MTHCA_QPC, rig, &index), 0);
+	KUNIT_EXPECT_EQ(test, mthca_table_add(&rig->dev, MTHCA_QPC, NULL, rig, &index), 0);
 	KUNIT_EXPECT_EQ(test, index, 100);
 
 	for (index = RESERVED; index < ENTRIES; index++)
@@ -185,9 +185,9 @@ static void freed_number_is_not_reused_at_once(struct kunit *test)
 	struct rig *rig = test->priv;
 	u32 first, second;
 
-	KUNIT_ASSERT_EQ(test, mthca_table_add(&rig->dev, MTHCA_CQC, rig, &first), 0);
+	KUNIT_ASSERT_EQ(test, mthca_table_add(&rig->dev, MTHCA_CQC, NULL, rig, &first), 0);
 	mthca_table_remove(&rig->dev, MTHCA_CQC, first);
-	KUNIT_ASSERT_EQ(test, mthca_table_add(&rig->dev, MTHCA_CQC, rig, &second), 0);
+	KUNIT_ASSERT_EQ(test, mthca_table_add(&rig->dev, MTHCA_CQC, NULL, rig, &second), 0);
 	mthca_table_remove(&rig->dev, MTHCA_CQC, second);
 	KUNIT_EXPECT_NE(test, first, second);
 }

@@ -330,7 +330,7 @@ int mthca_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 	err = udata ? 0 : alloc_ring(dev, cq);
 	if (err)
 		return err;
-	err = mthca_table_add(dev, MTHCA_CQC, cq, &cq->number);
+	err = mthca_table_add(dev, MTHCA_CQC, cq->context, cq, &cq->number);
 	if (err)
 		goto free_memory;
 	cq->eq = mthca_join_eq(dev, attr->comp_vector);

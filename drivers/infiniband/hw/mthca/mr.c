@@ -6,12 +6,15 @@
 
 #include "mthca.h"
 
-static int alloc_pd_number(struct mthca_dev *dev, u32 *number)
+static int alloc_pd_number(struct mthca_dev *dev, const struct mthca_context *context, u32 *number)
 {
-	int id = ida_alloc_range(&dev->pds, dev->limits.reserved_pds, MTHCA_NUM_PDS - 1,
-				 GFP_KERNEL);
+	u32 first = mthca_first_for(context, dev->limits.reserved_pds, MTHCA_NUM_PDS);
+	int id = ida_alloc_range(&dev->pds, first, MTHCA_NUM_PDS - 1, GFP_KERNEL);
 
-	if (id == -ENOSPC)
+	if (id == -ENOSPC && context)
+		mthca_warn_limited(dev, "processes have used up their share of its %d protection domains\n",
+				   MTHCA_NUM_PDS);
+	else if (id == -ENOSPC)
 		mthca_warn_limited(dev, "all %d protection domains are in use\n", MTHCA_NUM_PDS);
 	if (id < 0)
 		return -ENOMEM;
@@ -23,11 +26,12 @@ int mthca_alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
 {
 	struct mthca_dev *dev = to_mthca_dev(ibpd->device);
 	struct mthca_pd *pd = to_mthca_pd(ibpd);
-	int err = alloc_pd_number(dev, &pd->number);
+	int err;
 
+	pd->context = mthca_caller(udata);
+	err = alloc_pd_number(dev, pd->context, &pd->number);
 	if (err || !udata)
 		return err;
-	pd->context = mthca_caller(udata);
 	err = ib_copy_to_udata(udata, &pd->number, sizeof(pd->number));
 	if (err)
 		ida_free(&dev->pds, pd->number);
@@ -68,7 +72,7 @@ int mthca_add_region(struct mthca_dev *dev, struct mthca_mpt_entry *entry, struc
 	u32 index;
 	int err;
 
-	err = mthca_table_add(dev, MTHCA_MPT, mr, &index);
+	err = mthca_table_add(dev, MTHCA_MPT, mr ? mr->pd->context : NULL, mr, &index);
 	if (err)
 		return err;
 
@@ -118,16 +122,25 @@ static u32 segments_for(struct mthca_dev *dev, size_t pages)
 	return DIV_ROUND_UP(pages, dev->limits.segment_pages);
 }
 
+/* The kernel's share is one stretch, since a ring needs its segments in a row. */
+static unsigned long first_fit_for(unsigned long *map, unsigned long size, unsigned long start,
+				   unsigned int count, void *context, struct gen_pool *pool,
+				   unsigned long start_addr)
+{
+	start = max_t(unsigned long, start, mthca_first_for(context, 0, size));
+	return gen_pool_first_fit(map, size, start, count, NULL, pool, start_addr);
+}
+
 /* Takes translation segments, and fills them with the pages that @next yields. */
-int mthca_alloc_segments(struct mthca_dev *dev, size_t pages, mthca_next_page *next, void *cursor,
-			 unsigned long *first)
+int mthca_alloc_segments(struct mthca_dev *dev, struct mthca_context *context, size_t pages,
+			 mthca_next_page *next, void *cursor, unsigned long *first)
 {
 	u32 count = segments_for(dev, pages);
 	int err;
 
-	*first = gen_pool_alloc(dev->mtt_segments, count);
+	*first = gen_pool_alloc_algo(dev->mtt_segments, count, first_fit_for, context);
 	if (!*first)
-		return mthca_table_full(dev, MTHCA_MTT);
+		return mthca_share_full(dev, MTHCA_MTT, context);
 
 	err = mthca_table_get(dev, MTHCA_MTT, *first, count);
 	if (err) {
@@ -171,7 +184,7 @@ int mthca_alloc_ring(struct mthca_dev *dev, struct mthca_ring *ring, size_t size
 	if (err)
 		return err;
 	page = ring->pages.page;
-	err = mthca_alloc_segments(dev, ring->pages.count, next_ring_page, &page,
+	err = mthca_alloc_segments(dev, NULL, ring->pages.count, next_ring_page, &page,
 				   &ring->first_segment);
 	if (err)
 		goto free_pages;
@@ -210,7 +223,8 @@ int mthca_init_regions(struct mthca_dev *dev)
 
 	/* Segment 0 is always reserved, so it can stand for a failed allocation. */
 	err = gen_pool_add(dev->mtt_segments, mtt->reserved, mtt->count - mtt->reserved,
-			   dev_to_node(&dev->pdev->dev)) ?: alloc_pd_number(dev, &dev->own_pd);
+			   dev_to_node(&dev->pdev->dev)) ?:
+	      alloc_pd_number(dev, NULL, &dev->own_pd);
 	if (err)
 		gen_pool_destroy(dev->mtt_segments);
 	return err;

@@ -454,6 +454,18 @@ static inline struct mthca_eq *mthca_completion_eq(struct mthca_dev *dev, unsign
 	return &dev->eqs[vector ? MTHCA_MIN_EQS + vector - 1 : MTHCA_EQ_COMPLETION];
 }
 
+/* Of @count resources of one kind, how many no process may take, so that logins go on */
+static inline u32 mthca_kernel_share(u32 count)
+{
+	return count / 4;
+}
+
+/* The lowest number from @first to @end that @context may have. The kernel may have any. */
+static inline u32 mthca_first_for(const struct mthca_context *context, u32 first, u32 end)
+{
+	return context ? first + mthca_kernel_share(end - first) : first;
+}
+
 /* The rest of the multicast table continues their chains. */
 static inline u32 mthca_multicast_buckets(const struct mthca_dev *dev)
 {
@@ -575,7 +587,10 @@ u64 mthca_table_addr(struct mthca_dev *dev, enum mthca_table_id id, u32 index);
 int mthca_table_get(struct mthca_dev *dev, enum mthca_table_id id, u32 index, u32 count);
 void mthca_table_put(struct mthca_dev *dev, enum mthca_table_id id, u32 index, u32 count);
 int mthca_table_full(struct mthca_dev *dev, enum mthca_table_id id);
-int mthca_table_add(struct mthca_dev *dev, enum mthca_table_id id, void *object, u32 *index);
+int mthca_share_full(struct mthca_dev *dev, enum mthca_table_id id,
+		     const struct mthca_context *context);
+int mthca_table_add(struct mthca_dev *dev, enum mthca_table_id id,
+		    const struct mthca_context *context, void *object, u32 *index);
 int mthca_table_add_at(struct mthca_dev *dev, enum mthca_table_id id, void *object, u32 index);
 void mthca_table_remove(struct mthca_dev *dev, enum mthca_table_id id, u32 index);
 
@@ -606,8 +621,8 @@ int mthca_add_region(struct mthca_dev *dev, struct mthca_mpt_entry *entry, struc
 		     u32 *key);
 u32 mthca_region_index(struct mthca_dev *dev, u32 key);
 void mthca_remove_region(struct mthca_dev *dev, u32 key);
-int mthca_alloc_segments(struct mthca_dev *dev, size_t pages, mthca_next_page *next, void *cursor,
-			 unsigned long *first);
+int mthca_alloc_segments(struct mthca_dev *dev, struct mthca_context *context, size_t pages,
+			 mthca_next_page *next, void *cursor, unsigned long *first);
 void mthca_free_segments(struct mthca_dev *dev, size_t pages, unsigned long first);
 
 /* user_mr.c */

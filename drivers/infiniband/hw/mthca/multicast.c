@@ -65,13 +65,33 @@ static u32 find_member(const struct mthca_group *group, __be32 member)
 	return at;
 }
 
-static int add_member(struct mthca_dev *dev, struct mthca_group *group, __be32 member)
+/*
+ * The end of the entries that @context may use. A group needs no particular
+ * one unless its bucket is free, so the kernel's share comes out of the others.
+ */
+static u32 entries_for(struct mthca_dev *dev, const struct mthca_context *context)
+{
+	u32 count = dev->tables[MTHCA_MC].count;
+
+	return context ? count - mthca_kernel_share(count - mthca_multicast_buckets(dev)) : count;
+}
+
+static u32 members_for(struct mthca_dev *dev, const struct mthca_context *context)
+{
+	return dev->limits.group_size - (context ? mthca_kernel_share(dev->limits.group_size) : 0);
+}
+
+static int add_member(struct mthca_dev *dev, const struct mthca_context *context,
+		      struct mthca_group *group, __be32 member)
 {
 	int err;
 
 	if (find_member(group, member) < group->count)
 		return 0;
-	if (group->count == dev->limits.group_size)
+	/* It could keep the entry after the kernel has left. */
+	if (group->index >= entries_for(dev, context))
+		return mthca_share_full(dev, MTHCA_MC, context);
+	if (group->count >= members_for(dev, context))
 		return -ENOMEM;
 
 	group->entry.members[group->count++] = member;
@@ -97,12 +117,13 @@ static int add_behind(struct mthca_dev *dev, struct mthca_group *head, struct mt
 	return err;
 }
 
-static int add_group(struct mthca_dev *dev, const union ib_gid *gid, __be32 member)
+static int add_group(struct mthca_dev *dev, const struct mthca_context *context,
+		     const union ib_gid *gid, __be32 member)
 {
 	struct mthca_group *group __free(kfree) = kzalloc(sizeof(*group), GFP_KERNEL);
 	struct mthca_cmd hash = { .op = MTHCA_OP_MGID_HASH, MTHCA_IN(*gid) };
 	struct xa_limit room = XA_LIMIT(mthca_multicast_buckets(dev),
-					dev->tables[MTHCA_MC].count - 1);
+					entries_for(dev, context) - 1);
 	struct mthca_group *head;
 	u32 bucket;
 	int err;
@@ -115,7 +136,7 @@ static int add_group(struct mthca_dev *dev, const union ib_gid *gid, __be32 memb
 	err = xa_alloc(groups_of(dev), &group->index, group, head ? room : XA_LIMIT(bucket, bucket),
 		       GFP_KERNEL);
 	if (err)
-		return err == -EBUSY ? mthca_table_full(dev, MTHCA_MC) : err;
+		return err == -EBUSY ? mthca_share_full(dev, MTHCA_MC, context) : err;
 
 	memcpy(group->entry.gid, gid, sizeof(*gid));
 	group->entry.members[group->count++] = member;
@@ -130,14 +151,15 @@ static int add_group(struct mthca_dev *dev, const union ib_gid *gid, __be32 memb
 /* The adapter goes by the GID alone. */
 int mthca_join_group(struct ib_qp *ibqp, union ib_gid *gid, u16 lid)
 {
+	const struct mthca_context *context = to_mthca_qp(ibqp)->context;
 	struct mthca_dev *dev = to_mthca_dev(ibqp->device);
 	struct mthca_group *group;
 
 	guard(mutex)(&dev->groups_mutex);
 	group = find_group(dev, gid);
 	if (group)
-		return add_member(dev, group, member_word(ibqp));
-	return add_group(dev, gid, member_word(ibqp));
+		return add_member(dev, context, group, member_word(ibqp));
+	return add_group(dev, context, gid, member_word(ibqp));
 }
 
 static void unlink_group(struct mthca_dev *dev, const struct mthca_group *group)

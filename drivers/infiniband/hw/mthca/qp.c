@@ -201,7 +201,7 @@ static int add_contexts(struct mthca_dev *dev, struct mthca_qp *qp)
 		qp->number = special_qpn(dev, qp->ib.qp_type, qp->port);
 		err = mthca_table_add_at(dev, MTHCA_QPC, qp, qp->number);
 	} else {
-		err = mthca_table_add(dev, MTHCA_QPC, qp, &qp->number);
+		err = mthca_table_add(dev, MTHCA_QPC, qp->context, qp, &qp->number);
 	}
 	if (err)
 		return err;

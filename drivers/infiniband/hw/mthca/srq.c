@@ -143,7 +143,7 @@ int mthca_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, struct
 	err = udata ? 0 : alloc_ring(dev, srq);
 	if (err)
 		return err;
-	err = mthca_table_add(dev, MTHCA_SRQC, srq, &srq->number);
+	err = mthca_table_add(dev, MTHCA_SRQC, srq->context, srq, &srq->number);
 	if (err)
 		goto free_memory;
 	if (udata)

@@ -118,6 +118,17 @@ int mthca_table_full(struct mthca_dev *dev, enum mthca_table_id id)
 	return -ENOMEM;
 }
 
+int mthca_share_full(struct mthca_dev *dev, enum mthca_table_id id,
+		     const struct mthca_context *context)
+{
+	if (!context)
+		return mthca_table_full(dev, id);
+	mthca_warn_limited(dev, "processes have used up their share of its %u %s; %s\n",
+			   dev->tables[id].count, mthca_table_names[id].holds,
+			   mthca_table_names[id].remedy);
+	return -ENOMEM;
+}
+
 static int back_entry(struct mthca_dev *dev, enum mthca_table_id id, u32 index)
 {
 	int err = mthca_table_get(dev, id, index, 1);
@@ -128,16 +139,17 @@ static int back_entry(struct mthca_dev *dev, enum mthca_table_id id, u32 index)
 }
 
 /* Numbers go round, so a late packet or event is unlikely to find its number's next owner. */
-int mthca_table_add(struct mthca_dev *dev, enum mthca_table_id id, void *object, u32 *index)
+int mthca_table_add(struct mthca_dev *dev, enum mthca_table_id id,
+		    const struct mthca_context *context, void *object, u32 *index)
 {
 	struct mthca_table *table = &dev->tables[id];
+	u32 first = mthca_first_for(context, table->first_free, table->count);
 	int err;
 
-	err = xa_alloc_cyclic(&table->objects, index, object,
-			      XA_LIMIT(table->first_free, table->count - 1), &table->next,
-			      GFP_KERNEL);
+	err = xa_alloc_cyclic(&table->objects, index, object, XA_LIMIT(first, table->count - 1),
+			      &table->next, GFP_KERNEL);
 	if (err == -EBUSY)
-		return mthca_table_full(dev, id);
+		return mthca_share_full(dev, id, context);
 	return err < 0 ? err : back_entry(dev, id, *index);
 }
 

@@ -27,7 +27,8 @@ static int add_pinned(struct mthca_dev *dev, struct mthca_mr *mr)
 	int err;
 
 	__sg_page_iter_start(&at.base, pinned->sgl, pinned->nents, 0);
-	err = mthca_alloc_segments(dev, pages, next_pinned_page, &at, &mr->first_segment);
+	err = mthca_alloc_segments(dev, mr->pd->context, pages, next_pinned_page, &at,
+				   &mr->first_segment);
 	if (err)
 		return err;
 
