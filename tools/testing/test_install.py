@@ -2,6 +2,7 @@
 """make install and make uninstall, into a root that the test makes."""
 
 import os
+import re
 import shutil
 import subprocess
 
@@ -67,6 +68,21 @@ def test_either_stack_replaces_the_other_and_then_goes(root):
         assert not status and words in output
         assert ours(root) == set()
         assert {path for path in root.rglob("*") if path.is_file()} == before
+
+
+@pytest.mark.parametrize("core", ["own", "kernel"])
+def test_the_manager_is_restarted_and_reservations_are_kept(root, core):
+    assert not make(root, "install", core)[0]
+    unit = root / "usr/local/lib/systemd/system/ibstack-opensm@.service"
+    program, = re.findall(r"ExecStart=/(\S+)", unit.read_text())
+    assert os.access(root / program, os.X_OK)
+    rules, = (root / "usr/local/lib/udev/rules.d").iterdir()
+    assert "ibstack-opensm@" in rules.read_text()
+
+    stored = root / "etc/rtslib-fb-target/pr/aptpl_1"
+    stored.write_text("key")
+    assert not make(root, "uninstall")[0]
+    assert stored.read_text() == "key"
 
 
 def test_a_package_is_not_overlaid(root):

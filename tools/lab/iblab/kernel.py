@@ -151,15 +151,20 @@ def install_ours(stack: str, names: list[str], headers: Path,
 
 def build_module_disk(kernel: Kernel, stack: str, stock_modules: list[str],
                       disk: Path) -> None:
-    """Make the layer of the root file system that holds /lib/modules."""
+    """Make the layer of the root that holds what installing a stack adds."""
     ours = [name for name in OUR_MODULES[stack] if name not in stock_modules]
     with tempfile.TemporaryDirectory(dir=disk.parent) as folder:
         modules = Path(folder, "usr/lib/modules", kernel.modules.name)
         shutil.copytree(kernel.modules, modules, symlinks=True)
         if ours and kernel.headers:
             install_ours(stack, ours, kernel.headers, modules)
-        run("mksquashfs", Path(folder, "usr"), disk, "-keep-as-directory",
-            "-noappend", "-all-root", "-no-duplicates", *UNCOMPRESSED)
+        if stack != "stock":
+            # /lib is a link, which a folder in this layer would hide.
+            run(REPO / "scripts/install-system-files",
+                "own" if stack == "own" else "mixed", folder, "/usr/lib",
+                "/usr/libexec")
+        run("mksquashfs", folder, disk, "-root-mode", "755", "-noappend",
+            "-all-root", "-no-duplicates", *UNCOMPRESSED)
 
 
 def build_empty_disk(disk: Path) -> None:
