@@ -12,22 +12,24 @@ from harness import REPO
 from iblab import debian, kernel
 from iblab.host import ENVIRONMENT, locked, run
 
-OTHER_CARD = "another RDMA adapter, at PCI address 0000:07:00.0"
+OTHER_CARD = "would disable the RDMA adapter at 0000:07:00.0"
 
 
-def attempt(*command, **environment):
+def attempt(*command, stdin=subprocess.DEVNULL, **environment):
     done = subprocess.run(command, env=ENVIRONMENT | environment, text=True,
-                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+                          stdin=stdin, stdout=subprocess.PIPE,
+                          stderr=subprocess.STDOUT)
     return done.returncode, done.stdout
 
 
-def make(root, goal, core="own"):
+def make(root, goal, core="own", **options):
     """Shares the lab's build, which takes minutes."""
     build = kernel.build_dir(core, debian.headers_dir())
     with locked(build):
         return attempt("make", "-s", "-C", REPO, goal, f"DESTDIR={root}",
                        f"CORE={core}", f"KDIR={debian.headers_dir()}",
-                       f"BUILD_DIR={build}", f"SELFTEST={int(core == 'own')}")
+                       f"BUILD_DIR={build}", f"SELFTEST={int(core == 'own')}",
+                       **options)
 
 
 @pytest.fixture
@@ -44,6 +46,10 @@ def ours(root):
                                   "-k", debian.kernel_release())}
 
 
+def files_in(root):
+    return {path for path in root.rglob("*") if path.is_file()}
+
+
 def add_card(root, address="0000:07:00.0", **files):
     folder = root / "sys/bus/pci/devices" / address
     folder.mkdir(parents=True)
@@ -54,9 +60,9 @@ def add_card(root, address="0000:07:00.0", **files):
 
 def test_either_stack_replaces_the_other_and_then_goes(root):
     add_card(root, **{"class": "0x020700"})
-    before = {path for path in root.rglob("*") if path.is_file()}
+    before = files_in(root)
 
-    status, output = make(root, "install")
+    status, output = make(root, "install", DISABLE_OTHER_ADAPTERS="yes")
     assert not status and OTHER_CARD in output
     assert ours(root) == {"ib_core", "ib_cm", "ib_mthca", "ib_srpt"}
     status, output = make(root, "install", "kernel")
@@ -67,7 +73,23 @@ def test_either_stack_replaces_the_other_and_then_goes(root):
         status, output = make(root, "uninstall")
         assert not status and words in output
         assert ours(root) == set()
-        assert {path for path in root.rglob("*") if path.is_file()} == before
+        assert files_in(root) == before
+
+
+@pytest.mark.parametrize("answer", [None, "", "n", "y"])
+def test_another_adapter_is_disabled_only_by_consent(root, answer):
+    add_card(root, **{"class": "0x020700"})
+    before = files_in(root)
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, f"{answer}\n".encode())
+    status, output = make(root, "install", stdin=(
+        subprocess.DEVNULL if answer is None else terminal))
+    os.close(keyboard)
+    os.close(terminal)
+
+    assert (status == 0) == (files_in(root) != before) == (answer == "y")
+    assert OTHER_CARD in output and "ibstack-mixed-dkms" in output
+    assert ("[y/N]" in output) == (answer is not None)
 
 
 @pytest.mark.parametrize("core", ["own", "kernel"])
@@ -112,16 +134,16 @@ def test_a_kernel_that_cannot_be_served_gets_one_line(tmp_path, release,
     assert status and message in line
 
 
-@pytest.mark.parametrize("files, warns", [
+@pytest.mark.parametrize("files, is_other", [
     ({"class": "0x0c0600", "modalias": "pci:v000015B3d00006274sv0"}, False),
     ({"class": "0x0c0600", "modalias": "pci:v00001867d00005A44sv0"}, False),
     ({"class": "0x020000", "modalias": "pci:v00008086d0000100Esv0"}, False),
     ({"class": "0x0c0600", "modalias": "pci:v000015B3d0000673Csv0"}, True),
     ({"class": "0x020000", "infiniband/mlx5_0": ""}, True),
     ({"class": "0x020000", "card.rdma.0/modalias": "rdma-link-rxe"}, True)])
-def test_other_adapters_are_told_from_ours(root, files, warns):
+def test_other_adapters_are_told_from_ours(root, files, is_other):
     add_card(root, **files)
     status, output = attempt(
         REPO / "scripts/other-adapters", root,
         MODPROBE_OPTIONS=f"-S {debian.kernel_release()}")
-    assert not status and (OTHER_CARD in output) == warns
+    assert not status and output.split() == ["0000:07:00.0"] * is_other

@@ -20,10 +20,14 @@ OURS = {"own": {"ib_core", "ib_cm", "ib_umad", "ib_uverbs", "ib_mthca",
 DATA = random.Random(0).randbytes(1 << 20)
 
 # In the root, a ConnectX card takes the place of the builder's own devices.
-INSTALL_BESIDE_ANOTHER_CARD = """
+ANOTHER_CARD = """
 mount -t tmpfs cards /sys/bus
 mkdir -p /sys/bus/pci/devices/0000:07:00.0
 echo 0x020700 >/sys/bus/pci/devices/0000:07:00.0/class
+"""
+CONSENT = "ibstack-dkms ibstack-dkms/disable-other-adapters boolean true"
+INSTALL_BESIDE_ANOTHER_CARD = f"""{ANOTHER_CARD}
+echo {CONSENT} | debconf-set-selections
 apt-get -y install /packages/ibstack-dkms_*.deb
 umount /sys/bus
 ! dpkg --install /packages/ibstack-mixed-dkms_*.deb
@@ -37,12 +41,75 @@ STAGES = {
 }
 
 
-def test_lintian_accepts_both(tmp_path):
-    packages = debian_roots.build_packages(tmp_path)
+@pytest.fixture(scope="module")
+def packages(tmp_path_factory):
+    return debian_roots.build_packages(tmp_path_factory.mktemp("packages"))
+
+
+def test_lintian_accepts_both(packages):
     assert [package.name.split("_")[0] for package in packages] == [
         "ibstack-dkms", "ibstack-mixed-dkms"]
     subprocess.run(["lintian", "--fail-on", "error,warning", *packages],
                    check=True)
+
+
+class TestUnpacking:
+    """What dpkg does before DKMS is needed"""
+
+    @pytest.fixture(scope="class")
+    def machine(self, boot_shared, packages):
+        lab = boot_shared("--target", "stock", "--initiator", "none")
+        for package in packages:
+            shutil.copy(package, lab.share)
+        yield lab.target
+        lab.down()
+
+    @pytest.fixture
+    def node(self, machine):
+        yield machine
+        machine.run("dpkg --purge ibstack-dkms ibstack-mixed-dkms\n"
+                    "rm -rf /etc/rtslib-fb-target/pr")
+
+    def unpack(self, node, package="ibstack-dkms", card=ANOTHER_CARD,
+               answer=None):
+        front_end = "teletype" if answer else "noninteractive"
+        return node.run(
+            f"DEBIAN_FRONTEND={front_end} unshare -m sh -ec '{card}\n"
+            f"script -qec \"dpkg --unpack /share/{package}_*\" /dev/null'",
+            stdin=f"{answer}\n" if answer else "", check=False)
+
+    def test_another_card_is_kept_unless_somebody_agrees(self, node):
+        for answer in (None, "no"):
+            result = self.unpack(node, answer=answer)
+            assert result.status and not node.succeeds("ls /usr/src/ibstack*")
+            assert "the RDMA adapter at 0000:07:00.0" in result.stdout
+            assert "install ibstack-mixed-dkms" in result.stdout
+        result = self.unpack(node, answer="yes")
+        assert not result.status and "other RDMA adapters?" in result.stdout
+
+    def test_consent_can_be_preseeded(self, node):
+        node.run(f"echo {CONSENT} | debconf-set-selections")
+        assert not self.unpack(node).status
+
+    def test_an_upgrade_does_not_ask(self, node):
+        assert not self.unpack(node, card="").status
+        assert not self.unpack(node).status
+
+    @pytest.mark.parametrize("package, card", [
+        ("ibstack-dkms", ""), ("ibstack-mixed-dkms", ANOTHER_CARD)],
+        ids=["own", "mixed"])
+    def test_files_come_and_go_but_reservations_stay(self, node, package,
+                                                     card):
+        assert not self.unpack(node, package, card).status
+        node.run(f"""
+            files="/lib/udev/rules.d/90-ibstack-opensm.rules
+                /lib/systemd/system/ibstack-opensm@.service
+                /usr/libexec/ibstack/restart-opensm"
+            ls $files
+            echo key >/etc/rtslib-fb-target/pr/aptpl_1
+            dpkg --purge {package}
+            for file in $files; do [ ! -e $file ]; done""")
+        assert node.output("cat /etc/rtslib-fb-target/pr/aptpl_1") == "key"
 
 
 @pytest.fixture(scope="module")
@@ -53,10 +120,8 @@ def roots(tmp_path_factory):
     shutil.rmtree(folder)
 
 
-def test_the_whole_stack_warns_of_another_card_and_of_its_twin(roots):
+def test_the_whole_stack_refuses_its_twin(roots):
     log = (roots / "own.log").read_text()
-    assert "another RDMA adapter, at PCI address 0000:07:00.0" in log
-    assert "use the package ibstack-mixed-dkms" in log
     assert "conflicting packages - not installing ibstack-mixed-dkms" in log
 
 
