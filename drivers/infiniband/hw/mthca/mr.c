@@ -12,7 +12,8 @@ static int alloc_pd_number(struct mthca_dev *dev, const struct mthca_context *co
 	int id = ida_alloc_range(&dev->pds, first, MTHCA_NUM_PDS - 1, GFP_KERNEL);
 
 	if (id == -ENOSPC && context)
-		mthca_warn_limited(dev, "processes have used up their share of its %d protection domains\n",
+		mthca_warn_limited(dev,
+				   "processes have used up their share of its %d protection domains\n",
 				   MTHCA_NUM_PDS);
 	else if (id == -ENOSPC)
 		mthca_warn_limited(dev, "all %d protection domains are in use\n", MTHCA_NUM_PDS);
