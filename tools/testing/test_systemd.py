@@ -45,6 +45,8 @@ class TestTheOnlyManagerRunsOnTheTarget:
     def lab(self, boot_shared):
         lab = boot_shared("--systemd", "--no-sm")
         wait_for_boot(lab)
+        wait_for("udev to set the adapter up", lambda: lab.target.succeeds(
+            "ls /sys/class/infiniband/ib* /dev/infiniband/issm0"))
         lab.target.run("systemctl start opensm; modprobe ib_srpt")
         srp.export(lab, {"ramdisk/ram": "8M"})
         yield lab
