@@ -29,7 +29,8 @@ MEMORY = "2G"
 BOOT_SECONDS = 900
 
 LOGS = ("console", "model", "count", "profile")
-WORKING_FILES = ("exec", "monitor", "cable", "modules", "initramfs", "so")
+WORKING_FILES = ("exec", "monitor", "modules", "initramfs", "so",
+                 *(f"cable{n + 1}" for n in range(2 * MAX_ADAPTERS)))
 
 # Instruction counts depend on the CPU model, and on the clock source.
 CPU_MODEL = "Nehalem"
@@ -184,17 +185,21 @@ def launch_all(guests: list[Guest], model: Path) -> None:
     target = guests[0].node
     # A target that is alone still has a cable, and a name for its far end.
     names = list(NODES[:max(len(guests), 2)])
-    ports = max(sum(guest.cables for guest in guests), 2)
+    ports = sum(guest.cables for guest in guests)
     with ExitStack() as ends:
-        cables = [ends.enter_context(end)
-                  for end in wiring.infiniband(target.folder, model, ports)]
-        links = [ends.enter_context(end)
-                 for end in wiring.ethernet(target.folder, len(names))]
+        loose: list[socket.socket] = []
+        if len(guests) > 1:
+            cables = wiring.infiniband(target.folder, model, ports)
+        else:
+            cables, loose = wiring.bare_cables(ports)
+        links = wiring.ethernet(target.folder, len(names))
+        for end in (*cables, *loose, *links):
+            ends.enter_context(end)
         for guest, link in zip(guests, links):
             launch(guest, model, names,
                    [cables.pop(0) for _ in range(guest.cables)], link)
-        if cables:
-            start_server(target, "loose_end", cables[0], "cable")
+        for number, end in enumerate(loose, 1):
+            start_server(target, "loose_end", end, f"cable{number}")
 
 
 def run_at_boot(node: Node, script: str) -> None:

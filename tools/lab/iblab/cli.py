@@ -101,10 +101,9 @@ def check_up_options(options: argparse.Namespace) -> None:
     if options.stock_module and "mixed" not in (options.target,
                                                 options.initiator):
         raise LabError("--stock-module needs a node on the mixed stack")
-    if options.initiator == "none" and max(
-            options.initiators, options.adapters, options.ports) > 1:
-        raise LabError("--initiator none leaves one bare cable, so it does "
-                       "not go with --initiators, --adapters or --ports")
+    if options.initiator == "none" and options.initiators > 1:
+        raise LabError("--initiator none leaves the cables bare, so it does "
+                       "not go with --initiators")
     if options.ports > 1 and options.hca == "sinai":
         raise LabError("sinai has one port; --ports 2 needs another --hca")
     if options.hidden_memory and options.hca not in hardware.WITH_MEMORY:

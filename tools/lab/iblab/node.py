@@ -126,12 +126,12 @@ class Node:
         raise LabError(f"the {self.name} has stopped:\n{self.last_words()}")
 
     @contextmanager
-    def cable(self) -> Iterator[socket.socket]:
-        """The loose end of the cable, under `lab up --initiator none`."""
-        if not self.file("cable").exists():
+    def cable(self, number: int = 1) -> Iterator[socket.socket]:
+        """The loose end of a cable, under `lab up --initiator none`."""
+        if not self.file(f"cable{number}").exists():
             raise LabError(f"the {self.name}'s cable has no loose end; use "
                            "'lab up --initiator none'")
-        with self.connect("cable") as loan:
+        with self.connect(f"cable{number}") as loan:
             loan.settimeout(MONITOR_SECONDS)
             try:
                 _, (descriptor,), _, _ = socket.recv_fds(loan, 1, 1)

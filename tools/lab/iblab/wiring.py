@@ -30,6 +30,13 @@ def infiniband(folder: Path, model: Path, ports: int) -> list[socket.socket]:
                 (model / "switch", f"{SWITCH_GUID:x}"))
 
 
+def bare_cables(count: int) -> tuple[list[socket.socket], list[socket.socket]]:
+    """The near ends, and the far ends."""
+    pairs = [socket.socketpair(type=socket.SOCK_SEQPACKET)
+             for _ in range(count)]
+    return [near for near, _ in pairs], [far for _, far in pairs]
+
+
 def ethernet(folder: Path, guests: int) -> list[socket.socket]:
     return join(folder, guests, socket.SOCK_DGRAM,
                 ("/usr/bin/python3", Path(__file__).with_name("hub.py")))
