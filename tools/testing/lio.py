@@ -17,9 +17,16 @@ def portal_group(node: Node) -> str:
         for port in {ROOT}/srpt/0x*; do
             [ ! -d "$port" ] || {{ echo "${{port##*/0x}}"; exit; }}
         done
-        read -r gid <"$(echo /sys/class/infiniband/*/ports/1/gids/0)"
+        set -- /sys/class/infiniband/*/ports/1/gids/0
+        read -r gid <"$1"
         echo "$gid" """)
     return f"{ROOT}/srpt/0x{name.replace(':', '')}/tpgt_1"
+
+
+def group_of(node: Node) -> str:
+    """The portal group of the node's port, in a lab that has several"""
+    name = node.port_attribute("gids/0").replace(":", "")
+    return f"{ROOT}/srpt/0x{name}/tpgt_1"
 
 
 def export(node: Node, *, size: int = DISK_SIZE, **attributes: int) -> None:

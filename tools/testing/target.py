@@ -10,6 +10,9 @@ CHANNELS = "/sys/kernel/ib_srpt"
 # What the kernel warns of when a busy host keeps the guest waiting
 SLOW_HOST = "hrtimer: interrupt took"
 
+# The system call behind "reboot -f"
+RESTART = "python3 -Sc 'import ctypes; ctypes.CDLL(None).reboot(0x1234567)'"
+
 
 class KernelLog:
     """What the target's kernel logs from now on."""

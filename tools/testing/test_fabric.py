@@ -319,8 +319,6 @@ class Nexus:
 
 @pytest.fixture
 def rivals(lab, pairs):
-    # LIO refuses to register without it, and Debian does not make it.
-    lab.target.run("mkdir -p /etc/rtslib-fb-target/pr")
     fabric.export(pairs[:2], ONE_DISK)
     return map(Nexus, pairs[:2])
 

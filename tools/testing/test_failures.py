@@ -78,6 +78,15 @@ def test_target_attaches_to_a_restarted_adapter_after_a_failure(bench):
     bench.connect()
 
 
+def test_port_serves_although_discovery_cannot_start(bench, console):
+    bench.node.run("modprobe -a ib_mthca ib_cm")
+    bench.node.fault("fail-command", "SET_IB")
+    bench.serve()
+    console.wait_for("port 1: device management is now offered")
+    assert "port 1: cannot offer device management: -EIO" in console.text()
+    assert "could not attach" not in console.text()
+
+
 def test_add_one_falls_back_on_an_adapter_without_srqs(bench, console):
     bench.node.fault("no-srq")
     bench.serve(use_srq=1)

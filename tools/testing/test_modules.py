@@ -146,9 +146,11 @@ def test_attach_unwinds_from_every_command(lab, log, no_link):
         lab.target.run("modprobe ib_srpt use_srq=1")
         steps.add(re.search("ib_srpt: mthca0: cannot (.*): -EIO",
                             log.text())[1])
+        wait_for("the step to be tried again", lambda: re.search(
+            "ib_srpt has attached now|management is now offered", log.text()))
+        lab.target.run("rmmod ib_srpt")
         for name in ("live_objects", "mapped_pages"):
             assert lab.target.counters()[name] == idle[name]
-        lab.target.run("rmmod ib_srpt")
     assert steps == {"allocate a protection domain and its memory key",
                      "create the shared receive queue",
                      "offer device management"}

@@ -12,7 +12,7 @@ import pytest
 import peer_rig
 import target
 from harness import wait_for
-from peer import GUID, LoginRejected, cm, iu, mad, rc
+from peer import GUID, LoginRejected, cm, iu, mad
 from peer.memory import BASE, Descriptor
 from peer_rig import Rig, verify
 
@@ -262,7 +262,7 @@ def test_mutated_requests_get_a_response_or_a_disconnect(rig, count):
 
 
 def test_data_beyond_the_limit_is_turned_away_until_there_is_room(rig):
-    hoarders = [log_in(rig, terms=PATIENT) for _ in range(2)]
+    hoarder = log_in(rig, terms=PATIENT)
     modest = log_in(rig)
 
     def hoard(channel, count, kib):
@@ -270,39 +270,27 @@ def test_data_beyond_the_limit_is_turned_away_until_there_is_room(rig):
         return [channel.submit(iu.write(0, 2 * kib), data_out=bytes(kib << 10))
                 for _ in range(count)]
 
-    # The sizes give one outcome, whatever share of its quarter the pool has.
     log = rig.log()
     with rig.parameter("max_data_mb", 1):
-        first = hoard(hoarders[0], 3, 288)
-        log.wait_for("max_data_mb is reached")
+        first = hoard(hoarder, 3, 288)
+        log.wait_for("its commands for this backstore hold half")
 
-        # One channel cannot take it all, but two can.
-        second = hoard(hoarders[1], 1, 160)
-        hoarders[1].wait("an RDMA read", lambda: any(
-            packet.opcode == rc.READ_REQUEST
-            for packet in hoarders[1].qp.ignored))
+        # The share is the initiator's, whichever channel it uses.
         busy = modest.finish(modest.submit(iu.read(0, 640), data_in=320 << 10))
         assert (busy.status, busy.residual_in) == (iu.BUSY, 320 << 10)
         verify(modest, 4096)
 
-        for channel in hoarders:
-            channel.qp.resume()
-        assert [hoarders[0].finish(write).status for write in first] == [
+        hoarder.qp.resume()
+        assert [hoarder.finish(write).status for write in first] == [
             iu.GOOD, iu.GOOD, iu.TASK_SET_FULL]
-        assert hoarders[1].finish(second[0]).is_good
 
+        # The pool has no room for this.
         data = random.randbytes(MIB + iu.BLOCK)
-        modest.write(0, data)
-        assert modest.read(0, len(data) // iu.BLOCK) == data
-
-    # With no room in the pool, a table gets memory of its own.  A command may
-    # have to be repeated, as the one before it counts until it is released.
-    with rig.parameter("max_data_mb", 0):
-        data = random.randbytes(128 * iu.BLOCK)
         modest.write(0, data, fragments=300, inside=0)
-        assert modest.read(0, 128, fragments=300, inside=0) == data
+        assert modest.read(0, len(data) // iu.BLOCK, fragments=300,
+                           inside=0) == data
 
-    for channel in (*hoarders, modest):
+    for channel in (hoarder, modest):
         channel.log_out()
 
 
@@ -364,8 +352,10 @@ def test_flood_of_logins_stops_at_the_limit(rig):
 def test_default_limit_on_channels_leaves_memory_to_spare(rig):
     limit = int(rig.node.output(f"cat {peer_rig.PARAMETERS}/max_channels"))
     before = rig.available_kib()
-    accepted = flood_with_logins(rig, limit + 20, iu_size=8276, immediate=True,
-                                 terms=cm.Terms(cm_timeout=24))
+    with rig.parameter("max_initiator_channels", 2 * limit):
+        accepted = flood_with_logins(rig, limit + 20, iu_size=8276,
+                                     immediate=True,
+                                     terms=cm.Terms(cm_timeout=24))
     assert len(accepted) == limit - 1
     assert rig.available_kib() > before / 3
     for connection in accepted:

@@ -14,9 +14,9 @@ import lio
 import peer_rig
 import target
 from harness import LabError, wait_for
-from peer import GUID, LoginRejected, cm, iu, mad, rc
+from peer import GUID, LoginRejected, cm, iu, mad, rc, subnet
 from peer.memory import Descriptor
-from peer_rig import Rig, fall_silent_in_a_transfer, verify
+from peer_rig import PARAMETERS, Rig, fall_silent_in_a_transfer, verify
 
 LAB_OPTIONS = peer_rig.LAB_OPTIONS
 
@@ -25,9 +25,6 @@ MANY = 1000000
 CONTROLLER_PROFILE = mad.Mad(mad.DEVICE, mad.GET, 0x11, modifier=1)
 NEVER_GIVE_UP = cm.Terms(ack_timeout=0, cm_timeout=31)
 QUICK = cm.Terms(ack_timeout=15)
-
-# The system call behind "reboot -f"
-RESTART = "python3 -Sc 'import ctypes; ctypes.CDLL(None).reboot(0x1234567)'"
 
 
 @pytest.fixture(scope="module")
@@ -155,9 +152,95 @@ def test_restarted_initiator_gets_in_although_its_channels_fill_the_target(
     with rig.parameter("max_channels", 1):
         abandoned = rig.peer.log_in()
         with pytest.raises(LoginRejected):
-            rig.peer.log_in()
+            rig.peer.log_in(multichannel=True)
+        verify(abandoned)
+        verify(rig.peer.log_in())
         abandoned.wait_for_disconnect()
-        verify(wait_for("room for a channel", rig.try_login))
+
+
+def test_login_from_another_partition_replaces_no_channel(rig):
+    channel, mads = rig.peer.log_in(), rig.peer.mads
+    subnet.set_pkeys(mads, 0xffff, 0x8001)
+    wait_for("the new P_Key", lambda:
+             rig.node.port_attribute("pkeys/1") == "0x8001")
+    mads.pkey = 0x8001
+    try:
+        rig.peer.log_in().log_out()
+    finally:
+        mads.pkey = 0xffff
+        subnet.set_pkeys(mads, 0xffff)
+    verify(channel)
+
+
+def test_one_initiators_default_share_leaves_room_for_another(rig):
+    everyone, one = (int(rig.node.output(f"cat {PARAMETERS}/{name}"))
+                     for name in ("max_channels", "max_initiator_channels"))
+    assert everyone / 2 < one < everyone
+
+
+@pytest.mark.parametrize("name", ["max_channels", "max_initiator_channels",
+                                  "max_data_mb"])
+def test_limit_that_would_stop_service_is_refused(rig, name):
+    log, path = rig.log(), f"{PARAMETERS}/{name}"
+    before = rig.node.output(f"cat {path}")
+    for bad in ("0", "-1", "many"):
+        assert not rig.node.succeeds(f"echo {bad} >{path}")
+        assert f'{name} must be a number from 1 to 2147483647, not "{bad}"' \
+            in log.text()
+    assert rig.node.output(f"cat {path}") == before
+
+
+def test_request_size_has_a_limit_and_zero_loads_the_default(rig):
+    lio.unexport(rig.node)
+    rig.node.run("rmmod ib_srpt")
+    log = rig.log()
+    assert not rig.node.succeeds("modprobe ib_srpt srp_max_req_size=262145")
+    assert "it must be from 996 to 262144" in log.text()
+    rig.node.run("modprobe ib_srpt max_channels=0 max_data_mb=0")
+    lio.export(rig.node)
+    verify(rig.peer.log_in())
+
+
+def test_smallest_response_size_holds_the_sense_code(rig):
+    with rig.attribute("srp_max_rsp_size", 40):
+        channel = rig.peer.log_in()
+    assert channel.finish(channel.submit(b"\x1f")).sense_code == (5, 0x20, 0)
+
+
+def test_second_name_of_a_port_has_its_own_flag_and_channels(rig):
+    channel = rig.peer.log_in()
+    guid = ":".join(re.findall("....", f"{rig.peer.target.port_guid:016x}"))
+    port, stranger = f"{target.FABRIC}/{guid}", 0x78 << 64 | GUID
+    acl = f"{port}/group/acls/0002:c902:0021:7b21"
+    rig.node.run(f"mkdir -p {acl}")
+
+    def provoke():
+        with pytest.raises(LoginRejected):
+            rig.peer.log_in(initiator_id=stranger)
+
+    assert "that has its ACL is not enabled" in rig.complaint_about(provoke)
+    rig.node.run(f"echo 1 >{port}/group/enable")
+    guest = rig.peer.log_in(initiator_id=stranger)
+    rig.node.run(f"echo 0 >{port}/group/enable")
+    guest.wait_for_disconnect()
+    rig.node.run(f"rmdir {acl} {port}/group {port}")
+    verify(channel)
+    verify(rig.peer.log_in())
+
+
+def test_disconnect_with_requests_outstanding_is_no_logout(rig):
+    log = rig.log()
+
+    def reason():
+        channel = rig.peer.log_in(terms=NEVER_GIVE_UP)
+        stuck_writes(channel, 1)
+        channel.wait("the fetch", lambda: read_requests(channel))
+        channel.log_out()
+        rig.close_channels()
+        return re.search("closed a channel of .*: (.*)", log.text())
+
+    assert wait_for("the rate limit to pass", reason)[1] == (
+        "the initiator disconnected with requests outstanding")
 
 
 @contextmanager
@@ -178,6 +261,43 @@ def test_login_needs_no_four_contiguous_pages(rig, either_queue, immediate):
     with no_four_contiguous_pages(rig):
         channel = rig.peer.log_in(iu_size=8276, immediate=immediate)
         verify(channel, immediate=immediate)
+
+
+@contextmanager
+def no_pages(rig):
+    """For the target's own allocations"""
+    start, size = (int(rig.node.output(
+        f"grep '^ib_srpt ' /proc/modules | cut -d ' ' -f {field}"), 0)
+        for field in (6, 2))
+    knobs = "cd /sys/kernel/debug/fail_page_alloc"
+    rig.node.run(f"""{knobs}; echo 0 >min-order; echo 0 >verbose
+        echo N >ignore-gfp-wait; echo N >ignore-gfp-highmem
+        echo {start:#x} >require-start; echo {start + size:#x} >require-end
+        echo 8 >stacktrace-depth; echo -1 >times; echo 100 >probability""")
+    try:
+        yield
+    finally:
+        rig.node.run(f"""{knobs}; echo 0 >probability
+            echo 0 >require-start; echo 0xffffffffffffffff >require-end""")
+
+
+@pytest.mark.parametrize("writing", [False, True], ids=["read", "write"])
+def test_shortage_of_buffers_is_busy_before_the_command_runs(rig, writing):
+    channel = rig.peer.log_in()
+    channel.write(0, bytes(512))
+    options = {"data_out": b"x" * 65536} if writing else {"data_in": 65536}
+
+    def provoke():
+        with no_pages(rig):
+            command = channel.submit(
+                (iu.write if writing else iu.read)(0, 128), **options)
+            assert channel.finish(command).status == iu.BUSY
+        assert command.moved == 0
+        return "must repeat a command for LUN 0: memory is short" in log.text()
+
+    log = rig.log()
+    wait_for("the rate limit to pass", provoke)
+    assert channel.read(0, 1) == bytes(512)
 
 
 @pytest.mark.parametrize("slots, depth", [
@@ -316,6 +436,13 @@ def test_cdb_of_32_bytes(rig):
     assert channel.read(0, 4) == bytes(512) + 2 * block + bytes(512)
 
 
+def wait_until_handled(rig, channel):
+    """Requests are handled in order, so refusing one more shows that."""
+    channel.submit(b"\x1f")
+    wait_for("the requests to be handled",
+             lambda: channel_files(rig)["errors"] == "1")
+
+
 def stuck_writes(channel, count, **options):
     """Writes to blocks 0 to count - 1 that wait for their data."""
     channel.qp.packets_to_live = 0
@@ -332,14 +459,9 @@ def test_nothing_of_an_aborted_command_follows_the_answer(
         rig, function, aborted, table):
     channel = rig.peer.log_in(terms=NEVER_GIVE_UP)
     channel.write(0, bytes(8 * iu.BLOCK))
-    log = rig.log()
     writes = stuck_writes(channel, 8, **table)
     request = channel.manage(function, writes[0].tag)
-    # LIO tells of each abort. A reset shows only in its worker's stack.
-    wait_for("LIO to mark the commands", lambda: rig.node.succeeds(
-        "grep -qs target_put_cmd_and_wait /proc/[0-9]*/stack")
-        if function == iu.LUN_RESET
-        else log.text().count("Found referenced") == aborted)
+    wait_until_handled(rig, channel)
 
     # As Linux does, take the buffers away the moment that the answer comes.
     def deliver(unit):
@@ -360,26 +482,20 @@ def test_nothing_of_an_aborted_command_follows_the_answer(
     assert channel_files(rig)["aborted"] == str(aborted)
 
 
-def test_task_set_is_that_of_one_channel(rig):
-    busy, other = (rig.peer.log_in(multichannel=True, terms=NEVER_GIVE_UP)
-                   for _ in range(2))
-    busy.write(0, bytes(iu.BLOCK))
-    writes = stuck_writes(busy, 2)
-    busy.wait("RDMA reads", lambda: len(read_requests(busy)) == 2)
-    assert other.finish(other.manage(iu.ABORT_TASK_SET)).data == bytes(4)
-    assert other.finish(other.manage(iu.ABORT_TASK_SET, lun=9)).data[3] == 5
+def test_functions_that_cannot_be_done_say_so(rig):
+    channel = rig.peer.log_in()
+    assert channel.finish(channel.manage(iu.ABORT_TASK_SET)).data == bytes(4)
+    assert channel.finish(channel.manage(iu.ABORT_TASK_SET,
+                                         lun=9)).data[3] == 5
     for function in (iu.CLEAR_TASK_SET, iu.CLEAR_ACA):
-        assert other.finish(other.manage(function)).data[3] == 4
-    busy.qp.resume()
-    assert all(busy.finish(write).is_good for write in writes)
+        assert channel.finish(channel.manage(function)).data[3] == 4
 
 
 def test_closing_in_the_middle_of_aborting_a_task_set(rig):
     channel = rig.peer.log_in(terms=NEVER_GIVE_UP)
-    log = rig.log()
     stuck_writes(channel, 4)
     channel.manage(iu.ABORT_TASK_SET)
-    log.wait_for("Found referenced")
+    wait_until_handled(rig, channel)
     rig.close_channels()
     channel.wait_for_disconnect()
 
@@ -626,7 +742,7 @@ def test_reboot_disconnects_every_initiator(shared_rig):
     fall_silent_in_a_transfer(stuck)
 
     with pytest.raises(LabError, match="has stopped"):
-        shared_rig.node.run(RESTART)
+        shared_rig.node.run(target.RESTART)
     for channel in (idle, stuck, unconfirmed):
         channel.wait_for_disconnect()
     assert idle.connection.got_dreq and stuck.connection.got_dreq

@@ -95,13 +95,16 @@ def test_sessions_come_back_after_a_forced_close_and_a_new_device(lab, log):
     assert "the adapter is going away" in log.text()
 
 
-def test_acl_under_a_guid_is_the_address_that_was_called(lab, log):
+def test_acl_under_a_guid_is_the_initiators_address(lab, log):
     digits = srp.port_gid(lab.target)[16:]
     port = f"{FABRIC}/" + ":".join(digits[at:at + 4] for at in (0, 4, 8, 12))
-    lab.target.run(f"mkdir -p {port}/group/acls/192.0.2.2")
+    lab.target.run(f"mkdir -p {port}/group/acls/{ADDRESS}\n"
+                   f"echo 1 >{port}/group/enable")
     try:
+        assert f'the ACL "{ADDRESS}" names this machine' in log.text()
         assert_refused(lab, "initiator_ext=77")
-        lab.target.run(f"mkdir {port}/group/acls/{ADDRESS}")
+        assert '"mkdir acls/192.0.2.2" admits it' in log.text()
+        lab.target.run(f"mkdir {port}/group/acls/192.0.2.2")
         guid = lab.target.output(
             "cat /sys/module/ib_srpt/parameters/srpt_service_guid")[2:]
         srp.log_in(lab, "initiator_ext=77", luns=0, target=(
@@ -125,5 +128,5 @@ def test_iwarp_device_is_declined(boot):
     log = target.KernelLog(lab)
     lab.target.run("""modprobe -a ib_srpt siw
         rdma link add siw0 type siw netdev lo""")
-    assert "siw0: not used, because port 1 is iWARP" in log.text()
+    assert "siw0: port 1 is not used, because it is iWARP" in log.text()
     assert not lab.target.succeeds(f"mkdir -p {lio.portal_group(lab.target)}")

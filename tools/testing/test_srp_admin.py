@@ -134,6 +134,23 @@ def test_read_only_mapping_refuses_writes(lab, log):
     assert lab.target.output("cksum </tmp/protected") == content
 
 
+def test_sg_xcopy_needs_a_writable_destination(lab, log):
+    srp.export(lab, {"fileio/source": "/tmp/source 1M",
+                     "fileio/copy": "/tmp/copy 1M"})
+    lab.target.run("head -c 1M /dev/urandom 1<>/tmp/source")
+    source, copy = srp.log_in(lab, luns=2).disks
+    command = f"sg_xcopy --on_src if={source} of={copy} bs=512 count=2048"
+
+    target.set_attribute(lab, "acls/*/lun_1/write_protect", 1)
+    assert not lab.initiator.succeeds(command)
+    assert "it could change a read-only LUN" in log.text()
+    lab.target.run("cmp -n 1M /tmp/copy /dev/zero")
+
+    target.set_attribute(lab, "acls/*/lun_1/write_protect", 0)
+    lab.initiator.run(command)
+    lab.target.run("cmp /tmp/source /tmp/copy")
+
+
 def test_saveconfig_clearconfig_and_restoreconfig_round_trip(lab, log):
     srp.export(lab, {"fileio/file": "/tmp/kept 4M", **RAMDISK}, attributes={
         "srp_max_rdma_size": 1 << 20, "srp_max_rsp_size": 512,

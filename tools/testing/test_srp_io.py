@@ -222,14 +222,36 @@ def test_abort_returns_the_commands_credit(lab, log_in):
     with ThreadPoolExecutor() as pool:
         try:
             reader = stall_a_read(lab, pool, disk)
-            log.wait_for("ABORT_TASK: Found referenced")
+            wait_for("the read to be aborted", lambda: lab.target.succeeds(
+                f"grep -qvx 0 {target.CHANNELS}/*/aborted"))
         finally:
             lab.target.run("dmsetup resume --noudevsync slow")
         assert reader.result() == expected
 
-    assert "TMR_FUNCTION_COMPLETE" in log.text()
     assert "closed a channel" not in log.text()
     assert_credits_return(lab, session)
+
+
+def test_initiator_recovers_around_a_write_that_stays_stuck(lab, log_in):
+    _, stuck, healthy = log_in().disks
+    lab.initiator.run(f"echo 2 >/sys/block/{stuck[5:]}/device/timeout")
+    first = target.channels(lab)
+
+    def has_reconnected():
+        now = target.channels(lab)
+        return len(now) == len(first) and not set(now) & set(first)
+
+    with ThreadPoolExecutor() as pool:
+        lab.target.run("dmsetup suspend --noudevsync slow")
+        try:
+            pool.submit(lab.initiator.succeeds,
+                        f"dd if=/dev/zero of={stuck} bs=4k count=1 "
+                        "oflag=direct")
+            wait_for("the error handler to log in again", has_reconnected, 120)
+            srp.verify(lab.initiator, healthy, size=MIB)
+        finally:
+            lab.target.run("dmsetup resume --noudevsync slow")
+    srp.verify(lab.initiator, stuck, size=MIB)
 
 
 def test_lun_reset_under_load(lab, log_in):

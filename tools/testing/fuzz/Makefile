@@ -25,7 +25,7 @@ all: $(TARGETS)
 
 $(O)/mad: $(STACK)/core/mad/parse.c $(STACK)/core/mad/route.c
 $(O)/cm: $(STACK)/core/cm/parse.c
-$(O)/srp: $(STACK)/ulp/srpt/iu.c
+$(O)/srp: $(STACK)/ulp/srpt/cdb.c $(STACK)/ulp/srpt/iu.c
 
 $(TARGETS): $(O)/%: %.c fuzz.c $(HEADERS) Makefile | $(REPLACED)
 	clang $(FLAGS) -o $@ $(filter %.c,$^)

@@ -4,6 +4,7 @@
  * the unit cannot be read (two), and what can.
  */
 
+#include "ulp/srpt/cdb.h"
 #include "ulp/srpt/iu.h"
 #include "fuzz.h"
 
@@ -56,16 +57,23 @@ static void check_accepted(const struct srpt_iu *iu, const struct srpt_transfer 
 	}
 }
 
-static void check_direction(const struct srpt_iu *iu, const struct srpt_transfer *data)
+static void check_cdb(const struct srpt_iu *iu, bool is_disk)
 {
-	const char *fault = srpt_check_direction(iu->bytes, data);
-	u8 operation = ((u8 *)iu->bytes)[CDB];
+	unsigned int direction = SRPT_CDB_NO_DATA | SRPT_CDB_DATA_IN | SRPT_CDB_DATA_OUT;
+	size_t len = iu->visible - CDB;
+	struct srpt_cdb cdb;
+	u8 bytes[32] = {};
 
-	note_verdict(fault);
-	if (operation == READ_10)
-		assert(!fault == (data->dir != DMA_TO_DEVICE));
-	if (operation == WRITE_10)
-		assert(!fault == (data->dir != DMA_FROM_DEVICE));
+	memcpy(bytes, iu->bytes + CDB, len < sizeof(bytes) ? len : sizeof(bytes));
+	srpt_decode_cdb(bytes, is_disk, &cdb);
+	direction &= cdb.traits;
+	assert(!(direction & (direction - 1)));
+	/* Only a transfer of no blocks both writes and has no extent. */
+	assert(cdb.extent.blocks || cdb.traits & (SRPT_CDB_NO_WRITE | SRPT_CDB_BLOCKS));
+	if (bytes[0] == READ_10)
+		assert(direction == SRPT_CDB_DATA_IN);
+	if (bytes[0] == WRITE_10)
+		assert(direction == SRPT_CDB_DATA_OUT && !(cdb.traits & SRPT_CDB_NO_WRITE));
 }
 
 int LLVMFuzzerTestOneInput(const u8 *input, size_t size)
@@ -89,7 +97,8 @@ int LLVMFuzzerTestOneInput(const u8 *input, size_t size)
 	assert(!memcmp(iu.bytes, input + OPTIONS, size));
 	if (!fault) {
 		check_accepted(&iu, &data);
-		check_direction(&iu, &data);
+		check_cdb(&iu, true);
+		check_cdb(&iu, false);
 	}
 	free(iu.bytes);
 	return 0;

@@ -15,7 +15,7 @@ from .tally import Tally
 ANY_COMPLAINT = (r"(?im)^(?!.*(probe with driver|srpt_add_one.* failed))"
                  r".*(fail|error|abort|returned|couldn't|unable|reject)")
 
-CLIENT_FAILED = "could not attach"
+TRIED_AGAIN = "could not attach|cannot offer device management"
 
 SETBACKS = (LabError, PeerError, AssertionError)
 
@@ -99,8 +99,8 @@ class Sweep:
             worked = self.phase.has_worked()
             self.logs.append(console.text())
             must_log = not worked or bool(place and fault.is_always_logged)
-            # Our core tries such a client again, and may have done so by now.
-            if self.rig.is_ours and CLIENT_FAILED in self.logs[-1]:
+            # Our stack tries these again, and may have done so by now.
+            if self.rig.is_ours and re.search(TRIED_AGAIN, self.logs[-1]):
                 must_log = True
                 worked = wait_for("the client to attach by itself",
                                   self.phase.has_worked)

@@ -3,6 +3,7 @@
 
 #include <linux/unaligned.h>
 
+#include "ulp/srpt/cdb.c"
 #include "ulp/srpt/iu.c"
 #include "support.h"
 
@@ -171,21 +172,53 @@ static void cdb_is_longer_than_its_room(struct kunit *test)
 	KUNIT_EXPECT_FALSE(test, accepted(unit));
 }
 
-static bool direction_fits(struct kunit *test, u8 operation, u8 format)
+static void expect_cdb(struct kunit *test, const u8 *bytes, unsigned int traits, u64 lba,
+		       u64 blocks)
 {
-	struct unit *unit = direct(test, format, 512);
+	struct srpt_cdb cdb;
 
-	unit->bytes[32] = operation;
-	KUNIT_ASSERT_TRUE(test, accepted(unit));
-	return !srpt_check_direction((struct srp_cmd *)unit->bytes, &unit->data);
+	srpt_decode_cdb(bytes, true, &cdb);
+	KUNIT_EXPECT_EQ_MSG(test, cdb.traits, traits, "operation %#x", bytes[0]);
+	KUNIT_EXPECT_EQ_MSG(test, cdb.extent.lba, lba, "operation %#x", bytes[0]);
+	KUNIT_EXPECT_EQ_MSG(test, cdb.extent.blocks, blocks, "operation %#x", bytes[0]);
 }
 
-static void data_goes_the_wrong_way(struct kunit *test)
+#define CDB(...)	((const u8[32]) { __VA_ARGS__ })
+
+static void each_layout_of_a_cdb_is_read(struct kunit *test)
 {
-	KUNIT_EXPECT_TRUE(test, direction_fits(test, READ_10, IN(DIRECT)));
-	KUNIT_EXPECT_FALSE(test, direction_fits(test, READ_10, OUT(DIRECT)));
-	KUNIT_EXPECT_TRUE(test, direction_fits(test, WRITE_SAME_16, OUT(DIRECT)));
-	KUNIT_EXPECT_FALSE(test, direction_fits(test, WRITE_SAME_16, IN(DIRECT)));
+	expect_cdb(test, CDB(READ_6, 0xe1, 2, 3), READ_BLOCKS, 0x10203, 256);
+	expect_cdb(test, CDB(WRITE_10, 0, 1, 2, 3, 4, 9, 5, 6), WRITE_BLOCKS, 0x01020304, 0x506);
+	expect_cdb(test, CDB(READ_12, 0x20, [5] = 7, 1, 0, 0, 2), READ_BLOCKS | SRPT_CDB_PROTECT, 7,
+		   0x1000002);
+	expect_cdb(test, CDB(WRITE_16, 0, 1, [13] = 3), WRITE_BLOCKS, 1ULL << 56, 3);
+	expect_cdb(test, CDB(COMPARE_AND_WRITE, [9] = 4, 9, 9, 9, 1), WRITE_BLOCKS, 4, 1);
+	expect_cdb(test, CDB(VARIABLE_LENGTH_CMD, [9] = WRITE_SAME_32, [19] = 5, [31] = 6),
+		   FILL_BLOCKS, 5, 6);
+	expect_cdb(test, CDB(WRITE_SAME_16, 1), SRPT_CDB_NO_DATA | SRPT_CDB_SAME, 0, U64_MAX);
+	expect_cdb(test, CDB(INQUIRY), REPORT, 0, 0);
+	expect_cdb(test, CDB(FORMAT_UNIT), 0, 0, U64_MAX);
+}
+
+static void an_operation_depends_on_the_device(struct kunit *test)
+{
+	struct srpt_cdb cdb;
+
+	expect_cdb(test, CDB(UNMAP), SRPT_CDB_DATA_OUT, 0, U64_MAX);
+	srpt_decode_cdb(CDB(UNMAP), false, &cdb);
+	KUNIT_EXPECT_EQ(test, cdb.traits, SRPT_CDB_NO_WRITE);
+}
+
+static void extents_overlap(struct kunit *test)
+{
+	const struct srpt_extent eight = { 8, 8 }, none = { 10, 0 }, last = { U64_MAX - 1, 2 };
+
+	KUNIT_EXPECT_TRUE(test, srpt_extents_overlap(&eight, &(struct srpt_extent){ 15, 1 }));
+	KUNIT_EXPECT_TRUE(test, srpt_extents_overlap(&eight, &(struct srpt_extent){ 0, 9 }));
+	KUNIT_EXPECT_FALSE(test, srpt_extents_overlap(&eight, &(struct srpt_extent){ 16, 1 }));
+	KUNIT_EXPECT_FALSE(test, srpt_extents_overlap(&eight, &(struct srpt_extent){ 0, 8 }));
+	KUNIT_EXPECT_FALSE(test, srpt_extents_overlap(&eight, &none));
+	KUNIT_EXPECT_TRUE(test, srpt_extents_overlap(&last, &whole_medium));
 }
 
 static void each_byte_of_a_lun_counts(struct kunit *test)
@@ -203,7 +236,9 @@ static struct kunit_case srp_parse_cases[] = {
 	KUNIT_CASE(transfer_is_too_large),
 	KUNIT_CASE(unknown_format),
 	KUNIT_CASE(cdb_is_longer_than_its_room),
-	KUNIT_CASE(data_goes_the_wrong_way),
+	KUNIT_CASE(each_layout_of_a_cdb_is_read),
+	KUNIT_CASE(an_operation_depends_on_the_device),
+	KUNIT_CASE(extents_overlap),
 	KUNIT_CASE(each_byte_of_a_lun_counts),
 	{ }
 };

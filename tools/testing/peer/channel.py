@@ -22,7 +22,9 @@ class Command:
     tag: int
     data: bytearray = field(default_factory=bytearray, repr=False)
     buffers: list[Descriptor] = field(default_factory=list, repr=False)
+    table: Descriptor | None = None
     response: iu.Response | None = None
+    moved: int = 0  # by RDMA, once it has been answered
 
 
 class Channel:
@@ -75,8 +77,9 @@ class Channel:
     def forget(self, tag: int) -> Command:
         """From here on, RDMA for the command ends the connection."""
         command = self.pending.pop(tag)
-        for buffer in command.buffers:
-            self.memory.release(buffer)
+        command.moved = sum(map(self.memory.release, command.buffers))
+        if command.table:
+            self.memory.release(command.table)
         return command
 
     def wait(self, what: str, probe: Callable[[], T | None],
@@ -116,7 +119,7 @@ class Channel:
 
     def submit(self, cdb: bytes, *, data_out: bytes = b"", data_in: int = 0,
                fragments: int = 0, immediate: bool = False, lun: int = 0,
-               inside: int | None = None,
+               inside: int | None = None, attribute: int = iu.SIMPLE,
                timeout: float = PATIENCE) -> Command:
         """Start a command that writes data_out, or reads data_in bytes.
 
@@ -139,14 +142,14 @@ class Channel:
                 (iu.INDIRECT, iu.indirect(command.buffers)) if fragments
                 else (iu.DIRECT, iu.direct(command.buffers[0])))
             if inside is not None:
-                table = self.register_table(command.buffers)
-                descriptors = iu.external(table, len(view),
+                command.table = self.register_table(command.buffers)
+                descriptors = iu.external(command.table, len(view),
                                           command.buffers[:inside])
-                command.buffers.append(table)
 
         return self.start(command, iu.command(
-            command.tag, cdb, descriptors, data_out=form if data_out else 0,
-            data_in=0 if data_out else form, lun=lun,
+            command.tag, cdb[:16], cdb[16:] + descriptors,
+            extra_cdb=len(cdb[16:]), data_out=form if data_out else 0,
+            data_in=0 if data_out else form, lun=lun, attribute=attribute,
             count=fragments if inside is None else inside), timeout)
 
     def manage(self, function: int, task: int = 0, *, lun: int = 0,
@@ -175,17 +178,19 @@ class Channel:
 
     def write(self, lba: int, data: bytes, *, fragments: int = 0,
               immediate: bool = False, inside: int | None = None,
-              timeout: float = PATIENCE) -> None:
+              lun: int = 0, timeout: float = PATIENCE) -> None:
         self.transfer(lambda: self.submit(
             iu.write(lba, len(data) // iu.BLOCK), data_out=data,
-            fragments=fragments, immediate=immediate, inside=inside,
+            fragments=fragments, immediate=immediate, inside=inside, lun=lun,
             timeout=timeout), timeout)
 
     def read(self, lba: int, blocks: int, *, fragments: int = 0,
-             inside: int | None = None, timeout: float = PATIENCE) -> bytes:
+             inside: int | None = None, lun: int = 0,
+             timeout: float = PATIENCE) -> bytes:
         return self.transfer(lambda: self.submit(
             iu.read(lba, blocks), data_in=blocks * iu.BLOCK,
-            fragments=fragments, inside=inside, timeout=timeout), timeout)
+            fragments=fragments, inside=inside, lun=lun,
+            timeout=timeout), timeout)
 
     def log_out(self, timeout: float = 30) -> None:
         try:

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 from .errors import PeerError
 from .mad import CONNECTION, SEND, Mad, Management
-from .packet import DEFAULT_PKEY
 from .subnet import MTU_2048, PREFIX
 
 REQ, MRA, REJ, REP, RTU, DREQ, DREP = range(0x10, 0x17)
@@ -88,7 +87,7 @@ class Connection:
         return message(REQ, REQUEST.pack(
             self.local_id, service, guid, qpn << 8 | terms.rdma_reads, 0,
             terms.cm_timeout << 3,
-            psn << 8 | terms.cm_timeout << 3 | terms.retries, DEFAULT_PKEY,
+            psn << 8 | terms.cm_timeout << 3 | terms.retries, self.mads.pkey,
             terms.mtu << 4 | terms.rnr_retries, terms.cm_retries << 4,
             link.lid, link.target_lid, PREFIX, guid, PREFIX, port_guid,
             RATE_10_GBPS, terms.ack_timeout << 3) + private_data, self.tid)

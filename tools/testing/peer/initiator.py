@@ -20,7 +20,7 @@ IU_SIZE = 4148
 
 
 class Cabled(Protocol):
-    def cable(self) -> AbstractContextManager[socket.socket]: ...
+    def cable(self, number: int) -> AbstractContextManager[socket.socket]: ...
 
 
 class Peer:
@@ -29,14 +29,15 @@ class Peer:
         self.mads = Management(link)
         self.cm = cm.Manager(self.mads, GUID)
         self.target = subnet.Identity(0, 0)
+        self.service = 0  # if it is not this adapter's node GUID
         # The target may still hold connections of an earlier peer.
         self.qpns = itertools.count(random.randrange(2, 1 << 23))
 
     @classmethod
     @contextmanager
-    def attach(cls, node: Cabled) -> Iterator["Peer"]:
+    def attach(cls, node: Cabled, number: int = 1) -> Iterator["Peer"]:
         """Take a node's cable.  Leaving pulls it, with no logout."""
-        with node.cable() as cable:
+        with node.cable(number) as cable:
             peer = cls(Link(cable))
             peer.link.start()
             try:
@@ -54,7 +55,7 @@ class Peer:
                       initiator_id: int = GUID, target_id: int | None = None,
                       terms: cm.Terms = cm.Terms()) -> tuple[Channel, Mad]:
         """A channel that is not open yet, and the REQ that asks for it."""
-        service = self.target.node_guid
+        service = self.service or self.target.node_guid
         channel = Channel(self.cm.new_connection(), next(self.qpns), terms)
         login = iu.login(initiator_id.to_bytes(16, "big"),
                          service if target_id is None else target_id, iu_size,

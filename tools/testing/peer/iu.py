@@ -14,7 +14,12 @@ DIRECT, INDIRECT, IMMEDIATE = 1, 2, 3
 (NO_REASON, NO_RESOURCES, IU_TOO_LARGE, WRONG_TARGET, BAD_FORMAT,
  NO_MULTICHANNEL, CHANNEL_LIMIT) = range(0x10000, 0x10007)
 
+SIMPLE, HEAD_OF_QUEUE, ORDERED = 0, 1, 2
+DATA_OUT_OVERFLOW, DATA_OUT_UNDERFLOW = 0x04, 0x08
+DATA_IN_OVERFLOW, DATA_IN_UNDERFLOW = 0x10, 0x20
+
 GOOD, CHECK_CONDITION, BUSY, TASK_SET_FULL = 0, 2, 8, 0x28
+RESERVATION_CONFLICT, TASK_ABORTED = 0x18, 0x40
 ILLEGAL_REQUEST, UNIT_ATTENTION, ABORTED_COMMAND = 5, 6, 0xb
 
 BLOCK = 512
@@ -24,7 +29,7 @@ BOTH_FORMATS = 6
 
 LOGIN = struct.Struct(">B15xI4xHBxH2x16sQQ")
 GRANT = struct.Struct(">4xI8xIIxxB")
-COMMAND = struct.Struct(">B4xBBBQ4xH6x3xB16s")
+COMMAND = struct.Struct(">B4xBBBQ4xH6xxBxB16s")
 TASK = struct.Struct(">B7xQ4xH6x2xBxQ8x")
 RESPONSE = struct.Struct(">4xIQ2xBBIIII")
 DESCRIPTOR = struct.Struct(">QII")
@@ -91,11 +96,12 @@ def immediate(data: bytes, *, length: int | None = None) -> bytes:
 
 def command(tag: int, cdb: bytes, descriptors: bytes = b"", *,
             data_out: int = 0, data_in: int = 0, count: int = 0,
-            extra_cdb: int = 0, lun: int = 0) -> bytes:
+            extra_cdb: int = 0, lun: int = 0,
+            attribute: int = SIMPLE) -> bytes:
     """data_out and data_in are formats; count is of a table's entries."""
     return COMMAND.pack(CMD, data_out << 4 | data_in, count if data_out else 0,
-                        count if data_in else 0, tag, lun, extra_cdb,
-                        cdb) + descriptors
+                        count if data_in else 0, tag, lun, attribute,
+                        extra_cdb, cdb) + descriptors
 
 
 def task_management(tag: int, function: int, task: int = 0,

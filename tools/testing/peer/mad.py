@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Callable
 
 from .link import Link
-from .packet import PERMISSIVE_LID, UD_SEND, Packet
+from .packet import DEFAULT_PKEY, PERMISSIVE_LID, UD_SEND, Packet
 
 SUBNET, PERFORMANCE, DEVICE, CONNECTION, DIRECTED = 1, 4, 6, 7, 0x81
 GET, SET, SEND, TRAP, TRAP_REPRESS, RESPONSE = 1, 2, 3, 5, 7, 0x80
@@ -62,6 +62,7 @@ class Management:
         self.tids = itertools.count(random.getrandbits(62))
         self.handlers: dict[int, Callable[[Mad], None]] = {}  # by class
         self.responses: dict[int, Mad] = {}  # by transaction ID
+        self.pkey = DEFAULT_PKEY
         link.endpoints[0] = link.endpoints[1] = self
 
     def send_bytes(self, data: bytes, qpn: int = 1,
@@ -70,7 +71,8 @@ class Management:
         lids = ((PERMISSIVE_LID, PERMISSIVE_LID) if directed
                 else (self.link.target_lid, self.link.lid))
         self.link.send(Packet(UD_SEND, *lids, qpn,
-                              DETH.pack(qpn * GSI_QKEY, qpn) + data))
+                              DETH.pack(qpn * GSI_QKEY, qpn) + data,
+                              pkey=self.pkey))
 
     def send(self, mad: Mad) -> None:
         self.send_bytes(mad.pack(),

@@ -15,10 +15,11 @@ class Descriptor:
     length: int
 
 
-@dataclass(frozen=True)
+@dataclass
 class Region:
     view: memoryview
     writable: bool
+    reached: int = 0  # by the target's RDMA
 
 
 class Memory:
@@ -31,8 +32,10 @@ class Memory:
         self.regions[key] = Region(view, writable)
         return Descriptor(BASE, key, len(view))
 
-    def release(self, descriptor: Descriptor) -> None:
-        self.regions.pop(descriptor.key, None)
+    def release(self, descriptor: Descriptor) -> int:
+        """Returns how many of its bytes the target has moved."""
+        region = self.regions.pop(descriptor.key, None)
+        return region.reached if region else 0
 
     def find(self, wanted: Descriptor, writing: bool) -> memoryview | None:
         """The bytes that an RDMA request names, if it has a right to them."""
@@ -43,4 +46,5 @@ class Memory:
         if (not region or region.writable != writing
                 or not 0 <= start <= len(region.view) - wanted.length):
             return None
+        region.reached = max(region.reached, start + wanted.length)
         return region.view[start:start + wanted.length]

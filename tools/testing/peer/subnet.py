@@ -9,7 +9,7 @@ from .errors import PeerError
 from .mad import DIRECTED, GET, SET, Mad, Management
 from .packet import PERMISSIVE_LID
 
-NODE_INFO, PORT_INFO = 0x11, 0x15
+NODE_INFO, PORT_INFO, PKEY_TABLE = 0x11, 0x15, 0x16
 INIT, ARMED, ACTIVE = 2, 3, 4
 PREFIX = 0xfe80 << 48
 
@@ -41,6 +41,11 @@ def ask(mads: Management, method: int, attribute: int, deadline: float,
         raise Refused(f"attribute {attribute:#x} drew status "
                       f"{answer.status & STATUS_MASK:#x}")
     return answer.data[:64]
+
+
+def set_pkeys(mads: Management, *pkeys: int, timeout: float = 30) -> None:
+    ask(mads, SET, PKEY_TABLE, time.monotonic() + timeout,
+        struct.pack(f">{len(pkeys)}H", *pkeys))
 
 
 def state_of(port_info: bytes) -> int:

@@ -38,7 +38,7 @@ static int start_adapter(struct mthca_slot *slot)
 	return 0;
 }
 
-/* Waits for the clients, and they may wait for storage. Returns whether there was an adapter. */
+/* Waits for the clients to detach. Returns whether there was an adapter. */
 static bool stop_adapter(struct mthca_slot *slot, bool only_if_halted)
 {
 	struct mthca_dev *dev = NULL;

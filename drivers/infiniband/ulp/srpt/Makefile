@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 obj-$(CONFIG_IBSTACK_SRPT) += ib_srpt.o
-ib_srpt-y := acl.o buffer.o channel.o command.o configfs.o device.o disconnect.o discovery.o iu.o login.o \
-	     main.o names.o quota.o recv.o response.o send.o sysfs.o table.o task.o trace.o \
+ib_srpt-y := abort.o acl.o backstore.o buffer.o cdb.o channel.o command.o command_pool.o \
+	     configfs.o device.o disconnect.o discovery.o iu.o lio.o login.o lun_queue.o main.o \
+	     names.o quota.o recv.o release.o response.o send.o sysfs.o table.o task.o trace.o \
 	     transport_ib.o
 
 CFLAGS_trace.o := -I$(src)

@@ -7,52 +7,68 @@
 
 #define DEFAULT_SUBNET_PREFIX	cpu_to_be64(0xfe80000000000000)
 
-static struct se_session *try_acl(struct srpt_channel *ch, struct srpt_tpg *tpg, const char *name)
+static int try_acl(struct srpt_channel *ch, struct srpt_tpg *tpg, const char *name)
 {
 	struct se_session *session;
 
 	session = target_setup_session(&tpg->se, 0, 0, TARGET_PROT_NORMAL, name, ch, NULL);
-	if (IS_ERR(session) || target_tpg_has_node_acl(&tpg->se, name))
-		return session;
+	if (IS_ERR(session))
+		return PTR_ERR(session);
 
 	/* The ACL is being removed, and LIO may have missed this session when it closed them. */
-	target_remove_session(session);
-	return ERR_PTR(-EACCES);
+	if (!target_tpg_has_node_acl(&tpg->se, name)) {
+		target_remove_session(session);
+		return -EACCES;
+	}
+	ch->session = session;
+	ch->tpg = tpg;
+	return 0;
 }
 
 /* Tries the names that an ACL can have for this login, in the order in which they count. */
-struct se_session *srpt_open_session(struct srpt_channel *ch, const struct srpt_login *login,
-				     struct srpt_target *target)
+int srpt_open_session(struct srpt_channel *ch, const struct srpt_login *login)
 {
-	struct se_session *session = ERR_PTR(-EACCES);
 	char name[SRPT_NAME_SIZE];
 	struct srpt_tpg *tpg;
+	int err = -EACCES;
 
-	list_for_each_entry(tpg, &target->tpgs, node)
-		if (tpg->under_guid && session == ERR_PTR(-EACCES))
-			session = try_acl(ch, tpg, login->name_under_guid);
+	lockdep_assert_held(&srpt_mutex);
+	list_for_each_entry(tpg, &ch->target->tpgs, node)
+		if (tpg->enabled && tpg->under_guid && err == -EACCES)
+			err = try_acl(ch, tpg, login->name_under_guid);
 
 	srpt_spell_id(name, ch->initiator_id);
-	list_for_each_entry(tpg, &target->tpgs, node) {
-		if (!tpg->under_guid && session == ERR_PTR(-EACCES))
-			session = try_acl(ch, tpg, name);
-		if (!tpg->under_guid && session == ERR_PTR(-EACCES))
-			session = try_acl(ch, tpg, name + strlen("0x"));
+	list_for_each_entry(tpg, &ch->target->tpgs, node) {
+		if (!tpg->enabled || tpg->under_guid)
+			continue;
+		if (err == -EACCES)
+			err = try_acl(ch, tpg, name);
+		if (err == -EACCES)
+			err = try_acl(ch, tpg, name + strlen("0x"));
 	}
-	return session;
+	return err;
+}
+
+/* The portal group, enabled or not, that has an ACL of this name, with or without its 0x */
+struct srpt_tpg *srpt_find_acl(struct srpt_target *target, bool under_guid, const char *name)
+{
+	const char *digits = name + str_has_prefix(name, "0x");
+	struct srpt_tpg *tpg;
+
+	lockdep_assert_held(&srpt_mutex);
+	list_for_each_entry(tpg, &target->tpgs, node)
+		if (tpg->under_guid == under_guid && (target_tpg_has_node_acl(&tpg->se, name) ||
+						      target_tpg_has_node_acl(&tpg->se, digits)))
+			return tpg;
+	return NULL;
 }
 
 static bool has_acl_for(struct srpt_target *target, const union ib_gid *gid)
 {
 	char name[SRPT_NAME_SIZE];
-	struct srpt_tpg *tpg;
 
 	srpt_spell_id(name, gid->raw);
-	list_for_each_entry(tpg, &target->tpgs, node)
-		if (target_tpg_has_node_acl(&tpg->se, name) ||
-		    target_tpg_has_node_acl(&tpg->se, name + strlen("0x")))
-			return true;
-	return false;
+	return srpt_find_acl(target, false, name);
 }
 
 /* Whether an ACL has the initiator's GID for a name: @gid, with the present or default prefix. */
@@ -89,7 +105,10 @@ static ssize_t srpt_acl_info_show(struct config_item *item, char *page)
 	seq_buf_init(&text, page, PAGE_SIZE);
 	guard(mutex)(&srpt_mutex);
 	list_for_each_entry(ch, &srpt_channels, node) {
-		if (READ_ONCE(ch->state) == SRPT_CHANNEL_CLOSING || ch->session->se_node_acl != acl)
+		enum srpt_channel_state state = READ_ONCE(ch->state);
+
+		if (state == SRPT_CHANNEL_PREPARING || state == SRPT_CHANNEL_CLOSING ||
+		    ch->session->se_node_acl != acl)
 			continue;
 		if (!whole)
 			describe_session(&text, acl, ch);

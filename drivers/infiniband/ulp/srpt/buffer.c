@@ -1,34 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Data buffers that stay mapped between commands. Each channel keeps its own, by
- * powers of two, and gives back those that it has stopped using. A command that
- * gets none lets LIO allocate its pages.
+ * powers of two, and gives back those that it has stopped using. While the pools
+ * are at their limit, a command gets a buffer for itself alone.
  */
 
 #include "srpt.h"
 
 #include <linux/slab.h>
 
-static unsigned int pages_in(const struct srpt_buffer *buffer)
+/* A backend may go on using the pages. */
+void srpt_unmap_buffer(struct srpt_channel *ch, struct srpt_buffer *buffer)
 {
-	return 1U << buffer->order;
+	if (!buffer || !buffer->is_mapped)
+		return;
+	for (unsigned int i = 0; i < buffer->nr_runs; i++)
+		ib_dma_unmap_single(ch->ibdev, sg_dma_address(&buffer->runs[i]),
+				    buffer->runs[i].length, DMA_BIDIRECTIONAL);
+	buffer->is_mapped = false;
 }
 
-static void free_buffer(struct srpt_channel *ch, struct srpt_buffer *buffer)
+void srpt_free_buffer(struct srpt_channel *ch, struct srpt_buffer *buffer)
 {
-	for (unsigned int i = 0; i < buffer->nr_runs; i++) {
-		struct scatterlist *run = &buffer->runs[i];
-
-		ib_dma_unmap_single(ch->ibdev, sg_dma_address(run), run->length, DMA_BIDIRECTIONAL);
-		__free_pages(sg_page(run), get_order(run->length));
-	}
+	srpt_unmap_buffer(ch, buffer);
+	for (unsigned int i = 0; i < buffer->nr_runs; i++)
+		__free_pages(sg_page(&buffer->runs[i]), get_order(buffer->runs[i].length));
+	if (buffer->is_pooled)
+		srpt_uncharge_pool(buffer->nr_pages * PAGE_SIZE);
 	kvfree(buffer);
 }
 
 /* Backs the buffer from page @first on. Returns how many pages it has added. */
 static unsigned int add_run(struct srpt_channel *ch, struct srpt_buffer *buffer, unsigned int first)
 {
-	unsigned int order = min_t(unsigned int, ilog2(pages_in(buffer) - first),
+	unsigned int order = min_t(unsigned int, ilog2(buffer->nr_pages - first),
 				   PAGE_ALLOC_COSTLY_ORDER);
 	const gfp_t if_at_hand = GFP_NOWAIT | __GFP_COMP;
 	struct scatterlist *run = &buffer->runs[buffer->nr_runs];
@@ -37,7 +42,7 @@ static unsigned int add_run(struct srpt_channel *ch, struct srpt_buffer *buffer,
 
 	if (!page) {
 		order = 0;
-		page = alloc_page(GFP_KERNEL | __GFP_NOWARN);
+		page = alloc_page(SRPT_GFP);
 	}
 	if (!page)
 		return 0;
@@ -58,15 +63,14 @@ static unsigned int add_run(struct srpt_channel *ch, struct srpt_buffer *buffer,
 	return 1U << order;
 }
 
-static struct srpt_buffer *alloc_buffer(struct srpt_channel *ch, unsigned int order)
+static struct srpt_buffer *alloc_buffer(struct srpt_channel *ch, unsigned int pages)
 {
-	unsigned int pages = 1U << order;
-	struct srpt_buffer *buffer;
+	struct srpt_buffer *buffer = kvzalloc(struct_size(buffer, pages, 2 * pages), SRPT_GFP);
 
-	buffer = kvzalloc(struct_size(buffer, pages, 2 * pages), GFP_KERNEL | __GFP_NOWARN);
 	if (!buffer)
 		return NULL;
-	buffer->order = order;
+	buffer->nr_pages = pages;
+	buffer->is_mapped = true;
 	buffer->runs = buffer->pages + pages;
 	buffer->last = buffer->runs - 1;
 	sg_init_table(buffer->pages, pages);
@@ -75,7 +79,7 @@ static struct srpt_buffer *alloc_buffer(struct srpt_channel *ch, unsigned int or
 	for (unsigned int done = 0, added; done < pages; done += added) {
 		added = add_run(ch, buffer, done);
 		if (!added) {
-			free_buffer(ch, buffer);
+			srpt_free_buffer(ch, buffer);
 			return NULL;
 		}
 	}
@@ -87,6 +91,8 @@ static struct srpt_buffer *take_from_pool(struct srpt_channel *ch, unsigned int 
 	struct srpt_buffer *buffer;
 	unsigned long flags;
 
+	if (unlikely(order >= SRPT_BUFFER_ORDERS))
+		return NULL;
 	spin_lock_irqsave(&ch->lock, flags);
 	buffer = list_first_entry_or_null(&ch->pool[order], struct srpt_buffer, node);
 	if (buffer)
@@ -95,7 +101,7 @@ static struct srpt_buffer *take_from_pool(struct srpt_channel *ch, unsigned int 
 	if (likely(buffer) || !srpt_charge_pool(PAGE_SIZE << order))
 		return buffer;
 
-	buffer = alloc_buffer(ch, order);
+	buffer = alloc_buffer(ch, 1U << order);
 	if (buffer)
 		buffer->is_pooled = true;
 	else
@@ -103,72 +109,56 @@ static struct srpt_buffer *take_from_pool(struct srpt_channel *ch, unsigned int 
 	return buffer;
 }
 
-void srpt_add_to_pool(struct srpt_channel *ch, struct srpt_buffer *buffer)
-{
-	lockdep_assert_held(&ch->lock);
-	buffer->is_stale = false;
-	list_add(&buffer->node, &ch->pool[buffer->order]);
-	srpt_watch(ch);
-}
-
 /* Goes beyond the pool's bound, so the caller must have accounted for @len. */
 struct srpt_buffer *srpt_get_buffer(struct srpt_channel *ch, u32 len)
 {
-	return take_from_pool(ch, get_order(len)) ?: alloc_buffer(ch, get_order(len));
+	return take_from_pool(ch, get_order(len)) ?: alloc_buffer(ch, DIV_ROUND_UP(len, PAGE_SIZE));
 }
 
 void srpt_put_buffer(struct srpt_channel *ch, struct srpt_buffer *buffer)
 {
-	unsigned long flags;
-
-	if (!buffer->is_pooled) {
-		free_buffer(ch, buffer);
-		return;
+	lockdep_assert_held(&ch->lock);
+	if (likely(buffer->is_pooled && ch->state != SRPT_CHANNEL_CLOSING)) {
+		buffer->is_stale = false;
+		list_add(&buffer->node, &ch->pool[ilog2(buffer->nr_pages)]);
+		srpt_watch(ch);
+	} else {
+		list_add(&buffer->node, &ch->unused_buffers);
+		srpt_request_upkeep(ch);
 	}
-	spin_lock_irqsave(&ch->lock, flags);
-	srpt_add_to_pool(ch, buffer);
-	spin_unlock_irqrestore(&ch->lock, flags);
-}
-
-/* A command keeps its single page, which so needs neither the lock nor a charge. */
-void srpt_take_buffer(struct srpt_cmd *cmd)
-{
-	if (cmd->data.len > PAGE_SIZE) {
-		cmd->buffer = take_from_pool(cmd->ch, get_order(cmd->data.len));
-		return;
-	}
-	if (unlikely(!cmd->own_page))
-		cmd->own_page = alloc_buffer(cmd->ch, 0);
-	cmd->buffer = cmd->own_page;
 }
 
 /*
- * Gives LIO a list shaped like its own, a page to an entry. This follows its
- * parsing of the CDB, which would turn an overflow into an error if it were
- * given a buffer.
+ * Gives LIO a list shaped like its own, a page to an entry. A command keeps its single
+ * page, which so needs neither the lock nor a charge. Returns whether there was memory.
  */
-void srpt_lend_buffer(struct srpt_cmd *cmd)
+bool srpt_take_buffer(struct srpt_cmd *cmd)
 {
-	struct srpt_buffer *buffer = cmd->buffer;
-	struct se_cmd *se = &cmd->se;
-	unsigned int count = DIV_ROUND_UP(se->data_length, PAGE_SIZE);
+	unsigned int count = DIV_ROUND_UP(cmd->buffer_len, PAGE_SIZE);
+	struct srpt_buffer *buffer;
 
-	if (buffer->order) {
+	if (count == 1 && unlikely(!cmd->own_page))
+		cmd->own_page = alloc_buffer(cmd->ch, 1);
+	buffer = count == 1 ? cmd->own_page : srpt_get_buffer(cmd->ch, cmd->buffer_len);
+	if (unlikely(!buffer))
+		return false;
+
+	if (count > 1) {
 		sg_unmark_end(buffer->last);
 		buffer->last->length = PAGE_SIZE;
 		buffer->last = &buffer->pages[count - 1];
 		sg_mark_end(buffer->last);
 	}
-	buffer->last->length = se->data_length - (count - 1) * PAGE_SIZE;
+	buffer->last->length = cmd->buffer_len - (count - 1) * PAGE_SIZE;
 
-	/* A backend may leave part of a read unwritten. A write runs only once all has arrived. */
-	if (cmd->data.dir == DMA_FROM_DEVICE)
+	/* A backend may leave part of a read unwritten, or read parameters past their end. */
+	if (cmd->se.data_direction != DMA_TO_DEVICE || !(cmd->cdb.traits & SRPT_CDB_BLOCKS))
 		for (unsigned int i = 0; i < count; i++)
 			clear_page(sg_virt(&buffer->pages[i]));
 
-	se->t_data_sg = buffer->pages;
-	se->t_data_nents = count;
-	se->se_cmd_flags |= SCF_PASSTHROUGH_SG_TO_MEM_NOALLOC;
+	cmd->buffer = buffer;
+	srpt_lio_set_buffer(cmd, buffer->pages, count);
+	return true;
 }
 
 void __srpt_sync_buffer(struct srpt_channel *ch, struct srpt_buffer *buffer, u32 len,
@@ -187,8 +177,8 @@ void __srpt_sync_buffer(struct srpt_channel *ch, struct srpt_buffer *buffer, u32
 	}
 }
 
-/* Moves to @unused what has lain idle since the last call. Returns whether any buffer is left. */
-bool srpt_age_pool(struct srpt_channel *ch, struct list_head *unused)
+/* Gives up what has lain idle since the last call. Returns whether any buffer is left. */
+bool srpt_age_pool(struct srpt_channel *ch)
 {
 	struct srpt_buffer *buffer, *next;
 	bool left = false;
@@ -196,8 +186,10 @@ bool srpt_age_pool(struct srpt_channel *ch, struct list_head *unused)
 	lockdep_assert_held(&ch->lock);
 	for (unsigned int order = 0; order < SRPT_BUFFER_ORDERS; order++) {
 		list_for_each_entry_safe(buffer, next, &ch->pool[order], node) {
-			if (buffer->is_stale)
-				list_move(&buffer->node, unused);
+			if (buffer->is_stale) {
+				list_move(&buffer->node, &ch->unused_buffers);
+				srpt_request_upkeep(ch);
+			}
 			buffer->is_stale = true;
 		}
 		left |= !list_empty(&ch->pool[order]);
@@ -205,28 +197,25 @@ bool srpt_age_pool(struct srpt_channel *ch, struct list_head *unused)
 	return left;
 }
 
-void srpt_free_buffers(struct srpt_channel *ch, struct list_head *buffers)
+/* Those that have been given up, and the whole pool of a closing channel */
+void srpt_free_unused_buffers(struct srpt_channel *ch)
 {
 	struct srpt_buffer *buffer, *next;
+	LIST_HEAD(unused);
 
-	list_for_each_entry_safe(buffer, next, buffers, node) {
-		srpt_uncharge_pool(PAGE_SIZE << buffer->order);
-		free_buffer(ch, buffer);
+	scoped_guard(spinlock_irq, &ch->lock) {
+		list_splice_init(&ch->unused_buffers, &unused);
+		if (ch->state == SRPT_CHANNEL_CLOSING)
+			for (unsigned int order = 0; order < SRPT_BUFFER_ORDERS; order++)
+				list_splice_init(&ch->pool[order], &unused);
 	}
+	list_for_each_entry_safe(buffer, next, &unused, node)
+		srpt_free_buffer(ch, buffer);
 }
 
 void srpt_init_pool(struct srpt_channel *ch)
 {
+	INIT_LIST_HEAD(&ch->unused_buffers);
 	for (unsigned int order = 0; order < SRPT_BUFFER_ORDERS; order++)
 		INIT_LIST_HEAD(&ch->pool[order]);
-}
-
-/* Every command is free by now. */
-void srpt_empty_pool(struct srpt_channel *ch)
-{
-	for (unsigned int order = 0; order < SRPT_BUFFER_ORDERS; order++)
-		srpt_free_buffers(ch, &ch->pool[order]);
-	for (struct srpt_cmd *cmd = ch->free; cmd; cmd = cmd->next_free)
-		if (cmd->own_page)
-			free_buffer(ch, cmd->own_page);
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A channel's life. Once a login has published it, every cause of its end
- * reaches begin_closing(), and one work item releases it.
+ * A channel's life, and the list of channels. Every cause of its end reaches
+ * begin_closing(). Once a login has published it, one work item then releases it.
  */
 
 #include "srpt.h"
@@ -14,12 +14,15 @@
 /* With this many, a work request for InfiniHost fills 256 bytes exactly. */
 #define SRPT_MAX_SEND_SGE	14
 
-#define SRPT_DRAIN_TIMEOUT	(2 * HZ)
+/* Holds all sense data that LIO builds. Saved configurations can ask for less. */
+#define SRPT_MIN_RSP_LEN	64
+
+#define PKEY_PARTITION		GENMASK(14, 0)
 
 LIST_HEAD(srpt_channels);
 /* Cyclic, so that an administrator who is late closes nothing rather than a stranger */
 static DEFINE_IDR(srpt_channel_ids);
-static struct workqueue_struct *srpt_release_wq;
+static u64 srpt_births;
 
 static const u8 srpt_next_channel_states[] = {
 	[SRPT_CHANNEL_PREPARING]	= BIT(SRPT_CHANNEL_CONNECTING) | BIT(SRPT_CHANNEL_CLOSING),
@@ -49,10 +52,11 @@ static void begin_closing(struct srpt_channel *ch, const char *reason, bool fail
 	if (ch->state == SRPT_CHANNEL_CLOSING)
 		return;
 	if (ch->state != SRPT_CHANNEL_PREPARING)
-		queue_work(srpt_release_wq, &ch->release_work);
+		queue_work(ch->port->sdev->release_wq, &ch->release_work);
 	ch->close_reason = reason;
 	ch->failed = failed;
 	srpt_set_channel_state(ch, SRPT_CHANNEL_CLOSING);
+	srpt_abort_all(ch);
 }
 
 /* For an ordinary end. Any context; @reason must outlive the channel. */
@@ -80,21 +84,40 @@ void srpt_fail_channel(struct srpt_channel *ch, const char *reason)
 	spin_unlock_irqrestore(&ch->lock, flags);
 }
 
-static bool belongs_to(const struct srpt_channel *ch, __be64 port_guid, const u8 *initiator_id)
+/* An initiator also disconnects to recover from a fault, which is no logout. */
+void srpt_peer_disconnected(struct srpt_channel *ch, const char *if_idle)
 {
-	return ch->port->guid == port_guid &&
-	       (!initiator_id || !memcmp(ch->initiator_id, initiator_id, sizeof(ch->initiator_id)));
+	guard(spinlock_irqsave)(&ch->lock);
+	begin_closing(ch, hash_empty(ch->tags) ? if_idle :
+			  "the initiator disconnected with requests outstanding", false);
 }
 
-/* Closes a port's channels, or those of one initiator. Returns whether there were any. */
-bool srpt_close_channels(__be64 port_guid, const u8 *initiator_id, const char *reason)
+static bool is_selected(const struct srpt_channel *ch, const struct srpt_selector *which)
+{
+	return (!which->sdev || ch->port->sdev == which->sdev) &&
+	       (!which->target || ch->target == which->target) &&
+	       (!which->tpg || ch->tpg == which->tpg) &&
+	       (!which->port || ch->port == which->port) &&
+	       (!which->initiator_id ||
+		!memcmp(ch->initiator_id, which->initiator_id, SRPT_ID_SIZE)) &&
+	       (!which->partition || ch->partition == *which->partition) &&
+	       ch != which->except;
+}
+
+static bool is_closing(const struct srpt_channel *ch)
+{
+	return READ_ONCE(ch->state) == SRPT_CHANNEL_CLOSING;
+}
+
+/* Returns whether any was open. */
+bool srpt_close_channels(const struct srpt_selector *which, const char *reason)
 {
 	struct srpt_channel *ch;
 	bool found = false;
 
 	lockdep_assert_held(&srpt_mutex);
 	list_for_each_entry(ch, &srpt_channels, node) {
-		if (belongs_to(ch, port_guid, initiator_id)) {
+		if (is_selected(ch, which) && !is_closing(ch)) {
 			srpt_close_channel(ch, reason);
 			found = true;
 		}
@@ -102,23 +125,21 @@ bool srpt_close_channels(__be64 port_guid, const u8 *initiator_id, const char *r
 	return found;
 }
 
-/* Those that are closing still hold their memory, so they count. */
-unsigned int srpt_count_channels(void)
+struct srpt_census srpt_count_channels(const struct srpt_selector *which)
 {
-	lockdep_assert_held(&srpt_mutex);
-	return list_count_nodes(&srpt_channels);
-}
-
-unsigned int srpt_count_open_channels(__be64 port_guid, const u8 *initiator_id)
-{
+	struct srpt_census census = {};
 	struct srpt_channel *ch;
-	unsigned int count = 0;
 
 	lockdep_assert_held(&srpt_mutex);
-	list_for_each_entry(ch, &srpt_channels, node)
-		count += belongs_to(ch, port_guid, initiator_id) &&
-			 READ_ONCE(ch->state) != SRPT_CHANNEL_CLOSING;
-	return count;
+	list_for_each_entry(ch, &srpt_channels, node) {
+		if (!is_selected(ch, which))
+			continue;
+		if (is_closing(ch))
+			census.closing++;
+		else
+			census.open++;
+	}
+	return census;
 }
 
 /* LIO holds no reference to @session, which may be gone: compare it, never follow it. */
@@ -132,27 +153,57 @@ void srpt_close_session(struct se_session *session)
 			srpt_close_channel(ch, "its ACL was removed");
 }
 
-void srpt_wait_for_closed_channels(void)
+static struct srpt_channel *get_closing_channel(const struct srpt_selector *which, u64 born_by)
 {
-	lockdep_assert_not_held(&srpt_mutex);
-	flush_workqueue(srpt_release_wq);
+	struct srpt_channel *ch;
+
+	guard(mutex)(&srpt_mutex);
+	list_for_each_entry(ch, &srpt_channels, node) {
+		if (ch->birth <= born_by && is_selected(ch, which) && is_closing(ch)) {
+			kobject_get(&ch->kobj);
+			return ch;
+		}
+	}
+	return NULL;
 }
 
-void srpt_publish_channel(struct srpt_channel *ch)
+/* Waits for their own adapter and initiators, but for no backstore and no later login. */
+void srpt_wait_for_closed_channels(const struct srpt_selector *which)
 {
-	unsigned long flags;
+	struct srpt_channel *ch;
+	u64 born_by;
 
-	lockdep_assert_held(&srpt_mutex);
-	list_add_tail(&ch->node, &srpt_channels);
+	scoped_guard(mutex, &srpt_mutex)
+		born_by = srpt_births;
+	while ((ch = get_closing_channel(which, born_by))) {
+		wait_for_completion(&ch->released);
+		kobject_put(&ch->kobj);
+	}
+}
 
-	/* Until now only the login could free the channel, so a close has not queued the work. */
-	spin_lock_irqsave(&ch->lock, flags);
+/* Returns false if the channel has been closed meanwhile, and so is still its login's. */
+bool srpt_publish_channel(struct srpt_channel *ch)
+{
+	guard(spinlock_irqsave)(&ch->lock);
 	if (ch->state == SRPT_CHANNEL_CLOSING)
-		queue_work(srpt_release_wq, &ch->release_work);
-	else
-		srpt_set_channel_state(ch, SRPT_CHANNEL_CONNECTING);
+		return false;
+	srpt_set_channel_state(ch, SRPT_CHANNEL_CONNECTING);
 	ch->credits = SRPT_CREDITS;
-	spin_unlock_irqrestore(&ch->lock, flags);
+	return true;
+}
+
+/* The last step of a release. Drops the caller's reference. */
+void srpt_unlist_channel(struct srpt_channel *ch)
+{
+	if (ch->kobj.state_in_sysfs)
+		kobject_del(&ch->kobj);
+	scoped_guard(mutex, &srpt_mutex) {
+		list_del(&ch->node);
+		idr_remove(&srpt_channel_ids, ch->id);
+	}
+	srpt_put_device(ch->port->sdev);
+	complete_all(&ch->released);
+	kobject_put(&ch->kobj);
 }
 
 static void srpt_qp_event(struct ib_event *event, void *context)
@@ -207,7 +258,7 @@ static int srpt_create_qp(struct srpt_channel *ch, u32 sq_size)
 
 	ch->qp = qp;
 	/* The CQ has no room for more than was asked for, and the drain needs one slot. */
-	srpt_init_send_queue(ch, min(sq_size, attr.cap.max_send_wr) - 1);
+	ch->sq_size = min(sq_size, attr.cap.max_send_wr) - 1;
 	return 0;
 }
 
@@ -216,6 +267,7 @@ static int srpt_join_srq(struct srpt_channel *ch)
 {
 	struct srpt_device *sdev = ch->port->sdev;
 
+	guard(mutex)(&sdev->mutex);
 	if (!sdev->srq && ch->ibdev->attrs.max_srq) {
 		struct srpt_srq *srq = srpt_create_srq(sdev);
 
@@ -225,11 +277,11 @@ static int srpt_join_srq(struct srpt_channel *ch)
 	}
 	ch->srq = sdev->srq;
 	if (ch->srq)
-		ch->srq->nr_channels++;
+		WRITE_ONCE(ch->srq->nr_channels, ch->srq->nr_channels + 1);
 	return 0;
 }
 
-/* On failure, srpt_free_channel() undoes what was done, and @step says what was not. */
+/* On failure, the channel's release undoes what was done, and @step says what was not. */
 int srpt_create_queues(struct srpt_channel *ch, const struct srpt_settings *settings,
 		       const char **step)
 {
@@ -238,8 +290,7 @@ int srpt_create_queues(struct srpt_channel *ch, const struct srpt_settings *sett
 	struct ib_cq *cq;
 	int err;
 
-	lockdep_assert_held(&srpt_mutex);
-	ch->max_rsp_len = settings->srp_max_rsp_size;
+	ch->max_rsp_len = max(settings->srp_max_rsp_size, SRPT_MIN_RSP_LEN);
 
 	*step = "create the shared receive queue";
 	err = settings->use_srq ? srpt_join_srq(ch) : 0;
@@ -247,7 +298,7 @@ int srpt_create_queues(struct srpt_channel *ch, const struct srpt_settings *sett
 		return err;
 
 	*step = "allocate its commands";
-	err = srpt_alloc_commands(ch);
+	err = srpt_alloc_commands(ch, GFP_KERNEL);
 	if (err)
 		return err;
 
@@ -268,128 +319,8 @@ int srpt_create_queues(struct srpt_channel *ch, const struct srpt_settings *sett
 	return err;
 }
 
-/* After this the adapter touches none of the channel's memory, and no handler runs. */
-static void srpt_destroy_queues(struct srpt_channel *ch)
-{
-	if (ch->qp)
-		ib_destroy_qp(ch->qp);
-	if (ch->cq)
-		ib_free_cq(ch->cq);
-	ch->qp = NULL;
-	ch->cq = NULL;
-}
-
-void srpt_free_channel(struct srpt_channel *ch)
-{
-	lockdep_assert_held(&srpt_mutex);
-	list_del(&ch->node);
-	if (ch->kobj.state_in_sysfs)
-		kobject_del(&ch->kobj);
-	idr_remove(&srpt_channel_ids, ch->id);
-	srpt_destroy_queues(ch);
-	if (!IS_ERR_OR_NULL(ch->session))
-		target_remove_session(ch->session);
-	srpt_release_receives(ch);
-	srpt_empty_pool(ch);
-	srpt_free_commands(ch);
-	kobject_put(&ch->kobj);
-}
-
-static void srpt_drained(struct ib_cq *cq, struct ib_wc *wc)
-{
-	struct srpt_channel *ch = cq->cq_context;
-
-	complete(&ch->drained);
-}
-
-/*
- * Buffers that the QP has taken from a shared queue come back only through
- * their completions. The last of those precedes the event, and the completion
- * of a request posted after the event follows them all.
- */
-static int srpt_recover_shared_buffers(struct srpt_channel *ch)
-{
-	struct ib_rdma_wr marker = {
-		.wr = {
-			.wr_cqe = &ch->drain_cqe,
-			.opcode = IB_WR_RDMA_WRITE,
-			.send_flags = IB_SEND_SIGNALED,
-		},
-	};
-	int err;
-
-	if (!wait_for_completion_timeout(&ch->last_wqe, SRPT_DRAIN_TIMEOUT))
-		return -ETIMEDOUT;
-	err = ib_post_send(ch->qp, &marker.wr, NULL);
-	if (err)
-		return err;
-	return wait_for_completion_timeout(&ch->drained, SRPT_DRAIN_TIMEOUT) ? 0 : -ETIMEDOUT;
-}
-
-static void srpt_stop_qp(struct srpt_channel *ch)
-{
-	struct ib_qp_attr error = { .qp_state = IB_QPS_ERR };
-	struct srpt_device *sdev = ch->port->sdev;
-	const char *step = "stop the queue pair";
-	int err;
-
-	err = ib_modify_qp(ch->qp, &error, IB_QP_STATE);
-	if (!err && ch->srq) {
-		step = "drain the queue pair";
-		err = srpt_recover_shared_buffers(ch);
-	}
-	if (!err)
-		return;
-	srpt_step_failed(ch, step, err);
-
-	/* A shared queue may have lost buffers, so the next login gets a new one. */
-	guard(mutex)(&srpt_mutex);
-	if (ch->srq == sdev->srq)
-		srpt_drop_srq(sdev);
-}
-
-/* Each line has a rate limit of its own, so that logouts cannot hide faults. */
-static void srpt_log_end(struct srpt_channel *ch)
-{
-	if (ch->failed)
-		srpt_log(pr_warn_ratelimited, ch, "closed a channel of ib.%16phN: %s\n",
-			 ch->initiator_id, ch->close_reason);
-	else
-		srpt_log(pr_info_ratelimited, ch, "closed a channel of ib.%16phN: %s\n",
-			 ch->initiator_id, ch->close_reason);
-}
-
-/*
- * Depends neither on the peer nor on the adapter's flushing: the queues are
- * destroyed first, and whatever was in them is then finished in software.
- */
-static void srpt_release_channel(struct work_struct *work)
-{
-	struct srpt_channel *ch = container_of(work, struct srpt_channel, release_work);
-	struct se_session *session;
-
-	/* This also waits for the login to finish with the channel. */
-	scoped_guard(mutex, &srpt_mutex)
-		session = ch->session;
-
-	target_stop_session(session);
-	srpt_stop_qp(ch);
-	srpt_log_end(ch);
-	srpt_disconnect(ch);
-	srpt_destroy_queues(ch);
-	srpt_abandon_sends(ch);
-	target_wait_for_sess_cmds(session);
-
-	scoped_guard(mutex, &srpt_mutex)
-		ch->session = NULL;
-	target_remove_session(session);
-	srpt_destroy_connection(ch);
-
-	guard(mutex)(&srpt_mutex);
-	srpt_free_channel(ch);
-}
-
-struct srpt_channel *srpt_alloc_channel(const struct srpt_login *login)
+/* The channel is listed at once, so that whatever would close it finds it. */
+struct srpt_channel *srpt_alloc_channel(const struct srpt_login *login, struct srpt_target *target)
 {
 	struct srpt_channel *ch = kvzalloc(sizeof(*ch), GFP_KERNEL);
 	int id;
@@ -406,38 +337,32 @@ struct srpt_channel *srpt_alloc_channel(const struct srpt_login *login)
 	kobject_init(&ch->kobj, &srpt_channel_ktype);
 	ch->id = id;
 	ch->login_time = ktime_get_seconds();
+	ch->birth = ++srpt_births;
+	ch->target = target;
 	ch->port = login->port;
 	ch->ibdev = login->port->sdev->ibdev;
 	ch->lkey = login->port->sdev->lkey;
 	ch->transport = login->transport;
 	ch->conn = login->conn;
 	memcpy(ch->initiator_id, login->req.initiator_port_id, sizeof(ch->initiator_id));
+	ch->partition = be16_to_cpu(login->pkey) & PKEY_PARTITION;
 	strscpy(ch->peer_address, login->peer_address);
 	ch->max_iu_len = be32_to_cpu(login->req.req_it_iu_len);
-	ch->drain_cqe.done = srpt_drained;
 
 	spin_lock_init(&ch->lock);
-	INIT_LIST_HEAD(&ch->node);
 	INIT_LIST_HEAD(&ch->peer_node);
-	INIT_LIST_HEAD(&ch->held);
-	INIT_LIST_HEAD(&ch->waiting);
-	INIT_LIST_HEAD(&ch->posted);
-	INIT_LIST_HEAD(&ch->own_pool.buffers);
+	INIT_LIST_HEAD(&ch->commands);
+	srpt_init_send_queue(ch);
+	srpt_init_receives(ch);
 	srpt_init_pool(ch);
-	init_completion(&ch->drained);
-	init_completion(&ch->last_wqe);
-	INIT_WORK(&ch->release_work, srpt_release_channel);
+	srpt_init_lun_queues(ch);
+	srpt_init_release(ch);
+	srpt_get_device(ch->port->sdev);
+	list_add_tail(&ch->node, &srpt_channels);
 	return ch;
-}
-
-int srpt_channels_init(void)
-{
-	srpt_release_wq = alloc_workqueue("srpt_release", WQ_UNBOUND, 0);
-	return srpt_release_wq ? 0 : -ENOMEM;
 }
 
 void srpt_channels_exit(void)
 {
-	destroy_workqueue(srpt_release_wq);
 	idr_destroy(&srpt_channel_ids);
 }

@@ -24,6 +24,11 @@ static struct srpt_wwn *to_srpt_wwn(struct se_wwn *se)
 	return container_of(se, struct srpt_wwn, se);
 }
 
+static struct srpt_tpg *to_srpt_tpg(struct se_portal_group *se)
+{
+	return container_of(se, struct srpt_tpg, se);
+}
+
 static struct srpt_target *tpg_target(struct se_portal_group *se)
 {
 	return to_srpt_wwn(se->se_tpg_wwn)->target;
@@ -78,21 +83,16 @@ static struct srpt_target *get_target(__be64 guid)
 	return target;
 }
 
-static int update_srq(__be64 guid)
-{
-	struct srpt_port *port = srpt_find_port(guid);
-
-	return port ? srpt_update_srq(port->sdev) : 0;
-}
-
 static void put_target(struct srpt_target *target)
 {
-	if (--target->nr_names)
-		return;
-	spin_lock(&srpt_settings_lock);
-	list_del(&target->node);
-	spin_unlock(&srpt_settings_lock);
-	update_srq(target->guid);
+	scoped_guard(mutex, &srpt_mutex) {
+		if (--target->nr_names)
+			return;
+		spin_lock(&srpt_settings_lock);
+		list_del(&target->node);
+		spin_unlock(&srpt_settings_lock);
+	}
+	srpt_update_srq(target->guid);
 	kfree(target);
 }
 
@@ -136,8 +136,7 @@ static void srpt_drop_wwn(struct se_wwn *se)
 {
 	struct srpt_wwn *wwn = to_srpt_wwn(se);
 
-	scoped_guard(mutex, &srpt_mutex)
-		put_target(wwn->target);
+	put_target(wwn->target);
 	kfree(wwn);
 }
 
@@ -164,27 +163,25 @@ static struct se_portal_group *srpt_make_tpg(struct se_wwn *se, const char *name
 /* Its ACLs are gone by now, and each has waited for its sessions. */
 static void srpt_drop_tpg(struct se_portal_group *se)
 {
-	struct srpt_tpg *tpg = container_of(se, struct srpt_tpg, se);
+	struct srpt_tpg *tpg = to_srpt_tpg(se);
 
-	scoped_guard(mutex, &srpt_mutex) {
+	scoped_guard(mutex, &srpt_mutex)
 		list_del(&tpg->node);
-		tpg_target(se)->enabled = false;
-	}
 	core_tpg_deregister(se);
 	kfree(tpg);
 }
 
 static int srpt_enable_tpg(struct se_portal_group *se, bool enable)
 {
-	struct srpt_target *target = tpg_target(se);
+	struct srpt_selector its_own = { .tpg = to_srpt_tpg(se) };
 
 	scoped_guard(mutex, &srpt_mutex) {
-		target->enabled = enable;
+		to_srpt_tpg(se)->enabled = enable;
 		if (enable)
 			return 0;
-		srpt_close_channels(target->guid, NULL, "the target was disabled");
+		srpt_close_channels(&its_own, "the target was disabled");
 	}
-	srpt_wait_for_closed_channels();
+	srpt_wait_for_closed_channels(&its_own);
 	return 0;
 }
 
@@ -209,12 +206,14 @@ static struct srpt_target *attrib_target(struct config_item *item)
 	return tpg_target(attrib_to_tpg(item));
 }
 
-static void set_setting(u32 *setting, u32 value)
+/* Returns whether that is a change. */
+static bool set_setting(u32 *setting, u32 value)
 {
-	lockdep_assert_held(&srpt_mutex);
-	spin_lock(&srpt_settings_lock);
+	guard(spinlock)(&srpt_settings_lock);
+	if (*setting == value)
+		return false;
 	WRITE_ONCE(*setting, value);
-	spin_unlock(&srpt_settings_lock);
+	return true;
 }
 
 int srpt_parse_setting(const char *name, const char *text, u32 min, u32 max, u32 *value)
@@ -235,7 +234,6 @@ static ssize_t store_size(const char *name, u32 *setting, u32 min, u32 max, cons
 	err = srpt_parse_setting(name, text, min, max, &value);
 	if (err)
 		return err;
-	guard(mutex)(&srpt_mutex);
 	set_setting(setting, value);
 	return count;
 }
@@ -263,6 +261,7 @@ SRPT_STORE_SIZE(srp_sq_size, SRPT_MIN_SQ_SIZE, U16_MAX)
 static ssize_t srpt_use_srq_store(struct config_item *item, const char *page, size_t len)
 {
 	struct srpt_target *target = attrib_target(item);
+	struct srpt_selector its_own = { .target = target };
 	u32 value;
 	int err;
 
@@ -270,18 +269,17 @@ static ssize_t srpt_use_srq_store(struct config_item *item, const char *page, si
 	if (err)
 		return err;
 
-	scoped_guard(mutex, &srpt_mutex) {
-		if (target->settings.use_srq == value)
-			return len;
-		set_setting(&target->settings.use_srq, value);
-		err = update_srq(target->guid);
-		if (err) {
-			set_setting(&target->settings.use_srq, !value);
-			return err;
-		}
-		srpt_close_channels(target->guid, NULL, "use_srq was changed");
+	if (!set_setting(&target->settings.use_srq, value))
+		return len;
+	err = srpt_update_srq(target->guid);
+	if (err) {
+		set_setting(&target->settings.use_srq, !value);
+		return err;
 	}
-	srpt_wait_for_closed_channels();
+
+	scoped_guard(mutex, &srpt_mutex)
+		srpt_close_channels(&its_own, "use_srq was changed");
+	srpt_wait_for_closed_channels(&its_own);
 	return len;
 }
 
@@ -313,6 +311,7 @@ static struct configfs_attribute *srpt_fabric_attrs[] = {
 const struct target_core_fabric_ops srpt_fabric_ops = {
 	.module = THIS_MODULE,
 	.fabric_name = "srpt",
+	.node_acl_size = sizeof(struct srpt_acl),
 	.default_submit_type = TARGET_DIRECT_SUBMIT,
 	.direct_submit_supp = 1,
 

@@ -8,6 +8,7 @@
 
 #include <linux/seq_buf.h>
 #include <linux/slab.h>
+#include <linux/wait_bit.h>
 #include <rdma/ib_cache.h>
 
 static LIST_HEAD(srpt_devices);
@@ -37,7 +38,7 @@ struct srpt_port *srpt_find_port(__be64 guid)
 	lockdep_assert_held(&srpt_mutex);
 	list_for_each_entry(sdev, &srpt_devices, node)
 		for (unsigned int i = 0; i < sdev->nr_ports; i++)
-			if (refreshed(&sdev->ports[i])->guid == guid)
+			if (sdev->ports[i].is_used && refreshed(&sdev->ports[i])->guid == guid)
 				return &sdev->ports[i];
 	return NULL;
 }
@@ -48,9 +49,22 @@ struct srpt_port *srpt_port_of(struct ib_device *ibdev, u32 num)
 
 	lockdep_assert_held(&srpt_mutex);
 	list_for_each_entry(sdev, &srpt_devices, node)
-		if (sdev->ibdev == ibdev)
+		if (sdev->ibdev == ibdev && sdev->ports[num - 1].is_used)
 			return refreshed(&sdev->ports[num - 1]);
 	return NULL;
+}
+
+/* Keeps a listed adapter from going away. */
+void srpt_get_device(struct srpt_device *sdev)
+{
+	lockdep_assert_held(&srpt_mutex);
+	atomic_inc(&sdev->users);
+}
+
+void srpt_put_device(struct srpt_device *sdev)
+{
+	if (atomic_dec_and_test(&sdev->users))
+		wake_up_var(&sdev->users);
 }
 
 /* Logs why @name is no port's, with the names that are. */
@@ -63,7 +77,8 @@ void srpt_refuse_port(const char *name, const char *cause)
 	guard(mutex)(&srpt_mutex);
 	list_for_each_entry(sdev, &srpt_devices, node)
 		for (unsigned int i = 0; i < sdev->nr_ports; i++)
-			if (!rdma_query_gid(sdev->ibdev, sdev->ports[i].num, 0, &gid))
+			if (sdev->ports[i].is_used &&
+			    !rdma_query_gid(sdev->ibdev, sdev->ports[i].num, 0, &gid))
 				seq_buf_printf(&names, " 0x%16phN", gid.raw);
 	pr_err("\"%s\" is not a port name: %s; the ports are:%s\n", name, cause,
 	       seq_buf_used(&names) ? seq_buf_str(&names) : " none");
@@ -80,20 +95,21 @@ void srpt_drop_srq(struct srpt_device *sdev)
 {
 	struct srpt_srq *srq = sdev->srq;
 
+	lockdep_assert_held(&sdev->mutex);
 	sdev->srq = NULL;
 	if (srq)
 		srpt_destroy_srq_if_unused(srq);
 }
 
 /* Gives the adapter a shared receive queue if a port wants one, and none otherwise. */
-int srpt_update_srq(struct srpt_device *sdev)
+static int update_srq(struct srpt_device *sdev)
 {
 	struct srpt_srq *srq;
 	bool wanted = false;
 
-	lockdep_assert_held(&srpt_mutex);
+	guard(mutex)(&sdev->mutex);
 	for (unsigned int i = 0; i < sdev->nr_ports; i++)
-		wanted |= srpt_port_settings(sdev->ports[i].guid).use_srq;
+		wanted |= sdev->ports[i].is_used && srpt_port_settings(sdev->ports[i].guid).use_srq;
 
 	if (!wanted)
 		srpt_drop_srq(sdev);
@@ -112,8 +128,27 @@ int srpt_update_srq(struct srpt_device *sdev)
 	return 0;
 }
 
+/* For the adapter of the port with this GUID, if that is present */
+int srpt_update_srq(__be64 guid)
+{
+	struct srpt_port *port;
+	int err;
+
+	scoped_guard(mutex, &srpt_mutex) {
+		port = srpt_find_port(guid);
+		if (!port)
+			return 0;
+		srpt_get_device(port->sdev);
+	}
+	err = update_srq(port->sdev);
+	srpt_put_device(port->sdev);
+	return err;
+}
+
 static noinline int srpt_identify_ports(struct srpt_device *sdev)
 {
+	bool any_used = false;
+
 	for (unsigned int i = 0; i < sdev->nr_ports; i++) {
 		const char *objection = srpt_objection_to_port(sdev->ibdev, i + 1);
 		struct srpt_port *port = &sdev->ports[i];
@@ -122,16 +157,18 @@ static noinline int srpt_identify_ports(struct srpt_device *sdev)
 		port->sdev = sdev;
 		port->num = i + 1;
 		if (objection) {
-			pr_info("%s: not used, because port %u %s\n", srpt_dev_name(sdev),
+			pr_info("%s: port %u is not used, because it %s\n", srpt_dev_name(sdev),
 				port->num, objection);
-			return -EOPNOTSUPP;
+			continue;
 		}
+		port->is_used = true;
+		any_used = true;
 		port->is_roce = !rdma_protocol_ib(sdev->ibdev, port->num);
 		err = read_guid(port);
 		if (err && !port->is_roce)
 			return step_failed(sdev->ibdev, "read a port's GID", err);
 	}
-	return 0;
+	return any_used ? 0 : -EOPNOTSUPP;
 }
 
 static noinline int srpt_alloc_pd(struct srpt_device *sdev)
@@ -144,49 +181,38 @@ static noinline int srpt_alloc_pd(struct srpt_device *sdev)
 	return 0;
 }
 
-/* One hold of the mutex, so that no change of use_srq falls between the two steps */
-static noinline int srpt_publish_device(struct srpt_device *sdev)
-{
-	int err;
-
-	guard(mutex)(&srpt_mutex);
-	err = srpt_update_srq(sdev);
-	if (err)
-		return err;
-	if (!srpt_service_guid)
-		srpt_service_guid = be64_to_cpu(sdev->ibdev->node_guid);
-	list_add_tail(&sdev->node, &srpt_devices);
-	return 0;
-}
-
 static void srpt_withdraw_device(struct srpt_device *sdev)
 {
 	scoped_guard(mutex, &srpt_mutex) {
 		list_del(&sdev->node);
-		for (unsigned int i = 0; i < sdev->nr_ports; i++)
-			srpt_close_channels(sdev->ports[i].guid, NULL, "the adapter is going away");
-		srpt_drop_srq(sdev);
+		srpt_close_channels(&(struct srpt_selector){ .sdev = sdev },
+				    "the adapter is going away");
 	}
-	srpt_wait_for_closed_channels();
+	wait_var_event(&sdev->users, !atomic_read(&sdev->users));
+	guard(mutex)(&sdev->mutex);
+	srpt_drop_srq(sdev);
 }
 
-static void srpt_conceal_ports(struct srpt_device *sdev, unsigned int count)
+/* Listed first, so that no change of use_srq is missed */
+static noinline int srpt_publish_device(struct srpt_device *sdev)
 {
-	while (count--)
-		srpt_stop_discovery(&sdev->ports[count]);
+	int err;
+
+	scoped_guard(mutex, &srpt_mutex) {
+		if (!srpt_service_guid)
+			srpt_service_guid = be64_to_cpu(sdev->ibdev->node_guid);
+		list_add_tail(&sdev->node, &srpt_devices);
+	}
+	err = update_srq(sdev);
+	if (err)
+		srpt_withdraw_device(sdev);
+	return err;
 }
 
-static noinline int srpt_advertise_ports(struct srpt_device *sdev)
+static noinline void srpt_advertise_ports(struct srpt_device *sdev)
 {
-	for (unsigned int i = 0; i < sdev->nr_ports; i++) {
-		int err = srpt_start_discovery(&sdev->ports[i]);
-
-		if (err) {
-			srpt_conceal_ports(sdev, i);
-			return step_failed(sdev->ibdev, "offer device management", err);
-		}
-	}
-	return 0;
+	for (unsigned int i = 0; i < sdev->nr_ports; i++)
+		srpt_start_discovery(&sdev->ports[i]);
 }
 
 static int srpt_add_one(struct ib_device *ibdev)
@@ -199,13 +225,20 @@ static int srpt_add_one(struct ib_device *ibdev)
 		return step_failed(ibdev, "allocate its state", -ENOMEM);
 	sdev->nr_ports = ibdev->phys_port_cnt;
 	sdev->ibdev = ibdev;
+	mutex_init(&sdev->mutex);
 
 	err = srpt_identify_ports(sdev);
 	if (err)
 		goto free;
+	/* Its own, since releases wait for the firmware and a workqueue has only so many workers */
+	sdev->release_wq = alloc_workqueue("srpt_release_%s", WQ_UNBOUND, 0, srpt_dev_name(sdev));
+	if (!sdev->release_wq) {
+		err = step_failed(ibdev, "create its workqueue", -ENOMEM);
+		goto free;
+	}
 	err = srpt_alloc_pd(sdev);
 	if (err)
-		goto free;
+		goto destroy_wq;
 	err = srpt_publish_device(sdev);
 	if (err)
 		goto dealloc_pd;
@@ -214,19 +247,17 @@ static int srpt_add_one(struct ib_device *ibdev)
 		step_failed(ibdev, "listen for logins", err);
 		goto withdraw;
 	}
-	err = srpt_advertise_ports(sdev);
-	if (err)
-		goto stop_listening;
+	srpt_advertise_ports(sdev);
 
 	ib_set_client_data(ibdev, &srpt_client, sdev);
 	return 0;
 
-stop_listening:
-	srpt_ib_stop_listening(sdev);
 withdraw:
 	srpt_withdraw_device(sdev);
 dealloc_pd:
 	ib_dealloc_pd(sdev->pd);
+destroy_wq:
+	destroy_workqueue(sdev->release_wq);
 free:
 	kfree(sdev);
 	return err;
@@ -236,10 +267,12 @@ static void srpt_remove_one(struct ib_device *ibdev, void *client_data)
 {
 	struct srpt_device *sdev = client_data;
 
-	srpt_conceal_ports(sdev, sdev->nr_ports);
+	for (unsigned int i = 0; i < sdev->nr_ports; i++)
+		srpt_stop_discovery(&sdev->ports[i]);
 	srpt_ib_stop_listening(sdev);
 	srpt_withdraw_device(sdev);
 	ib_dealloc_pd(sdev->pd);
+	destroy_workqueue(sdev->release_wq);
 	kfree(sdev);
 }
 

@@ -14,6 +14,8 @@
 /* Queries can come faster than answers leave. Beyond this many they are dropped. */
 #define DM_MAX_UNSENT		256
 
+#define DM_MAX_RETRY_DELAY	(64 * HZ)
+
 #define DM_ENTRIES_SLOT		GENMASK(31, 16)
 #define DM_ENTRIES_LAST		GENMASK(15, 8)
 #define DM_ENTRIES_FIRST	GENMASK(7, 0)
@@ -222,7 +224,7 @@ static void query_received(struct ib_mad_agent *agent, struct ib_mad_send_buf *u
 	ib_free_recv_mad(query);
 }
 
-int srpt_start_discovery(struct srpt_port *port)
+static int offer(struct srpt_port *port)
 {
 	struct ib_port_modify advertise = { .set_port_cap_mask = IB_PORT_DEVICE_MGMT_SUP };
 	struct ib_mad_reg_req claim = {
@@ -231,21 +233,51 @@ int srpt_start_discovery(struct srpt_port *port)
 		.method_mask = { BIT(IB_MGMT_METHOD_GET) | BIT(IB_MGMT_METHOD_SET) },
 	};
 	struct ib_device *ibdev = port->sdev->ibdev;
+	struct ib_mad_agent *agent;
 	int err;
 
-	/* Initiators find targets through a subnet manager, which Ethernet lacks. */
-	if (port->is_roce)
-		return 0;
-
-	port->discovery = ib_register_mad_agent(ibdev, port->num, IB_QPT_GSI, &claim, 0,
-						answer_sent, query_received, port, 0);
-	if (IS_ERR(port->discovery))
-		return PTR_ERR(port->discovery);
+	agent = ib_register_mad_agent(ibdev, port->num, IB_QPT_GSI, &claim, 0, answer_sent,
+				      query_received, port, 0);
+	if (IS_ERR(agent))
+		return PTR_ERR(agent);
 
 	err = ib_modify_port(ibdev, port->num, 0, &advertise);
 	if (err)
-		ib_unregister_mad_agent(port->discovery);
+		ib_unregister_mad_agent(agent);
+	else
+		port->discovery = agent;
 	return err;
+}
+
+/* A virtual function may not offer it at all, and the port serves all the same. */
+static void try_to_offer(struct srpt_port *port)
+{
+	bool is_first = !port->discovery_delay;
+	int err = offer(port);
+
+	if (err && is_first)
+		pr_warn("%s port %u: cannot offer device management: %pe; initiators can log in, but not discover it\n",
+			srpt_dev_name(port->sdev), port->num, ERR_PTR(err));
+	if (!err && !is_first)
+		pr_info("%s port %u: device management is now offered\n",
+			srpt_dev_name(port->sdev), port->num);
+	if (!err)
+		return;
+	port->discovery_delay = clamp(2 * port->discovery_delay, HZ, DM_MAX_RETRY_DELAY);
+	queue_delayed_work(port->sdev->release_wq, &port->discovery_work, port->discovery_delay);
+}
+
+static void srpt_retry_discovery(struct work_struct *work)
+{
+	try_to_offer(container_of(work, struct srpt_port, discovery_work.work));
+}
+
+void srpt_start_discovery(struct srpt_port *port)
+{
+	INIT_DELAYED_WORK(&port->discovery_work, srpt_retry_discovery);
+	/* Initiators find targets through a subnet manager, which Ethernet lacks. */
+	if (port->is_used && !port->is_roce)
+		try_to_offer(port);
 }
 
 void srpt_stop_discovery(struct srpt_port *port)
@@ -253,7 +285,8 @@ void srpt_stop_discovery(struct srpt_port *port)
 	struct ib_port_modify conceal = { .clr_port_cap_mask = IB_PORT_DEVICE_MGMT_SUP };
 	int err;
 
-	if (port->is_roce)
+	disable_delayed_work_sync(&port->discovery_work);
+	if (!port->discovery)
 		return;
 
 	/* If this fails, queries draw "not supported", which is true. */

@@ -4,7 +4,6 @@
 #include <linux/bitfield.h>
 #include <linux/bits.h>
 #include <linux/minmax.h>
-#include <linux/unaligned.h>
 #include <scsi/scsi_common.h>
 
 #include "iu.h"
@@ -121,44 +120,4 @@ const char *srpt_parse_command(const struct srpt_iu *iu, struct srpt_transfer *d
 	if (fault)
 		return fault;
 	return data->len > SRPT_MAX_TRANSFER ? "it transfers more than 64 MiB" : NULL;
-}
-
-/* DMA_NONE for a command whose buffer does no harm in either direction */
-static enum dma_data_direction cdb_direction(const u8 *cdb)
-{
-	switch (cdb[0]) {
-	case READ_6:
-	case READ_10:
-	case READ_12:
-	case READ_16:
-		return DMA_FROM_DEVICE;
-	case WRITE_6:
-	case WRITE_10:
-	case WRITE_12:
-	case WRITE_16:
-	case WRITE_VERIFY:
-	case WRITE_VERIFY_16:
-	case WRITE_SAME:
-	case WRITE_SAME_16:
-	case COMPARE_AND_WRITE:
-	case UNMAP:
-		return DMA_TO_DEVICE;
-	case VARIABLE_LENGTH_CMD:
-		return get_unaligned_be16(cdb + 8) == WRITE_SAME_32 ? DMA_TO_DEVICE : DMA_NONE;
-	default:
-		return DMA_NONE;
-	}
-}
-
-/*
- * LIO believes the descriptors. It would write for a READ, and would let a
- * WRITE SAME past write protection, or compare the disk with stale memory.
- */
-const char *srpt_check_direction(const struct srp_cmd *cmd, const struct srpt_transfer *data)
-{
-	enum dma_data_direction dir = cdb_direction(cmd->cdb);
-
-	if (dir == DMA_NONE || data->dir == DMA_NONE || data->dir == dir)
-		return NULL;
-	return "its data goes the wrong way for its CDB";
 }

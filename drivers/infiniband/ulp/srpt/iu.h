@@ -9,7 +9,7 @@
 #include <linux/unaligned.h>
 #include <scsi/srp.h>
 
-/* LIO allocates a command's whole buffer at once. */
+/* A command's whole buffer is allocated at once. */
 #define SRPT_MAX_TRANSFER	SZ_64M
 
 /* Enough for the largest transfer in pages of 4 KiB */
@@ -67,6 +67,5 @@ static inline u64 srpt_lun(const struct scsi_lun *lun)
 const char *srpt_parse_command(const struct srpt_iu *iu, struct srpt_transfer *data);
 u64 srpt_add_descriptors(const struct srpt_descriptor *table, u32 entries);
 const char *srpt_check_sum(u64 sum, u32 len);
-const char *srpt_check_direction(const struct srp_cmd *cmd, const struct srpt_transfer *data);
 
 #endif

@@ -14,6 +14,8 @@
 #define SRPT_MIN_IU_LEN		64
 #define SRPT_MAX_IMM_OFFSET	512
 #define SRPT_RNR_DELAY		14	/* 1.28 ms */
+/* Channels that are being released hold memory, so only this many go beyond a limit. */
+#define SRPT_CLOSING_ALLOWANCE	64
 #define PSN_MASK		GENMASK(23, 0)
 
 /* Returns an error, which leaves the connection to the transport. */
@@ -26,7 +28,7 @@ static __printf(3, 4) int refuse(const struct srpt_login *login, enum srp_login_
 		.tag = login->req.tag,
 		.buf_fmt = cpu_to_be16(SRPT_FORMATS),
 	};
-	char cause[192];
+	char cause[224];
 	va_list args;
 
 	va_start(args, fmt);
@@ -77,8 +79,20 @@ static bool is_managed_by_targetcli(struct srpt_target *target)
 static int refuse_stranger(const struct srpt_login *login, struct srpt_target *target)
 {
 	const u8 *id = login->req.initiator_port_id;
+	char name[SRPT_NAME_SIZE];
+	struct srpt_tpg *tpg;
 	union ib_gid gid;
 
+	srpt_spell_id(name, id);
+	tpg = srpt_find_acl(target, true, login->name_under_guid) ?:
+	      srpt_find_acl(target, false, name);
+	if (tpg && !tpg->enabled)
+		return refuse(login, SRP_LOGIN_REJ_UNABLE_ESTABLISH_CHANNEL,
+			      "the portal group that has its ACL is not enabled");
+	if (*login->own_address && srpt_find_acl(target, true, login->own_address))
+		return refuse(login, SRP_LOGIN_REJ_UNABLE_ESTABLISH_CHANNEL,
+			      "an ACL has the target's own address for a name; \"mkdir acls/%s\" admits it",
+			      login->name_under_guid);
 	if (!is_managed_by_targetcli(target))
 		return refuse(login, SRP_LOGIN_REJ_UNABLE_ESTABLISH_CHANNEL,
 			      "no ACL matches; \"mkdir acls/%s\" admits it",
@@ -170,42 +184,101 @@ static bool keeps_older_channels(const struct srpt_login *login)
 	return (login->req.req_flags & SRP_MULTICHAN_ACTION) != SRP_MULTICHAN_SINGLE;
 }
 
-static u8 settle_older_channels(const struct srpt_login *login)
+/* The initiator's other channels on that port. A node in another partition is another. */
+static struct srpt_selector older_channels(const struct srpt_channel *ch)
 {
+	return (struct srpt_selector){
+		.port = ch->port,
+		.initiator_id = ch->initiator_id,
+		.partition = &ch->partition,
+		.except = ch,
+	};
+}
+
+static u8 settle_older_channels(const struct srpt_login *login, struct srpt_channel *ch)
+{
+	struct srpt_selector older = older_channels(ch);
+
 	if (keeps_older_channels(login))
 		return SRP_LOGIN_RSP_MULTICHAN_MAINTAINED;
-	if (srpt_close_channels(login->port->guid, login->req.initiator_port_id,
-				"a new login replaces it"))
+	guard(mutex)(&srpt_mutex);
+	if (srpt_close_channels(&older, "a new login replaces it"))
 		return SRP_LOGIN_RSP_MULTICHAN_TERMINATED;
 	return SRP_LOGIN_RSP_MULTICHAN_NO_CHAN;
 }
 
-static int check_quota(const struct srpt_login *login)
+/* Channels that the login replaces count as closing, so a restarted initiator gets in. */
+static int check_quota(const struct srpt_login *login, struct srpt_channel *ch)
 {
+	struct srpt_census all = srpt_count_channels(&(struct srpt_selector){ .except = ch });
 	unsigned int own_limit = READ_ONCE(srpt_max_initiator_channels);
 	unsigned int limit = READ_ONCE(srpt_max_channels);
+	struct srpt_selector older = older_channels(ch);
+	struct srpt_census own = srpt_count_channels(&older);
+	unsigned int replaced = keeps_older_channels(login) ? 0 : own.open;
 
-	if (keeps_older_channels(login) &&
-	    srpt_count_open_channels(login->port->guid, login->req.initiator_port_id) >= own_limit)
+	if (own.open - replaced >= own_limit)
 		return refuse(login, SRP_LOGIN_REJ_CHANNEL_LIMIT_REACHED,
 			      "it has max_initiator_channels (%u) already", own_limit);
-	if (srpt_count_channels() < limit)
-		return 0;
-
-	/* An initiator that has restarted must not be kept out by the channels that it left. */
-	settle_older_channels(login);
-	return refuse(login, SRP_LOGIN_REJ_INSUFFICIENT_RESOURCES,
-		      "the target has max_channels (%u) already", limit);
+	if (all.open - replaced >= limit)
+		return refuse(login, SRP_LOGIN_REJ_INSUFFICIENT_RESOURCES,
+			      "the target has max_channels (%u) already", limit);
+	if (own.open - replaced + own.closing >= own_limit + SRPT_CLOSING_ALLOWANCE ||
+	    all.open - replaced + all.closing >= limit + SRPT_CLOSING_ALLOWANCE)
+		return refuse(login, SRP_LOGIN_REJ_INSUFFICIENT_RESOURCES,
+			      "%u channels are still being released", all.closing);
+	return 0;
 }
 
-static int establish(const struct srpt_login *login, struct srpt_channel *ch,
-		     const struct srpt_settings *settings)
+static bool has_enabled_group(struct srpt_target *target)
 {
+	struct srpt_tpg *tpg;
+
+	list_for_each_entry(tpg, &target->tpgs, node)
+		if (tpg->enabled)
+			return true;
+	return false;
+}
+
+/* The part of a login that needs the configuration. It can leave a channel, even if it fails. */
+static int authorize(struct srpt_login *login, struct srpt_channel **new)
+{
+	struct srpt_target *target;
+	int err;
+
+	guard(mutex)(&srpt_mutex);
+	login->port = srpt_port_of(login->ibdev, login->port_num);
+	if (!login->port)
+		return refuse(login, SRP_LOGIN_REJ_UNABLE_ESTABLISH_CHANNEL,
+			      "the target is not attached to that port");
+	target = srpt_find_target(login->port->guid);
+	if (!target || !has_enabled_group(target))
+		return refuse(login, SRP_LOGIN_REJ_UNABLE_ESTABLISH_CHANNEL,
+			      "the port has no enabled target");
+
+	*new = srpt_alloc_channel(login, target);
+	if (!*new)
+		return refuse(login, SRP_LOGIN_REJ_INSUFFICIENT_RESOURCES,
+			      "cannot allocate a channel: %pe", ERR_PTR(-ENOMEM));
+
+	err = srpt_open_session(*new, login);
+	if (err == -EACCES)
+		return refuse_stranger(login, target);
+	if (err)
+		return refuse(login, SRP_LOGIN_REJ_INSUFFICIENT_RESOURCES,
+			      "cannot open a session: %pe", ERR_PTR(err));
+	return check_quota(login, *new);
+}
+
+/* The part that waits for the adapter, and so holds no lock that another adapter needs */
+static int establish(const struct srpt_login *login, struct srpt_channel *ch)
+{
+	struct srpt_settings settings = srpt_port_settings(ch->port->guid);
 	struct srpt_acceptance terms;
 	const char *step;
 	int err;
 
-	err = srpt_create_queues(ch, settings, &step);
+	err = srpt_create_queues(ch, &settings, &step);
 	if (!err) {
 		ch->imm_offset = grant_immediate_data(&login->req, ch->srq);
 		terms = draft_terms(login, ch);
@@ -218,61 +291,35 @@ static int establish(const struct srpt_login *login, struct srpt_channel *ch,
 	if (err)
 		return refuse(login, SRP_LOGIN_REJ_INSUFFICIENT_RESOURCES, "cannot %s: %pe",
 			      step, ERR_PTR(err));
+	if (!srpt_publish_channel(ch))
+		return refuse(login, SRP_LOGIN_REJ_UNABLE_ESTABLISH_CHANNEL,
+			      "its channel was closed meanwhile: %s", ch->close_reason);
 
-	terms.rsp.rsp_flags |= settle_older_channels(login);
+	terms.rsp.rsp_flags |= settle_older_channels(login, ch);
 	trace_srpt_login(login, ch->id, "accepted");
-	srpt_publish_channel(ch);
 	err = login->transport->accept(ch, &terms);
 	if (err) {
 		srpt_step_failed(ch, "answer the login", err);
 		srpt_close_channel(ch, "its login got no answer");
-		return 0;
+	} else {
+		srpt_peer_accepted(ch);
+		srpt_log(pr_info_ratelimited, ch,
+			 "ib.%16phN logged in on channel %u (%s receive queue, %s immediate data)\n",
+			 ch->initiator_id, ch->id, ch->srq ? "shared" : "own",
+			 ch->imm_offset ? "with" : "no");
 	}
-
-	srpt_peer_accepted(ch);
-	srpt_log(pr_info_ratelimited, ch,
-		 "ib.%16phN logged in on channel %u (%s receive queue, %s immediate data)\n",
-		 ch->initiator_id, ch->id, ch->srq ? "shared" : "own",
-		 ch->imm_offset ? "with" : "no");
+	complete(&ch->login_done);
 	return 0;
 }
 
 /* On success a channel owns the connection. Otherwise the login has been refused. */
 int srpt_login(struct srpt_login *login)
 {
-	struct srpt_target *target;
-	struct srpt_channel *ch;
+	struct srpt_channel *ch = NULL;
 	int err;
 
-	err = check_request(login);
-	if (err)
-		return err;
-
-	guard(mutex)(&srpt_mutex);
-	login->port = srpt_port_of(login->ibdev, login->port_num);
-	if (!login->port)
-		return refuse(login, SRP_LOGIN_REJ_UNABLE_ESTABLISH_CHANNEL,
-			      "the target is not attached to the adapter");
-	target = srpt_find_target(login->port->guid);
-	if (!target || !target->enabled)
-		return refuse(login, SRP_LOGIN_REJ_UNABLE_ESTABLISH_CHANNEL,
-			      "the port has no enabled target");
-
-	ch = srpt_alloc_channel(login);
-	if (!ch)
-		return refuse(login, SRP_LOGIN_REJ_INSUFFICIENT_RESOURCES,
-			      "cannot allocate a channel: %pe", ERR_PTR(-ENOMEM));
-
-	ch->session = srpt_open_session(ch, login, target);
-	if (ch->session == ERR_PTR(-EACCES))
-		err = refuse_stranger(login, target);
-	else if (IS_ERR(ch->session))
-		err = refuse(login, SRP_LOGIN_REJ_INSUFFICIENT_RESOURCES,
-			     "cannot open a session: %pe", ch->session);
-	else
-		err = check_quota(login) ?: establish(login, ch, &target->settings);
-
-	if (err)
-		srpt_free_channel(ch);
+	err = check_request(login) ?: authorize(login, &ch) ?: establish(login, ch);
+	if (err && ch)
+		srpt_release_refused_channel(ch);
 	return err;
 }

@@ -6,10 +6,14 @@
 #include <linux/module.h>
 
 #define SRPT_MIN_REQ_SIZE	996
+#define SRPT_MAX_REQ_SIZE	SZ_256K
 #define SRPT_MIN_SRQ_SIZE	4
 #define SRPT_MAX_SRQ_SIZE	65535
 
 DEFINE_MUTEX(srpt_mutex);	/* see srpt.h */
+
+/* For work that waits neither for a backstore nor for an adapter */
+struct workqueue_struct *srpt_wq;
 
 unsigned int srpt_max_req_size = 8276;
 module_param_named(srp_max_req_size, srpt_max_req_size, uint, 0444);
@@ -40,9 +44,9 @@ MODULE_PARM_DESC(srpt_service_guid,
 
 static int __init srpt_check_parameters(void)
 {
-	if (srpt_max_req_size < SRPT_MIN_REQ_SIZE || srpt_max_req_size > INT_MAX) {
+	if (srpt_max_req_size < SRPT_MIN_REQ_SIZE || srpt_max_req_size > SRPT_MAX_REQ_SIZE) {
 		pr_err("srp_max_req_size is %u; it must be from %d to %d\n",
-		       srpt_max_req_size, SRPT_MIN_REQ_SIZE, INT_MAX);
+		       srpt_max_req_size, SRPT_MIN_REQ_SIZE, SRPT_MAX_REQ_SIZE);
 		return -EINVAL;
 	}
 	if (srpt_srq_size < SRPT_MIN_SRQ_SIZE || srpt_srq_size > SRPT_MAX_SRQ_SIZE) {
@@ -68,16 +72,23 @@ static int __init srpt_init(void)
 		return err;
 	}
 
-	err = srpt_channels_init();
+	err = srpt_commands_init();
 	if (err) {
-		pr_err("cannot create the workqueue for closing channels: %pe\n", ERR_PTR(err));
+		pr_err("cannot create the cache of commands: %pe\n", ERR_PTR(err));
 		goto exit_sysfs;
+	}
+
+	srpt_wq = alloc_workqueue("srpt", WQ_UNBOUND, 0);
+	if (!srpt_wq) {
+		err = -ENOMEM;
+		pr_err("cannot create its workqueue: %pe\n", ERR_PTR(err));
+		goto exit_commands;
 	}
 
 	err = srpt_disconnect_init();
 	if (err) {
 		pr_err("cannot create the workqueue for reboots: %pe\n", ERR_PTR(err));
-		goto exit_channels;
+		goto destroy_wq;
 	}
 
 	err = target_register_template(&srpt_fabric_ops);
@@ -97,8 +108,10 @@ unregister_fabric:
 	target_unregister_template(&srpt_fabric_ops);
 exit_disconnect:
 	srpt_disconnect_exit();
-exit_channels:
-	srpt_channels_exit();
+destroy_wq:
+	destroy_workqueue(srpt_wq);
+exit_commands:
+	srpt_commands_exit();
 exit_sysfs:
 	srpt_sysfs_exit();
 	return err;
@@ -111,7 +124,9 @@ static void __exit srpt_exit(void)
 	ib_unregister_client(&srpt_client);
 	target_unregister_template(&srpt_fabric_ops);
 	srpt_disconnect_exit();
+	destroy_workqueue(srpt_wq);
 	srpt_channels_exit();
+	srpt_commands_exit();
 	srpt_sysfs_exit();
 }
 module_exit(srpt_exit);

@@ -163,6 +163,11 @@ int srpt_check_acl_name(const char *name, bool under_guid)
 	char right[SRPT_NAME_SIZE];
 	const char *fault = acl_fault(name, &reading, under_guid, right);
 
+	if (under_guid && srpt_is_own_address(name)) {
+		pr_warn("the ACL \"%s\" names this machine, and so admits no other; create one with each initiator's address\n",
+			name);
+		return 0;
+	}
 	if (!fault)
 		return 0;
 	if (is_storable(name, &reading)) {

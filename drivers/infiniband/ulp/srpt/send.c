@@ -168,8 +168,11 @@ static bool reserve_credits(struct srpt_cmd *cmd)
 
 	if (cmd->uses_spare)
 		return true;
-	if (ch->spare <= 0)
+	if (unlikely(ch->spare <= 0)) {
+		if (srpt_lacks_commands(ch))
+			srpt_request_upkeep(ch);
 		return false;
+	}
 	ch->spare--;
 	cmd->uses_spare = true;
 	cmd->rsp->req_lim_delta = cpu_to_be32(1 + ch->credits_owed);
@@ -184,9 +187,10 @@ static u32 free_slots(const struct srpt_channel *ch)
 
 static bool may_go_unsignalled(struct srpt_channel *ch, const struct srpt_cmd *cmd)
 {
-	if (!cmd->let_go || free_slots(ch) <= ch->sq_size / 2)
+	if (cmd->state != SRPT_CMD_ANSWERING || cmd->tmf_serial || !srpt_uses_only_pool(cmd) ||
+	    ch->spare <= 0 || free_slots(ch) <= ch->sq_size / 2)
 		return false;
-	ch->unsignalled_bytes += cmd->buffer ? cmd->data.len : 0;
+	ch->unsignalled_bytes += cmd->buffer ? cmd->buffer_len : 0;
 	return ++ch->unsignalled < SRPT_MAX_UNSIGNALLED &&
 	       ch->unsignalled_bytes < SRPT_MAX_UNSIGNALLED_BYTES;
 }
@@ -259,13 +263,16 @@ static bool post_batch(struct srpt_channel *ch)
 	return true;
 }
 
-/* Asks for a completion behind the last responses. An empty RDMA write needs no key. */
-static void post_marker(struct srpt_channel *ch)
+/* Shows when the responses so far have arrived. An empty RDMA write needs no key. */
+void srpt_ask_for_completion(struct srpt_channel *ch)
 {
 	struct ib_rdma_wr empty = { .wr.opcode = IB_WR_RDMA_WRITE };
 
-	if (ch->marker_posted || !free_slots(ch) || ch->state == SRPT_CHANNEL_CLOSING)
+	lockdep_assert_held(&ch->lock);
+	ch->wants_marker = ch->unsignalled && ch->state != SRPT_CHANNEL_CLOSING;
+	if (!ch->wants_marker || ch->marker_posted || !free_slots(ch))
 		return;
+	ch->wants_marker = false;
 	ch->sq_head++;
 	mark(ch, &empty.wr);
 	post(ch, &empty.wr);
@@ -280,25 +287,14 @@ void srpt_post_waiting(struct srpt_channel *ch)
 			break;
 }
 
-/* Takes a command off the queue. Returns the state that it had there. */
-static inline enum srpt_cmd_state dequeue(struct srpt_cmd *cmd)
+/* Takes a command off the queue once it has its table or its data. Returns which it was. */
+static enum srpt_cmd_state end_fetch(struct srpt_cmd *cmd)
 {
 	enum srpt_cmd_state was = cmd->state;
-	bool fetching = was == SRPT_CMD_LOCATING || was == SRPT_CMD_FETCHING;
 
 	list_del(&cmd->node);
-	srpt_set_state(cmd, fetching ? SRPT_CMD_EXECUTING : SRPT_CMD_DONE);
+	srpt_set_state(cmd, SRPT_CMD_PREPARING);
 	return was;
-}
-
-static void finish(struct srpt_cmd *cmd, enum srpt_cmd_state was, bool ok)
-{
-	if (was == SRPT_CMD_LOCATING)
-		srpt_table_fetch_ended(cmd, ok);
-	else if (was == SRPT_CMD_FETCHING)
-		srpt_fetch_ended(cmd, ok);
-	else
-		srpt_give_up(cmd);
 }
 
 /* Completions are in order, so this one also speaks for the responses before it. */
@@ -309,8 +305,8 @@ static void slots_freed(struct srpt_channel *ch, const struct ib_wc *wc, u32 end
 	list_for_each_entry_safe(cmd, next, &ch->posted, node) {
 		if ((s32)(cmd->sq_end - end) > 0)
 			break;
-		if (cmd->let_go) {
-			dequeue(cmd);
+		if (cmd->state == SRPT_CMD_ANSWERING) {
+			list_del(&cmd->node);
 			srpt_retire(cmd);
 		}
 	}
@@ -318,23 +314,25 @@ static void slots_freed(struct srpt_channel *ch, const struct ib_wc *wc, u32 end
 	if (unlikely(wc->status != IB_WC_SUCCESS))
 		srpt_fail_channel_locked(ch, ib_wc_status_msg(wc->status));
 	srpt_post_waiting(ch);
+	if (unlikely(ch->wants_marker))
+		srpt_ask_for_completion(ch);
 }
 
 void srpt_command_completed(struct ib_cq *cq, struct ib_wc *wc)
 {
 	struct srpt_cmd *cmd = container_of(wc->wr_cqe, struct srpt_cmd, cqe);
-	enum srpt_cmd_state was = SRPT_CMD_FREE;
+	enum srpt_cmd_state was = SRPT_CMD_ANSWERING;
 	struct srpt_channel *ch = cmd->ch;
 	unsigned long flags;
 
 	spin_lock_irqsave(&ch->lock, flags);
-	if (!cmd->let_go)
-		was = dequeue(cmd);
+	if (cmd->state != SRPT_CMD_ANSWERING)
+		was = end_fetch(cmd);
 	slots_freed(ch, wc, cmd->sq_end);
 	spin_unlock_irqrestore(&ch->lock, flags);
 
-	if (was != SRPT_CMD_FREE)
-		finish(cmd, was, wc->status == IB_WC_SUCCESS);
+	if (was != SRPT_CMD_ANSWERING)
+		srpt_fetch_ended(cmd, was);
 }
 
 static void marker_completed(struct ib_cq *cq, struct ib_wc *wc)
@@ -355,15 +353,15 @@ static void unsignalled_completed(struct ib_cq *cq, struct ib_wc *wc)
 }
 
 /*
- * An initiator chooses its own time-outs and retries, and can choose no end.
- * LIO would wait for its commands for ever, in a reset or to remove a LUN.
+ * An initiator chooses its own time-outs and retries, and can choose no end. Its
+ * commands would keep their memory and their LUNs for ever. Only what is posted
+ * counts, and that never waits for a backstore.
  */
 static void look_for_stall(struct srpt_channel *ch)
 {
 	if (ch->sq_tail == ch->watched_tail && ch->watched_head != ch->watched_tail)
 		srpt_fail_channel_locked(ch, "no transfer has ended for 30 s");
-	if (ch->unsignalled)
-		post_marker(ch);
+	srpt_ask_for_completion(ch);
 	ch->watched_head = ch->sq_head;
 	ch->watched_tail = ch->sq_tail;
 }
@@ -372,15 +370,13 @@ static void watch(struct timer_list *timer)
 {
 	struct srpt_channel *ch = from_timer(ch, timer, watchdog);
 	unsigned long flags;
-	LIST_HEAD(unused);
 
 	spin_lock_irqsave(&ch->lock, flags);
 	look_for_stall(ch);
 	ch->is_watched = false;
-	if (srpt_age_pool(ch, &unused) || ch->sq_head != ch->sq_tail)
+	if (srpt_age_pool(ch) || ch->sq_head != ch->sq_tail)
 		srpt_watch(ch);
 	spin_unlock_irqrestore(&ch->lock, flags);
-	srpt_free_buffers(ch, &unused);
 }
 
 /* Whole seconds, so that many channels wake the machine together */
@@ -399,26 +395,28 @@ void srpt_abandon_sends(struct srpt_channel *ch)
 	timer_shutdown_sync(&ch->watchdog);
 	spin_lock_irq(&ch->lock);
 	list_splice_tail_init(&ch->waiting, &ch->posted);
-	list_splice_tail_init(&ch->held, &ch->posted);
 	while (!list_empty(&ch->posted)) {
 		struct srpt_cmd *cmd = list_first_entry(&ch->posted, struct srpt_cmd, node);
-		enum srpt_cmd_state was = dequeue(cmd);
+		enum srpt_cmd_state was;
 
-		if (cmd->let_go) {
+		if (cmd->state == SRPT_CMD_ANSWERING) {
+			list_del(&cmd->node);
 			srpt_retire(cmd);
 			continue;
 		}
+		was = end_fetch(cmd);
 		spin_unlock_irq(&ch->lock);
-		finish(cmd, was, false);
+		srpt_fetch_ended(cmd, was);
 		spin_lock_irq(&ch->lock);
 	}
 	spin_unlock_irq(&ch->lock);
 }
 
-void srpt_init_send_queue(struct srpt_channel *ch, u32 slots)
+void srpt_init_send_queue(struct srpt_channel *ch)
 {
+	INIT_LIST_HEAD(&ch->waiting);
+	INIT_LIST_HEAD(&ch->posted);
 	timer_setup(&ch->watchdog, watch, 0);
-	ch->sq_size = slots;
 	ch->unsignalled_cqe.done = unsignalled_completed;
 	ch->marker_cqe.done = marker_completed;
 }

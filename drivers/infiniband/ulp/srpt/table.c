@@ -1,9 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * A descriptor table that is not, or not wholly, inside its command. The table
- * is fetched when the data is due, so LIO sees commands in the order of their
- * arrival, and can abort them like any other.
- */
+/* A descriptor table that is not, or not wholly, inside its command, and has to be fetched */
 
 #include "srpt.h"
 
@@ -39,10 +35,4 @@ const char *srpt_adopt_table(struct srpt_cmd *cmd)
 		sum += srpt_add_descriptors(sg_virt(run), len / sizeof(struct srpt_descriptor));
 	}
 	return srpt_check_sum(sum, cmd->data.len);
-}
-
-void srpt_free_table(struct srpt_cmd *cmd)
-{
-	srpt_put_buffer(cmd->ch, cmd->table);
-	cmd->table = NULL;
 }

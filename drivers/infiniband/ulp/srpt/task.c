@@ -1,167 +1,190 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Task management.
- *
- * LIO knows a command by its serial number and not by its tag. A tag can be in
- * use again by the time that LIO gets to an abort; a serial number cannot.
+ * Task management. A function aborts the commands that it covers, on every channel,
+ * and marks them with its serial number. It is then held on its backstore's list
+ * until nothing of those commands can follow its answer. No worker sleeps for it.
  */
 
 #include "srpt.h"
 
-#include <linux/slab.h>
-
 #include "trace.h"
 
-#define NO_SUCH_SERIAL	U64_MAX
-
-/* Whether data or a response of an earlier command to this LUN has yet to be queued */
-static bool is_unfinished_before(const struct srpt_cmd *cmd, u64 serial, u64 lun)
+/* The channels of one I_T nexus, those of an earlier login included */
+static bool are_siblings(const struct srpt_lun_queue *a, const struct srpt_lun_queue *b)
 {
-	return (cmd->state == SRPT_CMD_EXECUTING || cmd->state == SRPT_CMD_LOCATING ||
-		cmd->state == SRPT_CMD_FETCHING) &&
-	       cmd->serial < serial && cmd->se.orig_fe_lun == lun;
+	return a->nexus == b->nexus &&
+	       !memcmp(a->ch->initiator_id, b->ch->initiator_id, SRPT_ID_SIZE);
+}
+
+static bool reaches(const struct srpt_cmd *tmf, const struct srpt_lun_queue *queue)
+{
+	if (tmf->tmf.function == SRP_TSK_LUN_RESET || queue == tmf->queue)
+		return true;
+	if (!are_siblings(queue, tmf->queue))
+		return false;
+	return tmf->tmf.function == SRP_TSK_ABORT_TASK_SET ||
+	       (!tmf->tmf.has_task && READ_ONCE(queue->ch->state) != SRPT_CHANNEL_CLOSING);
+}
+
+static bool covers(const struct srpt_cmd *tmf, const struct srpt_lun_queue *queue,
+		   const struct srpt_cmd *cmd)
+{
+	if (cmd->state == SRPT_CMD_FREE || !cmd->is_accepted || cmd->queue != queue)
+		return false;
+	if (tmf->tmf.function == SRP_TSK_LUN_RESET)
+		return true;
+	return cmd->lun == tmf->lun &&
+	       (tmf->tmf.function == SRP_TSK_ABORT_TASK_SET || cmd->tag == tmf->tmf.task);
+}
+
+/* The answer returns the credits of its own channel's commands. Others need a response each. */
+static void abort_covered(const struct srpt_cmd *tmf, struct srpt_lun_queue *queue)
+{
+	struct srpt_channel *ch = queue->ch;
+	struct srpt_cmd *cmd;
+
+	guard(spinlock_irq)(&ch->lock);
+	list_for_each_entry(cmd, &ch->commands, channel_node) {
+		if (!covers(tmf, queue, cmd))
+			continue;
+		cmd->tmf_serial = cmd->tmf_serial ?: tmf->tmf.serial;
+		srpt_abort(cmd, ch == tmf->ch && cmd->lun == tmf->lun ? SRPT_ABORT_SILENTLY :
+									 SRPT_ABORT_WITH_STATUS);
+	}
+	srpt_post_waiting(ch);
 }
 
 /*
- * An initiator reuses a tag and its buffers as soon as an abort or a reset is
- * answered. LIO answers without waiting for a command that its backend has just
- * finished, so that command's data and response could come later.
+ * An initiator reuses tags and buffers as soon as it has the answer. On one channel
+ * the send queue keeps the order; a sibling's messages must have been acknowledged.
  */
-bool srpt_would_overtake(const struct srpt_cmd *tmf)
+static bool could_follow(const struct srpt_cmd *tmf, const struct srpt_cmd *cmd)
 {
-	const struct se_tmr_req *request = tmf->se.se_tmr_req;
-
-	lockdep_assert_held(&tmf->ch->lock);
-	if (request->function == TMR_ABORT_TASK_SET && tmf->ch->nr_own_aborts)
+	switch (cmd->state) {
+	case SRPT_CMD_EXECUTING:
 		return true;
+	case SRPT_CMD_ANSWERING:
+		return cmd->ch != tmf->ch && are_siblings(cmd->queue, tmf->queue);
+	case SRPT_CMD_DONE:
+		return false;
+	default:
+		return are_siblings(cmd->queue, tmf->queue);
+	}
+}
 
-	for (int i = 0; i < SRPT_COMMANDS; i++) {
-		const struct srpt_cmd *cmd = &tmf->ch->commands[i];
+static bool waits_for(const struct srpt_cmd *tmf, struct srpt_lun_queue *queue)
+{
+	struct srpt_channel *ch = queue->ch;
+	struct srpt_cmd *cmd;
 
-		if (is_unfinished_before(cmd, tmf->serial, tmf->se.orig_fe_lun) &&
-		    (request->function != TMR_ABORT_TASK || cmd->serial == request->ref_task_tag))
+	guard(spinlock_irq)(&ch->lock);
+	list_for_each_entry(cmd, &ch->commands, channel_node) {
+		if (cmd->tmf_serial && cmd->tmf_serial <= tmf->tmf.serial &&
+		    covers(tmf, queue, cmd) && could_follow(tmf, cmd)) {
+			srpt_ask_for_completion(ch);
 			return true;
+		}
 	}
 	return false;
 }
 
-static void count_own_aborts(struct srpt_channel *ch, int change)
+static bool must_wait(const struct srpt_cmd *tmf, struct srpt_backstore *backstore)
 {
-	unsigned long flags;
+	struct srpt_lun_queue *queue;
 
-	spin_lock_irqsave(&ch->lock, flags);
-	ch->nr_own_aborts += change;
-	srpt_send_what_is_ready(ch);
-	spin_unlock_irqrestore(&ch->lock, flags);
+	if (READ_ONCE(tmf->ch->state) == SRPT_CHANNEL_CLOSING)
+		return false;
+	/* A reset sleeps in LIO, in one of the system's workers. */
+	if (tmf->tmf.function == SRP_TSK_LUN_RESET && READ_ONCE(backstore->is_resetting))
+		return true;
+	list_for_each_entry(queue, &backstore->queues, backstore_node)
+		if (reaches(tmf, queue) && waits_for(tmf, queue))
+			return true;
+	return false;
 }
 
-void srpt_release_own_abort(struct srpt_cmd *abort)
+void srpt_reset_done(struct srpt_cmd *tmf, bool ok)
 {
-	count_own_aborts(abort->ch, -1);
-	kfree(abort);
+	struct srpt_backstore *backstore = tmf->queue->backstore;
+
+	WRITE_ONCE(backstore->is_resetting, false);
+	queue_work(srpt_wq, &backstore->work);
+	srpt_answer_task_mgmt(tmf, ok ? SRP_TSK_DONE : SRP_TSK_FAILED);
 }
 
-/* If this fails, the command runs to its end, which still comes before the answer. */
-static void submit_own_abort(struct srpt_channel *ch, u64 lun, u64 serial)
+/* LIO does the rest of a reset: unit attentions, reservations and other fabrics' commands. */
+static void complete_task_mgmt(struct srpt_cmd *tmf, struct srpt_backstore *backstore)
 {
-	struct srpt_cmd *abort = kzalloc(sizeof(*abort), GFP_KERNEL);
-
-	if (!abort)
+	if (tmf->tmf.function != SRP_TSK_LUN_RESET ||
+	    READ_ONCE(tmf->ch->state) == SRPT_CHANNEL_CLOSING) {
+		srpt_answer_task_mgmt(tmf, SRP_TSK_DONE);
 		return;
-	abort->ch = ch;
-	abort->is_own_abort = true;
-	count_own_aborts(ch, 1);
-	if (target_submit_tmr(&abort->se, ch->session, abort->sense, lun, NULL, TMR_ABORT_TASK,
-			      GFP_KERNEL, serial, TARGET_SCF_ACK_KREF))
-		srpt_release_own_abort(abort);
+	}
+	WRITE_ONCE(backstore->is_resetting, true);
+	if (!srpt_lio_reset(tmf))
+		srpt_reset_done(tmf, false);
 }
 
-/*
- * LIO lacks ABORT TASK SET, so each command gets an abort of its own. Requests
- * are handled one at a time, so no command starts meanwhile.
- */
-static void abort_each_task(struct srpt_cmd *tmf, u64 lun)
+void srpt_advance_task_mgmt(struct srpt_backstore *backstore)
+{
+	struct srpt_cmd *tmf, *next;
+
+	lockdep_assert_held(&backstore->mutex);
+	list_for_each_entry_safe(tmf, next, &backstore->task_mgmt, node) {
+		if (!must_wait(tmf, backstore)) {
+			list_del(&tmf->node);
+			complete_task_mgmt(tmf, backstore);
+		}
+	}
+}
+
+/* A LUN that has just been unmapped can still have commands. */
+static struct srpt_lun_queue *find_queue(struct srpt_cmd *tmf)
 {
 	struct srpt_channel *ch = tmf->ch;
-
-	for (int i = 0; i < SRPT_COMMANDS; i++) {
-		const struct srpt_cmd *cmd = &ch->commands[i];
-		unsigned long flags;
-		bool unfinished;
-
-		spin_lock_irqsave(&ch->lock, flags);
-		unfinished = is_unfinished_before(cmd, tmf->serial, lun);
-		spin_unlock_irqrestore(&ch->lock, flags);
-		if (unfinished)
-			submit_own_abort(ch, lun, cmd->serial);
-	}
-}
-
-static u64 serial_of(struct srpt_channel *ch, u64 tag)
-{
 	struct srpt_cmd *cmd;
-	unsigned long flags;
+	unsigned int bucket;
 
-	spin_lock_irqsave(&ch->lock, flags);
-	cmd = srpt_find_command(ch, tag);
-	spin_unlock_irqrestore(&ch->lock, flags);
-	return cmd ? cmd->serial : NO_SUCH_SERIAL;
+	scoped_guard(spinlock_irq, &ch->lock) {
+		cmd = srpt_find_command(ch, tmf->tmf.task);
+		tmf->tmf.has_task = cmd && cmd != tmf;
+		if (cmd && cmd->is_accepted && cmd->lun == tmf->lun)
+			return cmd->queue;
+		hash_for_each(ch->tags, bucket, cmd, tag_node)
+			if (cmd->is_accepted && cmd->lun == tmf->lun)
+				return cmd->queue;
+	}
+	return srpt_lio_find_queue(ch, tmf->lun);
 }
 
-void srpt_submit_task_mgmt(struct srpt_cmd *cmd, struct srp_tsk_mgmt *request)
+void srpt_start_task_mgmt(struct srpt_cmd *tmf, const struct srp_tsk_mgmt *request)
 {
-	u64 lun = srpt_lun(&request->lun);
-	u64 victim = NO_SUCH_SERIAL;
-	u8 function;
+	struct srpt_backstore *backstore;
+	struct srpt_lun_queue *queue;
 
-	trace_srpt_task_mgmt(cmd, lun, request->tsk_mgmt_func, request->task_tag);
-	switch (request->tsk_mgmt_func) {
-	case SRP_TSK_ABORT_TASK:
-		function = TMR_ABORT_TASK;
-		victim = serial_of(cmd->ch, request->task_tag);
-		break;
-	case SRP_TSK_ABORT_TASK_SET:
-		function = TMR_ABORT_TASK_SET;
-		abort_each_task(cmd, lun);
-		break;
-	case SRP_TSK_LUN_RESET:
-		function = TMR_LUN_RESET;
-		break;
-	default:
-		srpt_answer_task_mgmt(cmd, SRP_TSK_NOT_SUPPORTED);
+	tmf->tmf.function = request->tsk_mgmt_func;
+	tmf->tmf.task = request->task_tag;
+	trace_srpt_task_mgmt(tmf, tmf->lun, tmf->tmf.function, tmf->tmf.task);
+	if (tmf->tmf.function != SRP_TSK_ABORT_TASK &&
+	    tmf->tmf.function != SRP_TSK_ABORT_TASK_SET &&
+	    tmf->tmf.function != SRP_TSK_LUN_RESET) {
+		srpt_answer_task_mgmt(tmf, SRP_TSK_NOT_SUPPORTED);
+		return;
+	}
+	tmf->queue = find_queue(tmf);
+	if (!tmf->queue) {
+		srpt_answer_task_mgmt(tmf, SRP_TSK_FAILED);
 		return;
 	}
 
-	/* The answer can come before the call returns. */
-	cmd->submitted = true;
-	if (target_submit_tmr(&cmd->se, cmd->ch->session, cmd->sense, lun, NULL, function,
-			      GFP_KERNEL, victim, TARGET_SCF_ACK_KREF)) {
-		cmd->submitted = false;
-		srpt_answer_task_mgmt(cmd, SRP_TSK_FAILED);
-	}
-}
-
-static enum srp_task_mgmt_code outcome(const struct se_tmr_req *request)
-{
-	switch (request->response) {
-	case TMR_FUNCTION_COMPLETE:
-	case TMR_TASK_DOES_NOT_EXIST:
-		return SRP_TSK_DONE;
-	case TMR_TASK_MGMT_FUNCTION_NOT_SUPPORTED:
-		/* LIO is asked for a task set only to learn whether the LUN exists. */
-		return request->function == TMR_ABORT_TASK_SET ? SRP_TSK_DONE :
-								 SRP_TSK_NOT_SUPPORTED;
-	default:
-		return SRP_TSK_FAILED;
-	}
-}
-
-void srpt_queue_tm_rsp(struct se_cmd *se)
-{
-	struct srpt_cmd *cmd = to_srpt_cmd(se);
-
-	if (cmd->is_own_abort)
-		transport_generic_free_cmd(se, 0);
-	else
-		srpt_answer_task_mgmt(cmd, outcome(se->se_tmr_req));
+	backstore = tmf->queue->backstore;
+	guard(mutex)(&backstore->mutex);
+	tmf->tmf.serial = ++backstore->tmf_serial;
+	list_for_each_entry(queue, &backstore->queues, backstore_node)
+		if (reaches(tmf, queue))
+			abort_covered(tmf, queue);
+	scoped_guard(spinlock_irq, &tmf->ch->lock)
+		srpt_set_state(tmf, SRPT_CMD_HELD);
+	list_add_tail(&tmf->node, &backstore->task_mgmt);
+	queue_work(srpt_wq, &backstore->work);
 }

@@ -17,7 +17,7 @@ static int srpt_ib_channel_event(struct ib_cm_id *id, const struct ib_cm_event *
 		srpt_peer_confirmed(ch);
 		return 0;
 	case IB_CM_DREQ_RECEIVED:
-		srpt_close_channel(ch, "the initiator logged out");
+		srpt_peer_disconnected(ch, "the initiator logged out");
 		break;
 	case IB_CM_REJ_RECEIVED:
 		srpt_fail_channel(ch, "the initiator rejected the connection");
@@ -119,6 +119,7 @@ static int srpt_ib_request(struct ib_cm_id *id, const struct ib_cm_event *event)
 	login.ibdev = sdev->ibdev;
 	login.port_num = request->port;
 	login.peer_gid = request->primary_path->dgid;
+	login.pkey = request->primary_path->pkey;
 	snprintf(login.peer_address, sizeof(login.peer_address), "%pI6c", login.peer_gid.raw);
 	srpt_spell_guid(login.name_under_guid, &login.peer_gid.global.interface_id);
 	login.peer_rdma_reads = request->initiator_depth;
@@ -129,7 +130,7 @@ static int srpt_ib_request(struct ib_cm_id *id, const struct ib_cm_event *event)
 static bool has_infiniband_port(const struct srpt_device *sdev)
 {
 	for (unsigned int i = 0; i < sdev->nr_ports; i++)
-		if (!sdev->ports[i].is_roce)
+		if (sdev->ports[i].is_used && !sdev->ports[i].is_roce)
 			return true;
 	return false;
 }

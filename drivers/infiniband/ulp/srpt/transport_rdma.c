@@ -3,6 +3,9 @@
 
 #include "srpt.h"
 
+#include <linux/inet.h>
+#include <net/addrconf.h>
+#include <net/route.h>
 #include <rdma/ib_cm.h>
 #include <rdma/rdma_cm.h>
 
@@ -20,6 +23,17 @@ const char *srpt_objection_to_port(struct ib_device *ibdev, u32 num)
 	return rdma_cap_ib_cm(ibdev, num) ? NULL : "is neither InfiniBand nor RoCE";
 }
 
+bool srpt_is_own_address(const char *name)
+{
+	struct in6_addr v6;
+	__be32 v4;
+
+	if (in4_pton(name, -1, (u8 *)&v4, '\0', NULL))
+		return inet_addr_type(&init_net, v4) == RTN_LOCAL;
+	return IS_REACHABLE(CONFIG_IPV6) && in6_pton(name, -1, v6.s6_addr, '\0', NULL) &&
+	       ipv6_chk_addr(&init_net, &v6, NULL, 0);
+}
+
 static int srpt_rdma_channel_event(struct rdma_cm_id *id, struct rdma_cm_event *event)
 {
 	struct srpt_channel *ch = id->context;
@@ -29,7 +43,8 @@ static int srpt_rdma_channel_event(struct rdma_cm_id *id, struct rdma_cm_event *
 		srpt_peer_confirmed(ch);
 		return 0;
 	case RDMA_CM_EVENT_DISCONNECTED:
-		srpt_close_channel(ch, "the initiator logged out");
+		/* The same event ends a connection that the RDMA CM has found stale. */
+		srpt_peer_disconnected(ch, "the initiator logged out or restarted");
 		break;
 	case RDMA_CM_EVENT_REJECTED:
 		srpt_fail_channel(ch, "the initiator rejected the connection");
@@ -137,10 +152,12 @@ static int srpt_rdma_request(struct rdma_cm_id *id, struct rdma_cm_event *event)
 	expand_request(&login.req, &event->param.conn);
 	login.peer_rdma_reads = event->param.conn.initiator_depth;
 	rdma_read_gids(id, NULL, &login.peer_gid);
+	/* iWARP has no path, and is refused. */
+	login.pkey = id->route.path_rec ? id->route.path_rec->pkey : 0;
 	snprintf(login.peer_address, sizeof(login.peer_address), "%pISc", &id->route.addr.dst_addr);
-	/* The target's own address, as on mainline: the initiator's would admit others. */
 	snprintf(login.name_under_guid, sizeof(login.name_under_guid), "%pIS",
-		 &id->route.addr.src_addr);
+		 &id->route.addr.dst_addr);
+	snprintf(login.own_address, sizeof(login.own_address), "%pIS", &id->route.addr.src_addr);
 	return srpt_login(&login);
 }
 

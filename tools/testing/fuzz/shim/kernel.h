@@ -19,6 +19,7 @@ typedef unsigned int gfp_t;
 #define HZ		100
 
 #define U8_MAX		UINT8_MAX
+#define U64_MAX		UINT64_MAX
 #define SZ_64M		(64 << 20)
 
 #define __packed	__attribute__((packed))
@@ -32,12 +33,16 @@ typedef unsigned int gfp_t;
 #define DECLARE_FLEX_ARRAY(type, name)	type name[]
 #define DECLARE_BITMAP(name, bits)	unsigned long name[((bits) + 63) / 64]
 
+#define likely(condition)	(condition)
+#define unlikely(condition)	(condition)
+
 #define min(a, b)		((a) < (b) ? (a) : (b))
 #define clamp(value, low, high)	((value) < (low) ? (low) : min(value, high))
 
 #define cpu_to_be16(value)	__builtin_bswap16(value)
 #define be16_to_cpu(value)	__builtin_bswap16(value)
 #define be32_to_cpu(value)	__builtin_bswap32(value)
+#define be64_to_cpu(value)	__builtin_bswap64(value)
 #define swahw32(value)		__builtin_rotateleft32(value, 16)
 
 #define BIT(n)			(1UL << (n))
@@ -48,5 +53,7 @@ typedef unsigned int gfp_t;
 #define get_unaligned(ptr)	(((const struct { typeof(*(ptr)) value; } __packed *)(ptr))->value)
 #define get_unaligned_be16(ptr)	be16_to_cpu(get_unaligned((const __be16 *)(ptr)))
 #define get_unaligned_be32(ptr)	be32_to_cpu(get_unaligned((const __be32 *)(ptr)))
+#define get_unaligned_be64(ptr)	be64_to_cpu(get_unaligned((const __be64 *)(ptr)))
+#define get_unaligned_be24(ptr)	((ptr)[0] << 16 | get_unaligned_be16((ptr) + 1))
 
 #endif
