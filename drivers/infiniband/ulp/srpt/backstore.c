@@ -32,9 +32,9 @@ static bool look_at(struct srpt_lun_queue *queue, bool *is_busy)
 	struct srpt_cmd *cmd;
 	bool is_stuck = false;
 
-	guard(spinlock_irq)(&queue->ch->lock);
+	spin_lock_irq(&queue->ch->lock);
 	if (!queue->nr_running)
-		return false;
+		goto unlock;
 	*is_busy = true;
 	list_for_each_entry(cmd, &queue->ch->commands, channel_node) {
 		if (cmd->is_running && cmd->queue == queue) {
@@ -42,6 +42,8 @@ static bool look_at(struct srpt_lun_queue *queue, bool *is_busy)
 			cmd->was_seen_running = true;
 		}
 	}
+unlock:
+	spin_unlock_irq(&queue->ch->lock);
 	return is_stuck;
 }
 
@@ -77,8 +79,8 @@ void srpt_add_late_write(struct srpt_cmd *cmd)
 {
 	struct srpt_backstore *backstore = cmd->destination->backstore;
 
-	guard(spinlock_irqsave)(&backstore->lock);
-	list_add(&cmd->queue_node, &backstore->late_writes);
+	scoped_guard(spinlock_irqsave, &backstore->lock)
+		list_add(&cmd->queue_node, &backstore->late_writes);
 }
 
 void srpt_remove_late_write(struct srpt_cmd *cmd)
@@ -93,12 +95,12 @@ void srpt_remove_late_write(struct srpt_cmd *cmd)
 bool __srpt_meets_late_write(struct srpt_backstore *backstore, const struct srpt_extent *extent)
 {
 	const struct srpt_cmd *write;
+	bool meets = false;
 
-	guard(spinlock_irqsave)(&backstore->lock);
-	list_for_each_entry(write, &backstore->late_writes, queue_node)
-		if (srpt_extents_overlap(&write->cdb.extent, extent))
-			return true;
-	return false;
+	scoped_guard(spinlock_irqsave, &backstore->lock)
+		list_for_each_entry(write, &backstore->late_writes, queue_node)
+			meets |= srpt_extents_overlap(&write->cdb.extent, extent);
+	return meets;
 }
 
 static void free_backstore(struct srpt_backstore *backstore)

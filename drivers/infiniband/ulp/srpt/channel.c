@@ -87,9 +87,9 @@ void srpt_fail_channel(struct srpt_channel *ch, const char *reason)
 /* An initiator also disconnects to recover from a fault, which is no logout. */
 void srpt_peer_disconnected(struct srpt_channel *ch, const char *if_idle)
 {
-	guard(spinlock_irqsave)(&ch->lock);
-	begin_closing(ch, hash_empty(ch->tags) ? if_idle :
-			  "the initiator disconnected with requests outstanding", false);
+	scoped_guard(spinlock_irqsave, &ch->lock)
+		begin_closing(ch, hash_empty(ch->tags) ? if_idle :
+			      "the initiator disconnected with requests outstanding", false);
 }
 
 static bool is_selected(const struct srpt_channel *ch, const struct srpt_selector *which)
@@ -184,12 +184,17 @@ void srpt_wait_for_closed_channels(const struct srpt_selector *which)
 /* Returns false if the channel has been closed meanwhile, and so is still its login's. */
 bool srpt_publish_channel(struct srpt_channel *ch)
 {
-	guard(spinlock_irqsave)(&ch->lock);
-	if (ch->state == SRPT_CHANNEL_CLOSING)
-		return false;
-	srpt_set_channel_state(ch, SRPT_CHANNEL_CONNECTING);
-	ch->credits = SRPT_CREDITS;
-	return true;
+	unsigned long flags;
+	bool is_open;
+
+	spin_lock_irqsave(&ch->lock, flags);
+	is_open = ch->state != SRPT_CHANNEL_CLOSING;
+	if (is_open) {
+		srpt_set_channel_state(ch, SRPT_CHANNEL_CONNECTING);
+		ch->credits = SRPT_CREDITS;
+	}
+	spin_unlock_irqrestore(&ch->lock, flags);
+	return is_open;
 }
 
 /* The last step of a release. Drops the caller's reference. */

@@ -124,9 +124,12 @@ void srpt_turn_away_locked(struct srpt_cmd *cmd, const char *cause)
 
 void srpt_turn_away(struct srpt_cmd *cmd, const char *cause)
 {
-	guard(spinlock_irqsave)(&cmd->ch->lock);
-	srpt_turn_away_locked(cmd, cause);
-	srpt_post_waiting(cmd->ch);
+	struct srpt_channel *ch = cmd->ch;
+
+	scoped_guard(spinlock_irqsave, &ch->lock) {
+		srpt_turn_away_locked(cmd, cause);
+		srpt_post_waiting(ch);
+	}
 }
 
 /*

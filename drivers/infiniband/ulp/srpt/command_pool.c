@@ -119,12 +119,13 @@ int srpt_alloc_commands(struct srpt_channel *ch, gfp_t gfp)
 
 		if (!cmd)
 			return -ENOMEM;
-		guard(spinlock_irq)(&ch->lock);
+		spin_lock_irq(&ch->lock);
 		list_add(&cmd->channel_node, &ch->commands);
 		add_to_free(ch, cmd);
 		ch->newest = ch->newest ?: cmd;
 		ch->spare += ++ch->nr_commands > SRPT_CREDITS;
 		srpt_post_waiting(ch);
+		spin_unlock_irq(&ch->lock);
 	}
 	return 0;
 }
@@ -136,13 +137,14 @@ void srpt_unmap_commands(struct srpt_channel *ch)
 
 	/* Upkeep, which alone changes the list, is disabled. */
 	list_for_each_entry(cmd, &ch->commands, channel_node) {
-		guard(spinlock_irq)(&ch->lock);
+		spin_lock_irq(&ch->lock);
 		ib_dma_unmap_single(ch->ibdev, cmd->rsp_dma, SRPT_RESPONSE_SIZE, DMA_TO_DEVICE);
 		srpt_unmap_buffer(ch, cmd->own_page);
 		srpt_unmap_buffer(ch, cmd->buffer);
 		srpt_unmap_buffer(ch, cmd->table);
 		if (cmd->recv)
 			srpt_disown_receive(cmd->recv);
+		spin_unlock_irq(&ch->lock);
 	}
 }
 

@@ -209,11 +209,13 @@ static struct srpt_target *attrib_target(struct config_item *item)
 /* Returns whether that is a change. */
 static bool set_setting(u32 *setting, u32 value)
 {
-	guard(spinlock)(&srpt_settings_lock);
-	if (*setting == value)
-		return false;
+	bool has_changed;
+
+	spin_lock(&srpt_settings_lock);
+	has_changed = *setting != value;
 	WRITE_ONCE(*setting, value);
-	return true;
+	spin_unlock(&srpt_settings_lock);
+	return has_changed;
 }
 
 int srpt_parse_setting(const char *name, const char *text, u32 min, u32 max, u32 *value)

@@ -511,8 +511,8 @@ bool srpt_lio_is_about_to_answer(const struct srpt_cmd *cmd)
 /* Keeps a reset from waiting for a submitted command whose outcome no longer matters. */
 void srpt_lio_disregard(struct srpt_cmd *cmd)
 {
-	guard(spinlock_irqsave)(&cmd->se.t_state_lock);
-	cmd->se.transport_state |= CMD_T_FABRIC_STOP;
+	scoped_guard(spinlock_irqsave, &cmd->se.t_state_lock)
+		cmd->se.transport_state |= CMD_T_FABRIC_STOP;
 }
 
 /* The TAS bit of the control mode page, for a command that has not been answered */

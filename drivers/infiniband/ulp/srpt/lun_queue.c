@@ -116,9 +116,10 @@ void srpt_leave_lun_queue(struct srpt_cmd *cmd)
 
 void srpt_resume_lun_queue(struct srpt_lun_queue *queue)
 {
-	guard(spinlock_irq)(&queue->ch->lock);
+	spin_lock_irq(&queue->ch->lock);
 	if (queue->is_blocked)
 		srpt_run_lun_queue(queue);
+	spin_unlock_irq(&queue->ch->lock);
 }
 
 /* Whether one more command would wait for a stalled backstore on a reserved credit */
@@ -160,12 +161,13 @@ static void srpt_reclaim_credits(struct timer_list *timer)
 	struct srpt_cmd *cmd, *older;
 	struct srpt_lun_queue *queue;
 	unsigned int bucket;
+	unsigned long flags;
 	u32 credits;
 
-	guard(spinlock_irqsave)(&ch->lock);
+	spin_lock_irqsave(&ch->lock, flags);
 	credits = ch->credits;
 	if (credits >= SRPT_RESERVED_CREDITS || ch->state == SRPT_CHANNEL_CLOSING)
-		return;
+		goto unlock;
 
 	hash_for_each(ch->queues, bucket, queue, node) {
 		if (queue->pace == SRPT_MOVING)
@@ -180,6 +182,8 @@ static void srpt_reclaim_credits(struct timer_list *timer)
 	}
 	srpt_post_waiting(ch);
 	watch_credits(ch);
+unlock:
+	spin_unlock_irqrestore(&ch->lock, flags);
 }
 
 static bool is_in_use(const struct srpt_lun_queue *queue)
@@ -248,13 +252,14 @@ static noinline struct srpt_lun_queue *add_queue(struct srpt_channel *ch, struct
 	if (!queue)
 		return NULL;
 
-	guard(spinlock_irqsave)(&ch->lock);
-	if (has_stale) {
-		srpt_retire_lun_queues(ch);
-		srpt_request_upkeep(ch);
+	scoped_guard(spinlock_irqsave, &ch->lock) {
+		if (has_stale) {
+			srpt_retire_lun_queues(ch);
+			srpt_request_upkeep(ch);
+		}
+		hash_add(ch->queues, &queue->node, queue->index);
+		ch->nr_queues++;
 	}
-	hash_add(ch->queues, &queue->node, queue->index);
-	ch->nr_queues++;
 	return queue;
 }
 

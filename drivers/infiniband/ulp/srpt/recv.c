@@ -162,10 +162,11 @@ void srpt_disown_receive(struct srpt_recv *recv)
 	for (int i = 0; i < recv->wr.num_sge; i++)
 		ib_dma_unmap_single(pool->sdev->ibdev, recv->wr.sg_list[i].addr,
 				    recv->wr.sg_list[i].length, DMA_FROM_DEVICE);
-	guard(spinlock_irqsave)(&pool->lock);
-	list_del(&recv->node);
-	pool->count--;
-	recv->pool = NULL;
+	scoped_guard(spinlock_irqsave, &pool->lock) {
+		list_del(&recv->node);
+		pool->count--;
+		recv->pool = NULL;
+	}
 }
 
 static void free_buffer(struct srpt_recv *recv)

@@ -114,11 +114,12 @@ void srpt_answer_task_mgmt(struct srpt_cmd *tmf, enum srp_task_mgmt_code code)
 {
 	struct srpt_channel *ch = tmf->ch;
 	struct srp_rsp *rsp;
+	unsigned long flags;
 
-	guard(spinlock_irqsave)(&ch->lock);
+	spin_lock_irqsave(&ch->lock, flags);
 	if (ch->state == SRPT_CHANNEL_CLOSING) {
 		srpt_drop(tmf);
-		return;
+		goto unlock;
 	}
 	rsp = begin_response(tmf, SAM_STAT_GOOD);
 	rsp->flags = SRP_RSP_FLAG_RSPVALID;
@@ -127,4 +128,6 @@ void srpt_answer_task_mgmt(struct srpt_cmd *tmf, enum srp_task_mgmt_code code)
 	rsp->data[SRP_RESPONSE_DATA_LEN - 1] = code;
 	tmf->rsp_len += SRP_RESPONSE_DATA_LEN;
 	srpt_post_waiting(ch);
+unlock:
+	spin_unlock_irqrestore(&ch->lock, flags);
 }

@@ -43,7 +43,7 @@ static void abort_covered(const struct srpt_cmd *tmf, struct srpt_lun_queue *que
 	struct srpt_channel *ch = queue->ch;
 	struct srpt_cmd *cmd;
 
-	guard(spinlock_irq)(&ch->lock);
+	spin_lock_irq(&ch->lock);
 	list_for_each_entry(cmd, &ch->commands, channel_node) {
 		if (!covers(tmf, queue, cmd))
 			continue;
@@ -52,6 +52,7 @@ static void abort_covered(const struct srpt_cmd *tmf, struct srpt_lun_queue *que
 									 SRPT_ABORT_WITH_STATUS);
 	}
 	srpt_post_waiting(ch);
+	spin_unlock_irq(&ch->lock);
 }
 
 /*
@@ -76,16 +77,19 @@ static bool waits_for(const struct srpt_cmd *tmf, struct srpt_lun_queue *queue)
 {
 	struct srpt_channel *ch = queue->ch;
 	struct srpt_cmd *cmd;
+	bool waits = false;
 
-	guard(spinlock_irq)(&ch->lock);
+	spin_lock_irq(&ch->lock);
 	list_for_each_entry(cmd, &ch->commands, channel_node) {
 		if (cmd->tmf_serial && cmd->tmf_serial <= tmf->tmf.serial &&
 		    covers(tmf, queue, cmd) && could_follow(tmf, cmd)) {
 			srpt_ask_for_completion(ch);
-			return true;
+			waits = true;
+			break;
 		}
 	}
-	return false;
+	spin_unlock_irq(&ch->lock);
+	return waits;
 }
 
 static bool must_wait(const struct srpt_cmd *tmf, struct srpt_backstore *backstore)
