@@ -148,6 +148,7 @@ bool srpt_redirect(struct srpt_cmd *cmd, struct srpt_lun_queue *destination)
 /* Takes a command that is being prepared to its next state, unless it has been aborted. */
 static __always_inline void advance(struct srpt_cmd *cmd, enum srpt_cmd_state state)
 {
+	bool submits = state == SRPT_CMD_EXECUTING;
 	struct srpt_channel *ch = cmd->ch;
 	unsigned long flags;
 
@@ -166,14 +167,16 @@ static __always_inline void advance(struct srpt_cmd *cmd, enum srpt_cmd_state st
 	cmd->is_accepted = true;
 	srpt_set_state(cmd, state);
 	if (state == SRPT_CMD_QUEUED) {
-		srpt_run_lun_queue(cmd->queue);
+		submits = srpt_start_in_handler(cmd);
+		if (!submits)
+			srpt_run_lun_queue(cmd->queue);
 	} else if (state != SRPT_CMD_EXECUTING) {
 		list_add_tail(&cmd->node, &ch->waiting);
 		srpt_post_waiting(ch);
 	}
 	spin_unlock_irqrestore(&ch->lock, flags);
 
-	if (state == SRPT_CMD_EXECUTING)
+	if (submits)
 		srpt_lio_submit(cmd);
 }
 

@@ -400,6 +400,18 @@ bool srpt_lio_answers_at_once(const struct srpt_cmd *cmd)
 	       (!is_passthrough(cmd->se.se_dev) || cmd->se.t_task_cdb[0] == REPORT_LUNS);
 }
 
+bool srpt_lio_is_ramdisk(const struct se_device *dev)
+{
+	return !strcmp(dev->transport->name, "rd_mcp");
+}
+
+/* For a ramdisk: whether it will only copy, and neither allocate nor take a semaphore */
+bool srpt_lio_only_copies(const struct srpt_cmd *cmd)
+{
+	return cmd->cdb.traits & SRPT_CDB_BLOCKS && !cmd->se.prot_op &&
+	       !(cmd->se.se_cmd_flags & SCF_COMPARE_AND_WRITE);
+}
+
 void srpt_lio_set_buffer(struct srpt_cmd *cmd, struct scatterlist *pages, unsigned int count)
 {
 	cmd->se.t_data_sg = pages;
@@ -494,7 +506,7 @@ void srpt_lio_refuse_table(struct srpt_cmd *cmd, const char *cause)
 	refuse(cmd, TCM_INVALID_FIELD_IN_COMMAND_IU, cause);
 }
 
-/* Sleeps for as long as the backend does, unless srpt_lio_answers_at_once(). */
+/* Sleeps for as long as the backend does, unless it answers at once or only copies. */
 void srpt_lio_submit(struct srpt_cmd *cmd)
 {
 	target_submit(&cmd->se);

@@ -20,8 +20,8 @@
 /* Then other work on the CPU gets its turn. */
 #define SRPT_SUBMIT_BATCH	32
 
-static bool may_start(const struct srpt_lun_queue *queue, const struct srpt_cmd *cmd,
-		      bool overtakes)
+static inline bool may_start(const struct srpt_lun_queue *queue, const struct srpt_cmd *cmd,
+			     bool overtakes)
 {
 	if (unlikely(cmd->task_attribute == TCM_ORDERED_TAG) && (overtakes || queue->nr_running))
 		return false;
@@ -51,7 +51,7 @@ static struct srpt_cmd *next_to_start(struct srpt_lun_queue *queue)
 	return NULL;
 }
 
-static void start(struct srpt_lun_queue *queue, struct srpt_cmd *cmd)
+static inline void start(struct srpt_lun_queue *queue, struct srpt_cmd *cmd)
 {
 	list_del_init(&cmd->queue_node);
 	srpt_set_state(cmd, SRPT_CMD_EXECUTING);
@@ -62,6 +62,19 @@ static void start(struct srpt_lun_queue *queue, struct srpt_cmd *cmd)
 	queue->pace = SRPT_MOVING;
 	if (unlikely(!delayed_work_pending(&queue->backstore->watch)))
 		srpt_watch_backstore(queue->backstore);
+}
+
+/* A ramdisk cannot stall, so its copies need no work item. Returns whether to submit @cmd. */
+bool srpt_start_in_handler(struct srpt_cmd *cmd)
+{
+	struct srpt_lun_queue *queue = cmd->queue;
+
+	lockdep_assert_held(&queue->ch->lock);
+	if (!queue->is_ramdisk || !srpt_lio_only_copies(cmd) ||
+	    !list_is_singular(&queue->commands) || !may_start(queue, cmd, false))
+		return false;
+	start(queue, cmd);
+	return true;
 }
 
 static void srpt_submit_commands(struct work_struct *work)
@@ -234,6 +247,7 @@ static struct srpt_lun_queue *alloc_queue(struct srpt_channel *ch, struct se_dev
 		return NULL;
 	queue->ch = ch;
 	queue->index = dev->dev_index;
+	queue->is_ramdisk = srpt_lio_is_ramdisk(dev);
 	INIT_LIST_HEAD(&queue->commands);
 	INIT_WORK(&queue->work, srpt_submit_commands);
 	if (!srpt_join_backstore(queue, dev, to_srpt_acl(ch->session->se_node_acl)))

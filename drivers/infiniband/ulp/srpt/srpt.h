@@ -217,6 +217,7 @@ struct srpt_lun_queue {
 
 	struct list_head commands;	/* that have yet to run, in order */
 	unsigned int nr_running;
+	bool is_ramdisk;
 	bool runs_ordered;
 	bool is_blocked;		/* its next command is ready, but may not start */
 	enum srpt_pace pace;
@@ -668,6 +669,7 @@ void srpt_init_lun_queues(struct srpt_channel *ch);
 struct srpt_lun_queue *srpt_get_lun_queue(struct srpt_channel *ch, struct se_device *dev);
 void srpt_enter_lun_queue(struct srpt_cmd *cmd);
 void srpt_leave_lun_queue(struct srpt_cmd *cmd);
+bool srpt_start_in_handler(struct srpt_cmd *cmd);
 void srpt_stop_running(struct srpt_cmd *cmd);
 void srpt_resume_lun_queue(struct srpt_lun_queue *queue);
 bool srpt_hoards_credits(const struct srpt_lun_queue *queue);
@@ -685,6 +687,8 @@ bool __srpt_meets_late_write(struct srpt_backstore *backstore, const struct srpt
 /* lio.c */
 bool srpt_lio_prepare(struct srpt_cmd *cmd, struct srp_cmd *request);
 bool srpt_lio_answers_at_once(const struct srpt_cmd *cmd);
+bool srpt_lio_is_ramdisk(const struct se_device *dev);
+bool srpt_lio_only_copies(const struct srpt_cmd *cmd);
 void srpt_lio_set_buffer(struct srpt_cmd *cmd, struct scatterlist *pages, unsigned int count);
 bool srpt_lio_check_data(struct srpt_cmd *cmd);
 void srpt_lio_refuse_table(struct srpt_cmd *cmd, const char *cause);
