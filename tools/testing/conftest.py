@@ -4,6 +4,7 @@
 import re
 import shutil
 import signal
+import threading
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Callable, Generator, Iterator
@@ -89,7 +90,9 @@ def pytest_collectreport(report: pytest.CollectReport) -> None:
 
 def pytest_configure() -> None:
     # Guests outlive their starter, so a run that is stopped has to unwind.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # execnet now and then gives a worker another thread, which has no signals.
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
 
 
 def pytest_unconfigure(config: pytest.Config) -> None:
