@@ -60,6 +60,7 @@ class Draw:
     written: bytes | None = None
     unmaps: bool = False
     must_fail: bool = False
+    is_unknown: bool = False  # so its data is a guess
 
 
 def make_backstores(node: Node) -> dict[str, str]:
@@ -195,7 +196,7 @@ class Trial:
             set(range(256)), EFFECTIVE | {0, 0x04, 0x48})) - avoided))
         rest = bytes(self.rng.choice((0, 0, 0, 1, 8, self.rng.randrange(256)))
                      for _ in range(15))
-        draw = Draw(bytes([opcode]) + rest, False)
+        draw = Draw(bytes([opcode]) + rest, False, is_unknown=True)
         if self.rng.randrange(2):
             draw.data_out = self.marked(self.rng.choice((0, 24, 512)))
         else:
@@ -256,7 +257,8 @@ class Trial:
     def check_data_in(disk: Disk, draw: Draw, command: Command,
                       response: iu.Response) -> None:
         data = command.data[:command.moved]
-        require(len(data) <= draw.data_in, "more data came than was asked for")
+        require(len(data) <= draw.data_in or draw.is_unknown,
+                "more data came than was asked for")
         if not draw.reads_blocks:
             require(MARK not in data, "data of another command came")
         elif response.status == iu.GOOD:

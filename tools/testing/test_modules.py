@@ -144,7 +144,7 @@ def test_attach_unwinds_from_every_command(lab, log, no_link):
         lab.target.run("dmesg --clear")
         lab.target.fault("fail-command", point)
         lab.target.run("modprobe ib_srpt use_srq=1")
-        steps.add(re.search("ib_srpt: mthca0: cannot (.*): -EIO",
+        steps.add(re.search("ib_srpt: mthca0(?: port 1)?: cannot (.*): -EIO",
                             log.text())[1])
         wait_for("the step to be tried again", lambda: re.search(
             "ib_srpt has attached now|management is now offered", log.text()))

@@ -36,7 +36,9 @@ void srpt_set_channel_state(struct srpt_channel *ch, enum srpt_channel_state sta
 	lockdep_assert_held(&ch->lock);
 	WARN_ONCE(!(srpt_next_channel_states[ch->state] & BIT(state)),
 		  "channel goes from state %d to %d\n", ch->state, state);
-	trace_srpt_channel_state(ch, state);
+	/* The login's own event tells of a channel that never opens. */
+	if (ch->state != SRPT_CHANNEL_PREPARING || state != SRPT_CHANNEL_CLOSING)
+		trace_srpt_channel_state(ch, state);
 	WRITE_ONCE(ch->state, state);
 }
 

@@ -222,6 +222,9 @@ static bool set_length(struct srpt_cmd *cmd)
 	} else if (likely(cmd->cdb.traits & (SRPT_CDB_BLOCKS | SRPT_CDB_SAME))) {
 		return size_blocks(cmd);
 	} else if (se->data_direction == DMA_FROM_DEVICE) {
+		/* LIO answers this for a passthrough backend, and skips its allocation length. */
+		if (se->t_task_cdb[0] == REPORT_LUNS)
+			se->data_length = get_unaligned_be32(se->t_task_cdb + 6);
 		se->data_length = min(se->data_length, max_t(u32, cmd->data.len, SRPT_REPORT_ROOM));
 		/* pscsi takes a buffer of no length for a bug. */
 		if (se->data_length || !is_passthrough(se->se_dev))
