@@ -179,6 +179,7 @@ class Trial:
             (struct.pack(">BBBHx", 0x12, 1, 0x83, length), length, True),
             (scsi.request_sense(short), short, True),
             (struct.pack(">BxBxBx", 0x1a, 0x3f, short), short, True),
+            (scsi.mode_sense_10(length), length, True),
             (scsi.report_luns(length), length, True),
             (b"\x25", 8, True),
             (struct.pack(">BB8xI2x", 0x9e, 0x10, length), length, True),

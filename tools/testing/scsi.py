@@ -51,6 +51,11 @@ def request_sense(length: int) -> bytes:
     return struct.pack(">B3xBx", 0x03, length)
 
 
+def mode_sense_10(length: int) -> bytes:
+    """Of all pages"""
+    return struct.pack(">BxB4xHx", 0x5a, 0x3f, length)
+
+
 def report_luns(length: int) -> bytes:
     return struct.pack(">B5xI2x", 0xa0, length)
 

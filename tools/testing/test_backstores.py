@@ -125,6 +125,17 @@ def test_immediate_data_of_two_pages_reaches_a_scsi_disk(trial, lun):
     assert trial.writer.read(0, 16, lun=lun["pscsi"]) == data
 
 
+@pytest.mark.parametrize("length", [255, 9000])
+def test_scsi_disk_that_answers_from_an_interrupt_shows_write_protection(
+        rig, trial, lun, length):
+    with rig.changed("/sys/bus/pseudo/drivers/scsi_debug/delay", 1):
+        for channel, bit in ((trial.writer, 0), (trial.reader, 0x80)):
+            command = channel.submit(scsi.mode_sense_10(length),
+                                     data_in=length, lun=lun["pscsi-pi"])
+            assert channel.finish(command).status == iu.GOOD
+            assert command.data[3] & 0x80 == bit
+
+
 def test_ordered_task_waits_for_the_data_of_an_earlier_write(rig, trial, lun):
     channel = rig.peer.log_in(multichannel=True, immediate=True,
                               terms=cm.Terms(ack_timeout=0))

@@ -276,8 +276,8 @@ class TestServing:
             f"cat {TRACING}/trace"), re.MULTILINE) == [
             f"{login} initiator=ib.{7:032x} channel=0: no ACL has that name; "
             f'"acls/ create ib.{7:032x}" admits it',
-            f"{login} initiator=ib.{GUID:032x} {ours}: accepted",
             f"channel_state: {ours} preparing -> connecting",
+            f"{login} initiator=ib.{GUID:032x} {ours}: accepted",
             f"channel_state: {ours} connecting -> live",
             f"command_start: {ours} {first} lun=0 length=36 "
             f"cdb={iu.inquiry().hex():0<32}",

@@ -138,7 +138,10 @@ def test_sg_xcopy_needs_a_writable_destination(lab, log):
     srp.export(lab, {"fileio/source": "/tmp/source 1M",
                      "fileio/copy": "/tmp/copy 1M"})
     lab.target.run("head -c 1M /dev/urandom 1<>/tmp/source")
-    source, copy = srp.log_in(lab, luns=2).disks
+    # For a block device it would want udev's links.
+    source, copy = ("/dev/" + lab.initiator.output(
+        f"ls /sys/block/$(basename {disk})/device/scsi_generic")
+        for disk in srp.log_in(lab, luns=2).disks)
     command = f"sg_xcopy --on_src if={source} of={copy} bs=512 count=2048"
 
     target.set_attribute(lab, "acls/*/lun_1/write_protect", 1)

@@ -30,6 +30,8 @@
 #define PREEMPT_AND_ABORT	0x05
 #define REGISTER_AND_MOVE	0x07
 #define SYNCHRONIZE_IMMED	BIT(1)
+#define MODE_HEADER_WP		BIT(7)
+#define NO_LUN			U64_MAX	/* SAM's "logical unit not specified" */
 
 /* Room for parameter data beyond the initiator's buffer, so that an overflow is counted */
 #define SRPT_REPORT_ROOM	SZ_64K
@@ -301,6 +303,26 @@ static sense_reason_t register_and_move(struct se_cmd *se)
 	return reason;
 }
 
+/*
+ * For a read-only mapping, pscsi would set the WP bit from an interrupt, with calls
+ * that sleep. So it is kept from finding the mapping, and finish_mode_sense() does it.
+ */
+static sense_reason_t start_mode_sense(struct se_cmd *se)
+{
+	se->orig_fe_lun = NO_LUN;
+	return to_srpt_cmd(se)->lio_execute(se);
+}
+
+static void finish_mode_sense(struct srpt_cmd *cmd)
+{
+	struct se_cmd *se = &cmd->se;
+	unsigned int at = se->t_task_cdb[0] == MODE_SENSE ? 2 : 3;
+
+	se->orig_fe_lun = cmd->lun;
+	if (se->scsi_status == SAM_STAT_GOOD && at < se->data_length && target_lun_is_rdonly(se))
+		((u8 *)sg_virt(se->t_data_sg))[at] |= MODE_HEADER_WP;
+}
+
 static void intercept(struct srpt_cmd *cmd, sense_reason_t (*execute)(struct se_cmd *se))
 {
 	cmd->lio_execute = cmd->se.execute_cmd;
@@ -321,8 +343,11 @@ static bool guard_emulation(struct srpt_cmd *cmd)
 		if ((bytes[1] & SERVICE_ACTION) == REGISTER_AND_MOVE)
 			intercept(cmd, register_and_move);
 	}
-	if (is_passthrough(se->se_dev))
+	if (is_passthrough(se->se_dev)) {
+		if (bytes[0] == MODE_SENSE || bytes[0] == MODE_SENSE_10)
+			intercept(cmd, start_mode_sense);
 		return true;
+	}
 
 	switch (bytes[0]) {
 	case COMPARE_AND_WRITE:
@@ -552,6 +577,8 @@ int srpt_queue_data_in(struct se_cmd *se)
 {
 	struct srpt_cmd *cmd = to_srpt_cmd(se);
 
+	if (unlikely(se->orig_fe_lun != cmd->lun))
+		finish_mode_sense(cmd);
 	srpt_command_done(cmd, se->scsi_status, sense_length(se),
 			  min(se->data_length, cmd->buffer_len));
 	return 0;
