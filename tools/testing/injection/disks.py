@@ -95,6 +95,9 @@ class Scene:
             bad = backstores.block(node, "bad", self.volume.path)
         if kind == "pscsi":
             bad = backstores.pscsi_over(node, "bad", bad)
+            # Or sd's own flush would keep the machine from going down.
+            node.run("echo temporary write through | "
+                     "tee /sys/class/scsi_disk/*/cache_type")
         good = {GOOD_LUN: backstores.ramdisk(node, "good")}
         self.luns = {**good, BAD_LUN: bad}
         self.spare = {SPARE_LUN: backstores.ramdisk(node, "spare")}
