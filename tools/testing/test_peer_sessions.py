@@ -485,8 +485,12 @@ def test_nothing_of_an_aborted_command_follows_the_answer(
 def test_functions_that_cannot_be_done_say_so(rig):
     channel = rig.peer.log_in()
     assert channel.finish(channel.manage(iu.ABORT_TASK_SET)).data == bytes(4)
-    assert channel.finish(channel.manage(iu.ABORT_TASK_SET,
-                                         lun=9)).data[3] == 5
+
+    def provoke():
+        assert channel.finish(channel.manage(iu.ABORT_TASK_SET,
+                                             lun=9)).data[3] == 5
+
+    assert "for LUN 9: it is not mapped" in rig.complaint_about(provoke)
     for function in (iu.CLEAR_TASK_SET, iu.CLEAR_ACA):
         assert channel.finish(channel.manage(function)).data[3] == 4
 

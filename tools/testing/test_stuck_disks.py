@@ -130,7 +130,7 @@ def test_reset_that_waits_returns_another_initiators_credits(rig, lun):
         for victim in victims:
             response = other.finish(victim)
             assert (response.status == iu.TASK_ABORTED if lun == BLOCK
-                    else response.sense_code[0] == iu.ABORTED_COMMAND)
+                    else response.sense_code == (iu.ABORTED_COMMAND, 0, 0))
         assert other.credits == other.grant.credits
         verify(other, 512, other.credits)
         assert not reset.response

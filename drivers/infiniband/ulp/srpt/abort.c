@@ -23,8 +23,8 @@ void srpt_end_aborted(struct srpt_cmd *cmd)
 	} else if (srpt_lio_reports_aborts(cmd)) {
 		srpt_respond(cmd, SAM_STAT_TASK_ABORTED, NULL, 0, 0);
 	} else {
-		/* BUS DEVICE RESET FUNCTION OCCURRED */
-		scsi_build_sense_buffer(0, sense, ABORTED_COMMAND, 0x29, 0x03);
+		/* No additional sense: LIO's unit attention names a reset or a preemption. */
+		scsi_build_sense_buffer(0, sense, ABORTED_COMMAND, 0, 0);
 		srpt_respond(cmd, SAM_STAT_CHECK_CONDITION, sense, FIXED_SENSE_LEN, 0);
 	}
 }

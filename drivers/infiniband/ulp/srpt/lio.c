@@ -634,12 +634,12 @@ struct srpt_lun_queue *srpt_lio_find_queue(struct srpt_channel *ch, u64 number)
 	scoped_guard(rcu) {
 		mapping = find_mapping(ch->session->se_node_acl, number);
 		if (!mapping || !percpu_ref_tryget_live(&mapping->se_lun->lun_ref))
-			return NULL;
+			return ERR_PTR(-ENODEV);
 		lun = mapping->se_lun;
 	}
 	queue = srpt_get_lun_queue(ch, rcu_dereference_raw(lun->lun_se_dev));
 	percpu_ref_put(&lun->lun_ref);
-	return queue;
+	return queue ?: ERR_PTR(-ENOMEM);
 }
 
 unsigned int srpt_lio_count_luns(struct se_session *session)

@@ -175,13 +175,18 @@ void srpt_start_task_mgmt(struct srpt_cmd *tmf, const struct srp_tsk_mgmt *reque
 		srpt_answer_task_mgmt(tmf, SRP_TSK_NOT_SUPPORTED);
 		return;
 	}
-	tmf->queue = find_queue(tmf);
-	if (!tmf->queue) {
+	queue = find_queue(tmf);
+	if (IS_ERR(queue)) {
+		srpt_log(pr_warn_ratelimited, tmf->ch,
+			 "task management from ib.%16phN failed for LUN %llu: %s\n",
+			 tmf->ch->initiator_id, tmf->lun,
+			 PTR_ERR(queue) == -ENOMEM ? "memory is short" : "it is not mapped");
 		srpt_answer_task_mgmt(tmf, SRP_TSK_FAILED);
 		return;
 	}
 
-	backstore = tmf->queue->backstore;
+	tmf->queue = queue;
+	backstore = queue->backstore;
 	guard(mutex)(&backstore->mutex);
 	tmf->tmf.serial = ++backstore->tmf_serial;
 	list_for_each_entry(queue, &backstore->queues, backstore_node)
