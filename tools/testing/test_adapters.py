@@ -121,6 +121,7 @@ def test_a_reset_keeps_the_bus_settings(lab, card):
 
 
 def test_a_pci_reset_restarts_it_when_left_stopped(lab):
+    lab.target.unload_rdma()
     lab.target.run("modprobe ib_mthca catas_reset_disable=1")
     console = adapter.Console(lab.target)
     lab.target.fault("catastrophic")

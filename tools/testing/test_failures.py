@@ -112,6 +112,15 @@ def test_allocation_failures_are_survived(bench, phase, allocator):
     assert_clean(sweep.tally)
 
 
+@SLOW
+def test_first_command_is_busy_after_each_allocation_failure(bench):
+    sweep = Sweep(PHASES["first-command"](bench), Tally("first-command"))
+    allocation.run(sweep, "slab")
+    assert_clean(sweep.tally)
+    # The queue, the I_T nexus, and the backstore with its workqueue and name
+    assert sum("memory is short" in log for log in sweep.logs) >= 5
+
+
 def test_port_events_while_attaching_fails(bench, console):
     bench.node.run("modprobe -a ib_mthca ib_cm")
     done = threading.Event()

@@ -6,10 +6,12 @@ from contextlib import nullcontext
 import pytest
 
 import adapter
+import lio
 import programs
 import srp
 import target
 from harness import wait_for
+from peer import Peer
 
 
 def survive_a_catastrophic_error(lab):
@@ -51,6 +53,22 @@ def test_serves_a_disk_and_unloads(boot, options, ours):
         lab.target.unload_rdma()
     counters = lab.target.counters()
     assert (counters["live_objects"], counters["mapped_pages"]) == (0, 0)
+
+
+@pytest.mark.slow
+def test_port_that_does_not_suit_leaves_the_other_serving(boot):
+    lab = boot("--target", "mixed", "--initiator", "none", "--hca", "arbel",
+               "--ports", "2")
+    lab.target.run("modprobe -a ib_mthca rdma_cm ib_fake_iwarp ib_srpt")
+    first, second = (lab.pair(port=port).target for port in (1, 2))
+    assert "port 1 is not used, because it is iWARP" in first.console()
+    assert not first.succeeds(f"mkdir -p {lio.group_of(first)}")
+
+    lab.target.run(f"mkdir -p {lio.group_of(second)}")
+    lio.export(second)
+    with Peer.attach(second, 2) as peer:
+        peer.activate()
+        assert peer.log_in().read(0, 1) == bytes(512)
 
 
 @pytest.fixture(scope="module", params=[

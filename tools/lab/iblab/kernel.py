@@ -34,7 +34,7 @@ BOOT_MODULES = ("virtio_pci", "virtio_blk", "virtio_console", "squashfs",
 
 OUR_MODULES = {"own": ("ib_core", "ib_cm", "ib_umad", "ib_uverbs", "ib_mthca",
                        "ib_srpt", "ib_selftest"),
-               "mixed": ("ib_mthca", "ib_srpt"),
+               "mixed": ("ib_mthca", "ib_srpt", "ib_fake_iwarp"),
                "stock": (),
                "given": ()}
 
@@ -138,7 +138,7 @@ def install_ours(stack: str, names: list[str], headers: Path,
         run_long(f"building the {stack} stack", build / "build.log", "make",
                  "-C", REPO, f"-j{JOBS}", "modules", f"CORE={core}",
                  f"KDIR={headers}", f"BUILD_DIR={build}",
-                 f"SELFTEST={int(stack == 'own')}", *options)
+                 "SELFTEST=1", *options)
         for name in names:
             built = build / "modules" / f"{name}.ko"
             if not built.exists():

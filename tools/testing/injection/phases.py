@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 import adapter
 import lio
 import programs
-from peer import Channel, LoginRejected
+from peer import Channel, LoginRejected, iu
 
 from .rig import Rig, exercise
 
@@ -119,6 +119,36 @@ class Login(Phase):
         self.rig.wait_for_no_channel()
 
 
+class FirstCommand(Phase):
+    """It makes the channel's queue and the state of its backstore."""
+
+    names_step = "must repeat a command for LUN 0: memory is short"
+
+    def prepare(self) -> None:
+        self.channel = self.rig.serve()
+        self.undo()
+
+    def act(self) -> None:
+        self.status = self.channel.finish(
+            self.channel.submit(iu.read(0, 1), data_in=iu.BLOCK)).status
+        assert self.status in (iu.GOOD, iu.BUSY), f"status {self.status}"
+
+    def has_worked(self) -> bool:
+        return self.status == iu.GOOD
+
+    def prove(self) -> None:
+        exercise(self.channel)
+
+    def undo(self) -> None:
+        exercise(self.channel).log_out()
+        self.rig.wait_for_no_channel()
+        self.held_idle = adapter.holdings(self.node)
+        self.channel = self.rig.peer.log_in()
+
+    def leftovers(self) -> dict[str, int]:
+        return self.held_idle
+
+
 class Logout(Phase):
     names_step = r"firmware command \w+ failed"
 
@@ -217,5 +247,6 @@ class Program(Phase):
 
 
 PHASES: dict[str, type[Phase]] = {
-    "probe": Probe, "attach": Attach, "login": Login, "logout": Logout,
-    "teardown": Teardown, "user-attach": UserAttach, "program": Program}
+    "probe": Probe, "attach": Attach, "login": Login,
+    "first-command": FirstCommand, "logout": Logout, "teardown": Teardown,
+    "user-attach": UserAttach, "program": Program}

@@ -415,9 +415,11 @@ static const struct stranger {
 	const char *name;
 	u16 lid;
 	u16 pkey_index;
+	bool is_behind_same_router;
 } strangers[] = {
 	{ "another LID", FAKE_PEER_LID + 8, 0 },
 	{ "another partition", FAKE_PEER_LID, 1 },
+	{ "another GID behind a router", FAKE_PEER_LID, 0, true },
 };
 
 KUNIT_ARRAY_PARAM_DESC(strangers, strangers, name);
@@ -426,7 +428,9 @@ KUNIT_ARRAY_PARAM_DESC(strangers, strangers, name);
 static struct cm_conn *connect_and_become(struct rig *rig, const struct stranger *stranger)
 {
 	join_storage_partition(rig);
+	rig->hca->sender_guid = stranger->is_behind_same_router ? be64_to_cpu(PEER_GUID) : 0;
 	reach(rig, stage_for(CM_ESTABLISHED));
+	rig->hca->sender_guid += stranger->is_behind_same_router;
 	rig->hca->sender_lid = stranger->lid;
 	rig->hca->sender_pkey_index = stranger->pkey_index;
 	rig->pkey = rig->hca->pkeys[stranger->pkey_index];
@@ -459,6 +463,8 @@ static void stranger_ends_a_connection(struct kunit *test)
 
 	rig->hca->sender_lid = FAKE_PEER_LID;
 	rig->hca->sender_pkey_index = 0;
+	if (rig->hca->sender_guid)
+		rig->hca->sender_guid = be64_to_cpu(PEER_GUID);
 	peer_times_out(rig);
 	collect(rig);
 	KUNIT_EXPECT_EQ(test, rig->told, TOLD(REJ_RECEIVED));

@@ -560,6 +560,13 @@ void fake_receive(struct fake_hca *hca, enum ib_qp_type type, const struct ib_ma
 	work->wc.slid = hca->sender_lid;
 	work->wc.pkey_index = hca->sender_pkey_index;
 	work->wc.src_qp = type;
+	if (hca->sender_guid) {
+		work->wc.wc_flags = IB_WC_GRH;
+		packet->grh = (struct ib_grh){
+			.sgid.global.interface_id = cpu_to_be64(hca->sender_guid),
+			.dgid = hca->gid,
+		};
+	}
 	complete_work(hca, work, IB_WC_SUCCESS);
 }
 

@@ -33,6 +33,7 @@ struct fake_hca {
 	/* Where received datagrams come from; likewise */
 	u16 sender_lid;
 	u16 sender_pkey_index;
+	u64 sender_guid;		/* if not 0, they have a GRH that names it */
 
 	atomic_t fail_in;		/* if not 0, that many firmware calls from now one fails */
 	bool dead;			/* they all do */
