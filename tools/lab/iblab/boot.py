@@ -147,8 +147,8 @@ def prepare(guest: Guest) -> None:
     if guest.root:
         kernel.build_empty_disk(node.file("modules"))
     else:
-        kernel.build_module_disk(guest.kernel, guest.stack,
-                                 guest.stock_modules, node.file("modules"))
+        kernel.provide_module_disk(guest.kernel, guest.stack,
+                                   guest.stock_modules, node.file("modules"))
     kernel.build_initramfs(guest.kernel, node.file("initramfs"))
 
 

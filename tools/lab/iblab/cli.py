@@ -244,7 +244,7 @@ def add_up_options(parser: argparse.ArgumentParser) -> None:
         metavar="N", help="the target's adapters; more than one brings a "
         "switch")
     add("--stock-module", action="append", default=[],
-        choices=kernel.OUR_MODULES["mixed"],
+        choices=("ib_mthca", "ib_srpt"),
         help="on mixed, Debian's module in place of ours; may be repeated")
     add("--hca", choices=hardware.CHIPS, default="sinai",
         help="every node's adapter (default: sinai)")

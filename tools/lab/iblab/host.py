@@ -86,6 +86,14 @@ def digest(*inputs: str | Path) -> str:
     return state.hexdigest()[:12]
 
 
+def digest_of_sources(*names: str) -> str:
+    """For these files and folders of the checkout, wherever that is."""
+    files = sorted(file for name in names
+                   for file in (REPO / name, *(REPO / name).rglob("*"))
+                   if file.is_file() and "__pycache__" not in file.parts)
+    return digest(*(str(file.relative_to(REPO)) for file in files), *files)
+
+
 def cache_dir() -> Path:
     base = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
     path = Path(base).resolve() / "ibstack"
@@ -113,5 +121,15 @@ def cached(name: str, key: str, build: Callable[[Path], None]) -> Path:
             shutil.rmtree(path, ignore_errors=True)
             path.mkdir()
             build(path)
-            (path / "complete").touch()
+        (path / "complete").touch()
     return path
+
+
+def prune(name: str, keep: int) -> None:
+    """Remove all but the folders of this name that cached() gave out last."""
+    with locked(cache_dir() / name):
+        marks = sorted(cache_dir().glob(f"{name}-*/complete"),
+                       key=lambda mark: mark.stat().st_mtime)
+        for mark in marks[:-keep]:
+            with locked(mark.parent):
+                shutil.rmtree(mark.parent)

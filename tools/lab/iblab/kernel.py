@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Iterable
 
 from . import debian, linux
-from .host import (JOBS, REPO, LabError, cache_dir, cached, digest, locked,
-                   run, run_long, say)
+from .host import (JOBS, REPO, LabError, cache_dir, cached, digest,
+                   digest_of_sources, locked, prune, run, run_long, say)
 from .rootfs import UNCOMPRESSED
 
 GUEST = Path(__file__).resolve().parents[1] / "guest"
@@ -37,6 +37,12 @@ OUR_MODULES = {"own": ("ib_core", "ib_cm", "ib_umad", "ib_uverbs", "ib_mthca",
                "mixed": ("ib_mthca", "ib_srpt", "ib_fake_iwarp"),
                "stock": (),
                "given": ()}
+
+# All that goes into a module disk, besides the kernel's own modules
+SOURCES = ("Kbuild", "Makefile", "drivers", "include", "scripts",
+           "tools/testing/kernel", "tools/lab/iblab/kernel.py")
+# Every edit makes new ones.  All tests together use about ten.
+DISKS_KEPT = 24
 
 
 @dataclass(frozen=True)
@@ -117,7 +123,8 @@ def has_kunit(headers: Path) -> bool:
 
 
 def build_dir(core: str, headers: Path) -> Path:
-    return cache_dir() / f"modules-{digest(str(REPO), str(headers), core)}"
+    """Checkouts share it, and compile only the files in which they differ."""
+    return cache_dir() / f"kbuild-{digest(str(headers), core)}"
 
 
 def install_ours(stack: str, names: list[str], headers: Path,
@@ -165,6 +172,27 @@ def build_module_disk(kernel: Kernel, stack: str, stock_modules: list[str],
                 "/usr/libexec")
         run("mksquashfs", folder, disk, "-root-mode", "755", "-noappend",
             "-all-root", "-no-duplicates", *UNCOMPRESSED)
+
+
+def provide_module_disk(kernel: Kernel, stack: str, stock_modules: list[str],
+                        disk: Path) -> None:
+    """From the cache, unless the kernel is the user's and so may change."""
+    if not kernel.headers:
+        build_module_disk(kernel, stack, stock_modules, disk)
+        return
+
+    def key() -> str:
+        return digest(str(kernel.modules), stack, *sorted(stock_modules),
+                      digest_of_sources(*SOURCES * (stack != "stock")))
+
+    def build(out: Path) -> None:
+        build_module_disk(kernel, stack, stock_modules, out / "disk")
+        if key() != wanted:
+            raise LabError("the sources changed during the build; try again")
+        prune("disk", DISKS_KEPT)
+
+    wanted = key()
+    shutil.copy(cached("disk", wanted, build) / "disk", disk)
 
 
 def build_empty_disk(disk: Path) -> None:
