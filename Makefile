@@ -5,7 +5,7 @@ BUILD_DIR ?= $(CURDIR)/build/$(CORE)
 DEB_DIR ?= $(CURDIR)/build/deb
 # Guests spend much of their time waiting, so three keep two cores busy.
 WORKERS ?= 3
-PYTEST := /usr/bin/python3 -m pytest -n $(WORKERS) --dist loadfile
+PYTEST := /usr/bin/python3 -m pytest -n $(WORKERS) --dist loadfile tools/testing
 
 RUNNING := $(shell uname -r)
 
@@ -21,7 +21,8 @@ KDIR := $(firstword $(wildcard /lib/modules/$(filter 6.12.%,$(RUNNING))/build) \
 	$(shell ls -dvr /usr/src/linux-headers-6.12.*-amd64 2>/dev/null | grep -v -e -rt- -e -cloud-))
 endif
 
-.PHONY: modules install uninstall deb clean run trace test test-full stress bench lint
+.PHONY: modules install uninstall deb clean run trace stress bench lint docs
+.PHONY: test-host test test-debug test-full
 
 modules:
 	+@scripts/build-modules "$(CORE)" "$(KDIR)" "$(BUILD_DIR)" $(KBUILD_OPTIONS) \
@@ -39,18 +40,26 @@ deb:
 
 run trace:
 	@scripts/setup
-	@tools/testing/demo.py $@
+	@tools/testing/lib/demo.py $@
+
+test-host:
+	@scripts/setup test
+	$(PYTEST) -m "not guest and not slow"
 
 test:
 	@scripts/setup test
-	$(PYTEST) tools/testing
+	$(PYTEST) -m "not debug and not slow"
+
+test-debug:
+	@scripts/setup test kernel
+	$(PYTEST) -m "debug and not slow"
 
 test-full:
-	@scripts/setup test full
-	$(PYTEST) tools/testing -m ""
+	@scripts/setup test kernel full
+	$(PYTEST) -m "" --resume
 
 stress:
-	@scripts/setup test
+	@scripts/setup test kernel
 	@tools/testing/stress $(PART)
 
 bench:
@@ -63,6 +72,10 @@ bench:
 lint:
 	@scripts/setup lint
 	+@scripts/lint
+
+docs:
+	@scripts/setup --without-lab docs
+	/usr/bin/python3 -m sphinx -q -W --keep-going Documentation build/docs
 
 clean:
 	rm -rf build

@@ -1,31 +1,39 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Labs for tests, and the checks that follow every test."""
+"""Labs for tests, the checks that follow every test, and the tests' order."""
 
 import re
 import shutil
 import signal
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, Callable, Generator, Iterator
 
 import pytest
 
+import progress
 from harness import REPO, Lab
+from iblab.host import digest_of_sources
 
 FAILURES = REPO / "build/failed-tests"
+
+# These start first, so that no worker is left alone with one at the end.
+LONGEST_FILES = ()
 
 Boot = Callable[..., Lab]
 
 watched: list[Lab] = []
-passed: set[str] = set()
 failed: set[str] = set()
 
 
-def booter(folders: pytest.TempPathFactory) -> Iterator[Boot]:
+def booter(config: pytest.Config,
+           folders: pytest.TempPathFactory) -> Iterator[Boot]:
     with ExitStack() as labs:
         def boot(*options: str | Path) -> Lab:
             lab = Lab(folders.mktemp("lab"), *options)
+            if ("not debug" in config.option.markexpr
+                    and lab.option("--kernel", "debian") == "debug"):
+                pytest.fail("a test on the debug kernel needs the mark debug")
             watched.append(lab)
             return labs.enter_context(lab)
 
@@ -33,21 +41,63 @@ def booter(folders: pytest.TempPathFactory) -> Iterator[Boot]:
 
 
 @pytest.fixture
-def boot(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Boot]:
+def boot(pytestconfig: pytest.Config,
+         tmp_path_factory: pytest.TempPathFactory) -> Iterator[Boot]:
     """boot(*options) gives a lab that lasts for this test."""
-    yield from booter(tmp_path_factory)
+    yield from booter(pytestconfig, tmp_path_factory)
 
 
 @pytest.fixture(scope="module")
-def boot_shared(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Boot]:
+def boot_shared(pytestconfig: pytest.Config,
+                tmp_path_factory: pytest.TempPathFactory) -> Iterator[Boot]:
     """boot_shared(*options) gives a lab that lasts for the test's file."""
-    yield from booter(tmp_path_factory)
+    yield from booter(pytestconfig, tmp_path_factory)
 
 
 @pytest.fixture(scope="module")
 def lab(request: pytest.FixtureRequest, boot_shared: Boot) -> Lab:
     """One lab for the whole file, booted with the file's LAB_OPTIONS."""
     return boot_shared(*getattr(request.module, "LAB_OPTIONS", ()))
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption("--resume", action="store_true", help="leave out the "
+                     "tests that an unfinished run passed on the same sources")
+
+
+def record_of_passes() -> Path:
+    sources = digest_of_sources("Kbuild", "Kconfig", "Makefile", "drivers",
+                                "include", "scripts", "tools", "Documentation")
+    return REPO / f"build/passed-{sources}"
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    # Guests outlive their starter, so a run that is stopped has to unwind.
+    # execnet now and then gives a worker another thread, which has no signals.
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if not hasattr(config, "workerinput"):
+        config.pluginmanager.register(
+            progress.RecordedCount(record_of_passes())
+            if config.getoption("resume") else progress.Count())
+
+
+def rank(item: pytest.Item) -> int:
+    return (*LONGEST_FILES, item.path.stem).index(item.path.stem)
+
+
+@pytest.hookimpl(tryfirst=True)  # type: ignore[misc]
+def pytest_collection_modifyitems(config: pytest.Config,
+                                  items: list[pytest.Function]) -> None:
+    for item in items:
+        if {"boot", "boot_shared"} & set(item.fixturenames):
+            item.add_marker("guest")
+        if "debug" in getattr(item.module, "LAB_OPTIONS", ()):
+            item.add_marker("debug")
+    if config.getoption("resume"):
+        passed = progress.passed_before(record_of_passes())
+        items[:] = [item for item in items if item.nodeid not in passed]
+    items.sort(key=rank)
 
 
 def keep_logs(item: pytest.Item, report: pytest.TestReport) -> None:
@@ -57,6 +107,17 @@ def keep_logs(item: pytest.Item, report: pytest.TestReport) -> None:
     for lab in watched:
         lab.keep_logs(folder / lab.folder.name)
     report.sections.append(("Consoles and model logs", str(folder)))
+
+
+def discard_labs(item: pytest.Item) -> None:
+    """Make the next test boot afresh, and set its fixtures up again."""
+    for lab in watched:
+        lab.down()
+    watched.clear()
+    # pytest has no public call for this.  Without their guests the fixtures'
+    # own teardowns fail, at once and to no purpose.
+    with suppress(Exception, pytest.fail.Exception):
+        item.session._setupstate.teardown_exact(None)
 
 
 @pytest.hookimpl(hookwrapper=True)  # type: ignore[misc]
@@ -72,29 +133,9 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
 
     if report.failed and watched:
         keep_logs(item, report)
+        failed.add(item.nodeid)
+        # A fixture that cannot be set up would fail again for each test.
+        if report.when != "setup":
+            discard_labs(item)
     if report.when == "teardown":
         watched[:] = [lab for lab in watched if lab.is_up]
-
-
-def pytest_runtest_logreport(report: pytest.TestReport) -> None:
-    if report.failed:
-        failed.add(report.nodeid)
-    elif report.passed and report.when == "call":
-        passed.add(report.nodeid)
-
-
-def pytest_collectreport(report: pytest.CollectReport) -> None:
-    if report.failed:
-        failed.add(report.nodeid)
-
-
-def pytest_configure() -> None:
-    # Guests outlive their starter, so a run that is stopped has to unwind.
-    # execnet now and then gives a worker another thread, which has no signals.
-    if threading.current_thread() is threading.main_thread():
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-
-
-def pytest_unconfigure(config: pytest.Config) -> None:
-    if not hasattr(config, "workerinput"):
-        print(f"{len(passed - failed)} passed, {len(failed)} failed")

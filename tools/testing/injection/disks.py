@@ -107,7 +107,7 @@ class Scene:
         for cable, (number, port) in enumerate(((1, 1), (1, 2), (2, 1)), 1):
             group = lio.group_of(lab.pair(adapter=number, port=port).target)
             luns = self.luns if cable == 1 else good
-            backstores.export(node, group, luns)
+            backstores.add_luns(node, group, luns)
             backstores.admit(node, group, GUID, luns)
             node.run(f"echo 1 >{group}/enable")
             peer = cables.enter_context(Peer.attach(node, cable))
@@ -204,7 +204,7 @@ class Scene:
         self.afterwards.append(removal.result)
         channel.wait_for_disconnect()
 
-        backstores.export(self.node, group, self.spare)
+        backstores.add_luns(self.node, group, self.spare)
         self.node.run(f"""cd {group}/lun
             rm lun_{SPARE_LUN}/disk; rmdir lun_{SPARE_LUN}""")
         self.dismiss("another port")

@@ -7,8 +7,7 @@ import adapter
 import lio
 import programs
 from peer import Channel, LoginRejected, iu
-
-from .rig import Rig, exercise
+from rig import Rig, exercise
 
 # A port's capabilities: a connection manager, and device management
 ATTACHED = 1 << 16 | 1 << 19

@@ -5,8 +5,8 @@ import itertools
 from typing import Iterable
 
 import adapter
+from rig import Rig, exercise
 
-from .rig import Rig, exercise
 from .sweep import SETBACKS
 from .tally import Tally
 

@@ -1,0 +1,217 @@
+# SPDX-License-Identifier: GPL-2.0
+"""A running lab and its nodes, for tests and scripts."""
+
+import copy
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Callable, Iterator, TypeVar
+
+REPO = Path(__file__).resolve().parents[3]
+LAB_COMMAND = REPO / "tools/lab/lab"
+sys.path.insert(0, str(LAB_COMMAND.parent))
+
+import iblab.boot  # noqa: E402
+import iblab.node  # noqa: E402
+import iblab.protocol  # noqa: E402
+import iblab.wiring  # noqa: E402
+from iblab.host import LabError as LabError  # noqa: E402
+
+T = TypeVar("T")
+
+# Long enough for a busy host, so that only a hang reaches it
+SCRIPT_SECONDS = 300
+
+KERNEL_TROUBLE = re.compile(
+    r"WARNING:|BUG[: ]|Oops|Kernel panic|general protection fault|UBSAN:"
+    r"|Call Trace:|blocked for more than|detected stall|kmemleak: \d+ new")
+# The kernel's report of an allocation that was made to fail
+INJECTED = re.compile(
+    r"(FAULT_INJECTION: forcing|vmalloc error).*?Call Trace:", re.DOTALL)
+
+
+def wait_for(what: str, probe: Callable[[], T | None],
+             timeout: float = 60) -> T:
+    """Return the first true result of probe, or fail at the deadline."""
+    deadline = time.monotonic() + timeout
+    while not (result := probe()):
+        if time.monotonic() > deadline:
+            raise LabError(f"waited {timeout} s in vain for {what}")
+        time.sleep(0.1)
+    return result
+
+
+@dataclass(frozen=True)
+class Result:
+    status: int
+    stdout: str
+    stderr: str
+
+
+class Node(iblab.node.Node):
+    """Adds to console(), model_log(), counters() and fault()."""
+
+    port_number = 1
+
+    def run(self, script: str, *, stdin: str | bytes = b"", check: bool = True,
+            timeout: float = SCRIPT_SECONDS) -> Result:
+        """Run a script with `sh -e`, as root."""
+        data = stdin.encode() if isinstance(stdin, str) else stdin
+        size = iblab.protocol.CHUNK
+        chunks = (data[at:at + size] for at in range(0, len(data), size))
+        stdout, stderr = bytearray(), bytearray()
+        status = self.execute(["sh", "-ec", script], lambda: next(chunks, b""),
+                              stdout.extend, stderr.extend, timeout)
+        result = Result(status, stdout.decode(errors="replace"),
+                        stderr.decode(errors="replace"))
+        if check and status:
+            raise LabError(f"{script!r} exited with {status} on the "
+                           f"{self.name}:\n{result.stdout}{result.stderr}")
+        return result
+
+    def output(self, script: str, timeout: float = SCRIPT_SECONDS) -> str:
+        """What a script that must succeed prints, stripped."""
+        return self.run(script, timeout=timeout).stdout.strip()
+
+    def succeeds(self, script: str) -> bool:
+        return self.run(script, check=False).status == 0
+
+    @property
+    def port(self) -> str:
+        """A pattern for the port's folder in sysfs."""
+        device = f"mthca{self.adapter - 1}" if self.adapter else "*"
+        return f"/sys/class/infiniband/{device}/ports/{self.port_number}"
+
+    def port_attribute(self, name: str) -> str:
+        return self.output(f"cat {self.port}/{name}")
+
+    def wait_until_active(self) -> None:
+        wait_for(f"the {self.name}'s port to become active", lambda:
+                 self.succeeds(f"grep -q ACTIVE {self.port}/state"))
+
+    @contextmanager
+    def unplugged(self) -> Iterator[None]:
+        """The time in which Debian's driver can safely be removed.
+
+        It closes a live port after it has deregistered, and the work for
+        that event may then run on the freed device.
+        """
+        self.fault("link-down")
+        try:
+            wait_for("the link to go down", lambda: not self.succeeds(
+                f"grep -qv DOWN {self.port}/state"))
+            yield
+        finally:
+            self.fault("link-up")
+
+    def unload_rdma(self) -> None:
+        """Unload every RDMA module, users first."""
+        self.run("""
+            rdma() { grep -oE '^(ib_|iw_|rdma_)[a-z_]+' /proc/modules; }
+            for module in $(rdma); do rmmod $module; done
+            [ -z "$(rdma)" ]""")
+
+
+class Lab:
+    """Up between __enter__ and __exit__; options are those of `lab up`."""
+
+    def __init__(self, folder: Path, *options: str | Path) -> None:
+        self.folder = folder.resolve()
+        self.options = [str(option) for option in options]
+        self.share = self.folder / "share"  # /share in every guest
+        self.target = Node(self.folder, "target")
+        count = int(self.option("--initiators", "1"))
+        self.initiators = [Node(self.folder, name)
+                           for name in iblab.boot.INITIATORS[:count]]
+        self.initiator = self.initiators[0]
+        self.nodes = (self.target, *self.initiators)
+        self.environment = os.environ | {"LAB_DIR": str(self.folder)}
+        self.checked: dict[Path, int] = {}
+        self.is_up = False
+
+    def option(self, name: str, default: str) -> str:
+        if name in self.options:
+            return self.options[self.options.index(name) + 1]
+        return default
+
+    @property
+    def special_qps(self) -> int:
+        """QP0 and QP1 of each of an adapter's ports"""
+        return 2 if self.option("--hca", "sinai") == "sinai" else 4
+
+    def pair(self, initiator: int = 1, adapter: int = 1,
+             port: int = 1) -> "Lab":
+        """One initiator and one of the target's ports, as a lab of two."""
+        view = copy.copy(self)
+        view.target = Node(self.folder, "target", adapter)
+        view.target.port_number = port
+        view.initiator = self.initiators[initiator - 1]
+        view.nodes = (view.target, view.initiator)
+        return view
+
+    def command(self, *arguments: str | Path,
+                stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+        """Run tools/lab/lab on this lab, and capture what it prints."""
+        return subprocess.run([LAB_COMMAND, *arguments], input=stdin,
+                              env=self.environment, capture_output=True)
+
+    def up(self) -> None:
+        """Boot, in place of whatever an interrupted run left here."""
+        self.down()
+        self.checked.clear()
+        if subprocess.run([LAB_COMMAND, "up", *self.options],
+                          env=self.environment).returncode:
+            raise LabError(f"'lab up {' '.join(self.options)}' failed")
+        self.is_up = True
+
+    def down(self) -> None:
+        self.is_up = False
+        subprocess.run([LAB_COMMAND, "down"], env=self.environment, check=True)
+
+    def __enter__(self) -> "Lab":
+        self.up()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.down()
+
+    def runs_our_code(self, node: Node) -> bool:
+        if node is self.target:
+            return self.option("--target", "own") != "stock"
+        return self.option("--initiator", "stock") != "stock"
+
+    def unchecked(self, log: Path) -> str:
+        data = log.read_bytes() if log.exists() else b""
+        start, end = self.checked.get(log, 0), data.rfind(b"\n") + 1
+        self.checked[log] = end
+        return data[start:end].decode(errors="replace")
+
+    def new_problems(self, stock_too: bool = False) -> list[str]:
+        """Violations, and our nodes' kernel trouble, since the last call.
+
+        With stock_too, the target's trouble counts whatever it runs.
+        """
+        problems = []
+        for node in self.nodes:
+            lines = re.findall(".*violation:.*",
+                               self.unchecked(node.file("model")))
+            if self.runs_our_code(node) or stock_too and node is self.target:
+                console = self.unchecked(node.file("console"))
+                lines += filter(KERNEL_TROUBLE.search,
+                                INJECTED.sub("", console).splitlines())
+            problems += [f"{node.name}: {line}" for line in lines]
+        return problems
+
+    def keep_logs(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        logs = [node.file(suffix) for node in self.nodes
+                for suffix in ("console", "model")]
+        for log in filter(Path.exists, (*logs,
+                                        self.folder / iblab.wiring.LOG)):
+            shutil.copy(log, folder)

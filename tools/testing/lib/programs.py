@@ -1,0 +1,45 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Running programs that use verbs and MADs: Debian's, and our own checks."""
+
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+from harness import REPO, Lab, LabError, Node, wait_for
+from iblab.host import locked, run
+
+BUILD = REPO / "build/checks"
+CHECKS = "/share/checks"
+MEETING_PORT = 18515
+
+
+def install(lab: Lab) -> None:
+    if (lab.share / "checks").exists():
+        return
+    BUILD.mkdir(parents=True, exist_ok=True)
+    with locked(BUILD):
+        run("make", "-C", REPO / "tools/testing/guest/checks")
+        shutil.copy(BUILD / "checks", lab.share)
+
+
+def check(lab: Lab, name: str, node: Node | None = None) -> str:
+    """Run one of tools/testing/guest/checks, by default on the target."""
+    install(lab)
+    return (node or lab.target).output(f"{CHECKS} {name}", timeout=600)
+
+
+def meet(server: Node, serve: str, client: Node, call: str,
+         port: int = MEETING_PORT) -> tuple[str, str]:
+    """Run two programs that meet over TCP, and return what each prints."""
+    with ThreadPoolExecutor() as pool:
+        served = pool.submit(server.output, serve)
+        wait_for("the server to listen", lambda: served.done()
+                 or server.output(f"ss -Hltn sport = {port}"))
+        called = client.output(call)
+    return served.result(), called
+
+
+def pingpong(server: Node, client: Node, command: str, rounds: int) -> None:
+    command += f" -n {rounds}"
+    for output in meet(server, command, client, f"{command} {server.name}"):
+        if f"{rounds} iters in" not in output or "invalid data" in output:
+            raise LabError(f"{command} printed:\n{output}")

@@ -1,0 +1,135 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The character devices against careless programs, on the debug kernel."""
+
+import random
+from collections import Counter
+
+import pytest
+
+import adapter
+import programs
+import rig
+from harness import wait_for
+from injection import allocation, firmware
+from injection.phases import PHASES
+from injection.sweep import Sweep
+from injection.tally import Tally
+
+LAB_OPTIONS = (*rig.OPTIONS, "--cpus", "2")
+LOAD = "modprobe -a ib_mthca ib_umad ib_uverbs"
+OBJECTS = "/sys/kernel/debug/ib_core/mthca0/objects"
+
+
+@pytest.fixture(scope="module")
+def bench(lab):
+    with rig.Rig(lab) as bench:
+        lab.target.run(LOAD)
+        bench.peer.activate()
+        programs.install(lab)
+        yield bench
+        bench.clean()
+        assert not any(adapter.holdings(lab.target).values())
+        assert adapter.leaked_memory(lab.target) == ""
+
+
+@pytest.fixture
+def node(bench):
+    """Must end up holding what it held before."""
+    def held():
+        return (adapter.holdings(bench.node),
+                bench.node.output(f"wc -l <{OBJECTS}"))
+
+    before = held()
+    yield bench.node
+    wait_for(f"the adapter to hold only {before}", lambda: held() == before)
+
+
+def start(lab, name):
+    """Returns a file that has what it prints.  It ends when it is killed."""
+    log = lab.share / f"{name}.log"
+    log.write_text("")
+    lab.target.run(f"rm -f /tmp/input; mkfifo /tmp/input\n"
+                   f"setsid {programs.CHECKS} {name} <>/tmp/input "
+                   f">/share/{log.name} 2>&1 &")
+    wait_for(f"{name} to start", log.read_text)
+    assert log.read_text() == "ready\n"
+    return log
+
+
+@pytest.mark.parametrize("name", [
+    "every_verb", "crossed_cqs", "foreign_objects", "unprivileged",
+    "mad_rules", "transfers_of_every_size", "a_sender_goes_back_and_gives_up",
+    "a_receiver_bears_gaps_and_refuses_nonsense"])
+def test_check(lab, node, name):
+    assert programs.check(lab, name) == ""
+
+
+def test_a_doorbell_works_only_through_its_owners_page(lab, node):
+    programs.check(lab, "foreign_doorbell")
+    refusal, = lab.new_problems()
+    assert "not on UAR" in refusal
+
+
+def test_random_verbs(lab, node):
+    successes = Counter()
+    for line in programs.check(lab, "random_verbs 1").splitlines():
+        code, count = line.split()
+        successes[code] += int(count)
+    assert min(successes.values()) > 0, successes
+
+
+def test_random_mads(lab, node):
+    assert programs.check(lab, "random_mads 1") == ""
+
+
+def test_a_killed_process_leaves_nothing(lab, node):
+    for commands in random.Random(1).sample(range(120), 3):
+        log = start(lab, "every_verb_for_ever")
+        goal = node.counters()["firmware_commands"] + commands
+        wait_for("it to get on",
+                 lambda: node.counters()["firmware_commands"] >= goal)
+        node.run("killall -KILL checks")
+        wait_for("its objects to go",
+                 lambda: not node.succeeds(f"grep -q pid= {OBJECTS}"))
+        assert log.read_text() == "ready\n"
+
+
+@pytest.mark.parametrize("how", ["unbind", "rmmod", "catastrophic"])
+def test_removal_does_not_wait_for_open_files(lab, bench, node, how):
+    log, console = start(lab, "removal"), adapter.Console(node)
+    if how == "catastrophic":
+        node.fault(how)
+    else:
+        node.run(adapter.UNBIND if how == "unbind" else "rmmod ib_mthca")
+        assert not any(adapter.holdings(node).values())
+        node.run(adapter.BIND if how == "unbind" else LOAD)
+    console.wait_for("mthca0 is ready")
+    wait_for("its verdict", lambda: log.read_text().count("\n") > 1)
+    assert log.read_text() == "ready\nevicted\n"
+
+    bench.peer.activate()
+    programs.check(lab, "every_verb")
+    node.run("killall checks")
+
+
+def test_restart_does_not_wait_for_stalled_pages(lab, bench, node):
+    log, console = start(lab, "stalled_pages"), adapter.Console(node)
+    node.fault("catastrophic")
+    try:
+        console.wait_for("mthca0 is ready")
+    finally:
+        node.run("echo >/tmp/input")
+    wait_for("its verdict", lambda: log.read_text().count("\n") > 1)
+    assert log.read_text() == "ready\nrefused\n"
+    bench.peer.activate()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("fault", ["firmware", "slab"])
+def test_a_programs_failures_are_survived(bench, fault):
+    sweep = Sweep(PHASES["program"](bench), Tally(fault))
+    if fault == "firmware":
+        firmware.run(sweep, lambda names: range(3, len(names), 29))
+    else:
+        allocation.sample(sweep, fault, 3)
+    assert sweep.tally.tried and sweep.tally.is_clean, sweep.tally

@@ -1,0 +1,78 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The checks of the module build and of the graft."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from harness import REPO
+from injection import mutations
+from iblab import debian
+
+GRAFTED = "drivers/ibstack"
+
+
+def attempt(*command):
+    done = subprocess.run(command, capture_output=True, text=True)
+    return done.returncode, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("option, message", [
+    ("CORE=mine", "it must be own or kernel"),
+    ("KDIR=/nonexistent", "is not a built kernel tree")])
+def test_bad_build_option_is_named(option, message):
+    status, output = attempt("make", "-C", REPO, "modules", option)
+    assert status and message in output
+
+
+@pytest.mark.parametrize("line, message", [
+    ("#include <rdma/ib_pack.h>", "include/rdma/ib_pack.h"),
+    ("void ib_pack(void); void (*pack)(void) = ib_pack;", "\nib_pack\n")])
+def test_own_build_takes_nothing_from_the_kernels_stack(tmp_path, line,
+                                                        message):
+    shutil.copytree(REPO / "scripts", tmp_path / "scripts")
+    for folder in ("include", "drivers", "tools/testing/kernel/selftest"):
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "Kconfig").touch()
+    (tmp_path / "Kbuild").write_text("obj-m += drivers/leak.o\n")
+    (tmp_path / "drivers/leak.c").write_text(
+        f'#include <linux/module.h>\n{line}\nMODULE_LICENSE("GPL");\n')
+
+    status, output = attempt(tmp_path / "scripts/build-modules", "own",
+                             debian.headers_dir(), tmp_path / "out")
+    assert status and "of the kernel's RDMA stack" in output
+    assert message in output
+
+
+def skeleton(folder, patchlevel):
+    (folder / "drivers").mkdir()
+    (folder / "Makefile").write_text(
+        f"VERSION = 6\nPATCHLEVEL = {patchlevel}\n")
+    (folder / "drivers/Kconfig").write_text('menu "Drivers"\n\nendmenu\n')
+    (folder / "drivers/Makefile").touch()
+
+
+def test_graft_refuses_what_is_not_linux_6_12(tmp_path):
+    status, output = attempt(REPO / "scripts/graft", tmp_path)
+    assert status and "is not a Linux source tree" in output
+    skeleton(tmp_path, 1)
+    status, output = attempt(REPO / "scripts/graft", tmp_path)
+    assert status and "is Linux 6.1; ibstack needs 6.12" in output
+    assert not (tmp_path / GRAFTED).exists()
+
+
+def test_graft_can_be_repeated(tmp_path):
+    skeleton(tmp_path, 12)
+    for _ in range(2):
+        assert attempt(REPO / "scripts/graft", tmp_path)[0] == 0
+    for name in ("Kconfig", "Makefile"):
+        assert (tmp_path / "drivers" / name).read_text().count("ibstack") == 1
+    assert (tmp_path / GRAFTED / "include/rdma/ib_verbs.h").exists()
+    assert not (tmp_path / "include").exists()
+
+
+@pytest.mark.parametrize("patch", mutations.PATCHES, ids=lambda p: p.stem)
+def test_mutation_still_applies(patch):
+    assert subprocess.run(["patch", "--dry-run", "-p1", "-i", patch],
+                          cwd=REPO).returncode == 0
