@@ -8,9 +8,9 @@
 
 O ?= $(abspath ../../build/hcasim)
 
-MODEL := $(wildcard *.c)
+MODEL := hcasim.c $(wildcard $(addsuffix /*.c,chips/* adapter agents transport core wire))
 SWITCH := $(filter-out switch/main.c,$(wildcard switch/*.c))
-SWITCH_PROGRAM := switch/main.c $(SWITCH) attribute.c cable.c packet.c pma.c
+SWITCH_PROGRAM := switch/main.c $(SWITCH) agents/attribute.c agents/pma.c $(wildcard wire/*.c)
 TESTS := $(wildcard tests/*.c)
 RIG := tests/host.c tests/driver.c tests/verbs.c
 FUZZ := $(wildcard fuzz/*.c)
@@ -20,6 +20,7 @@ PLUGINS := qemu/count.c qemu/profile.c
 # Callbacks and command handlers have fixed signatures.
 COMMON := -std=gnu11 -g -Wall -Wextra -Wno-unused-parameter -Wshadow -Wmissing-prototypes \
 	-Werror=implicit-function-declaration
+INCLUDES = -iquote .
 SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
 SHARED := -O2 -fPIC -fvisibility=hidden
 
@@ -58,7 +59,8 @@ $(O)/switch: $(patsubst %.c,$(O)/shared/%.o,$(SWITCH_PROGRAM))
 $(O)/count.so $(O)/profile.so: $(O)/%.so: $(O)/shared/qemu/%.o
 	$(CC) -shared -o $@ $^
 
-$(O)/shared/qemu/%.o $(O)/lint/qemu/%.o: EXTRA = $(QEMU_FLAGS)
+# QEMU has a qemu/plugin.h of its own, which ours must not hide.
+$(O)/shared/qemu/%.o $(O)/lint/qemu/%.o: INCLUDES = $(QEMU_FLAGS)
 
 # Only the model's own branches guide the fuzzer. Comparisons and the stack's
 # depth vary with addresses, so that a seed would no longer decide the run.
@@ -67,20 +69,20 @@ $(patsubst %.c,$(O)/fuzz/%.o,$(MODEL)): EXTRA = -fsanitize=fuzzer-no-link \
 
 $(O)/check/%.o: %.c Makefile
 	@mkdir -p $(@D)
-	$(CC) $(COMMON) $(SANITIZE) -MMD -MP -c -o $@ $<
+	$(CC) $(COMMON) $(INCLUDES) $(SANITIZE) -MMD -MP -c -o $@ $<
 
 $(O)/fuzz/%.o: %.c Makefile
 	@mkdir -p $(@D)
-	clang $(COMMON) $(SANITIZE) $(EXTRA) $(FUZZ_FLAGS) -MMD -MP -c -o $@ $<
+	clang $(COMMON) $(INCLUDES) $(SANITIZE) $(EXTRA) $(FUZZ_FLAGS) -MMD -MP -c -o $@ $<
 
 $(O)/shared/%.o: %.c Makefile
 	@mkdir -p $(@D)
-	$(CC) $(COMMON) $(SHARED) $(EXTRA) -MMD -MP -c -o $@ $<
+	$(CC) $(COMMON) $(INCLUDES) $(SHARED) -MMD -MP -c -o $@ $<
 
 $(O)/lint/%.o: %.c Makefile .clang-tidy
 	@mkdir -p $(@D)
 	@echo "  LINT    tools/hcasim/$<"
-	@clang-tidy --quiet $< -- $(COMMON) $(EXTRA) >$@.log 2>&1 || { cat $@.log; false; }
-	@$(CC) $(COMMON) -O2 -Werror $(EXTRA) -MMD -MP -c -o $@ $<
+	@clang-tidy --quiet $< -- $(COMMON) $(INCLUDES) >$@.log 2>&1 || { cat $@.log; false; }
+	@$(CC) $(COMMON) $(INCLUDES) -O2 -Werror -MMD -MP -c -o $@ $<
 
--include $(wildcard $(O)/*/*.d $(O)/*/*/*.d)
+-include $(wildcard $(O)/*/*.d $(O)/*/*/*.d $(O)/*/*/*/*.d)

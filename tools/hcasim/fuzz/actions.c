@@ -5,7 +5,8 @@
  */
 #include <stdio.h>
 
-#include "../packet.h"
+#include "wire/packet.h"
+
 #include "fuzz.h"
 
 #define GO		BIT(23)
@@ -86,7 +87,7 @@ static void access_register(struct input *input, struct node *node)
 	u32 offset = usually(input, place->offset + take(input, 1) % place->words * 4);
 	unsigned int size = rarely(input) ? BIT(take(input, 1) % 4) : 4;
 
-	offset %= place->bar == HCASIM_BAR_CONTROL ? HCASIM_CONTROL_SIZE : HCASIM_UAR_SIZE;
+	offset %= place->bar == HCASIM_BAR_CONTROL ? 1 << 20 : 8 << 20;
 	if (rarely(input))
 		hcasim_read(node->card->hca, place->bar, offset, size);
 	else

@@ -6,7 +6,7 @@
 #ifndef HCASIM_FUZZ_H
 #define HCASIM_FUZZ_H
 
-#include "../tests/rig.h"
+#include "tests/rig.h"
 
 #define SRQN		0x330040
 #define SRQ_SLOTS	8

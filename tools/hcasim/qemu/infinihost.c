@@ -14,7 +14,7 @@
 #include "qemu/timer.h"
 #include "sysemu/runstate.h"
 
-#include "../cable.h"
+#include "../wire/cable.h"
 #include "bridge.h"
 #include "root_port.h"
 
@@ -266,12 +266,13 @@ static void add_bar(struct infinihost *device, struct infinihost_bar *bar, enum 
 
 static void add_msix(struct infinihost *device, uint8_t offset)
 {
+	const struct hcasim_pci_layout *layout = device->chip.pci;
 	MemoryRegion *control = &device->control.region;
 	PCIDevice *pci = &device->pci;
 
-	msix_init(pci, HCASIM_MSIX_VECTORS, control, HCASIM_BAR_CONTROL, HCASIM_MSIX_TABLE,
-		  control, HCASIM_BAR_CONTROL, HCASIM_MSIX_PBA, offset, &error_fatal);
-	for (unsigned int vector = 0; vector < HCASIM_MSIX_VECTORS; vector++)
+	msix_init(pci, layout->msix_vectors, control, HCASIM_BAR_CONTROL, layout->msix_table,
+		  control, HCASIM_BAR_CONTROL, layout->msix_pba, offset, &error_fatal);
+	for (unsigned int vector = 0; vector < layout->msix_vectors; vector++)
 		msix_vector_use(pci, vector);
 }
 
@@ -285,7 +286,7 @@ static void add_pcix_capabilities(struct infinihost *device)
 	pci_set_word(pci->wmask + CAP_PCIX + PCI_X_CMD, PCI_X_CMD_MAX_READ | PCI_X_CMD_MAX_SPLIT);
 	pci_set_long(pci->config + CAP_PCIX + PCI_X_STATUS,
 		     PCI_X_STATUS_64BIT | PCI_X_STATUS_133MHZ | PCI_X_STATUS_MAX_READ);
-	msi_init(pci, PCIX_CAP_MSI, HCASIM_MSIX_VECTORS, true, false, &error_fatal);
+	msi_init(pci, PCIX_CAP_MSI, device->chip.pci->msix_vectors, true, false, &error_fatal);
 	add_msix(device, PCIX_CAP_MSIX);
 }
 
@@ -295,7 +296,7 @@ static void add_express_capabilities(struct infinihost *device)
 
 	pcie_endpoint_cap_v1_init(pci, CAP_EXPRESS);
 	add_msix(device, CAP_MSIX);
-	msi_init(pci, CAP_MSI, HCASIM_MSIX_VECTORS, true, false, &error_fatal);
+	msi_init(pci, CAP_MSI, device->chip.pci->msix_vectors, true, false, &error_fatal);
 
 	pci_add_capability(pci, PCI_CAP_ID_PM, CAP_POWER, PCI_PM_SIZEOF, &error_fatal);
 	pci_set_word(pci->config + CAP_POWER + PCI_PM_PMC, PCI_PM_CAP_VER_1_1);
@@ -323,7 +324,7 @@ static const char *choose_chip(struct infinihost *device)
 		return "a known chip and a guid that is not zero";
 	device->chip = *known;
 	device->chip.hides_ddr = device->hide_memory;
-	if (device->hide_memory && !known->tavor_mode)
+	if (device->hide_memory && !known->has_ddr)
 		return "on-board memory to hide it";
 	if (device->firmware && !parse_version(device->firmware, device->chip.firmware))
 		return "a firmware version of three numbers";
@@ -342,11 +343,11 @@ static void add_pci_function(struct infinihost *device)
 	pci_config_set_interrupt_pin(pci->config, 1);
 	pci_set_word(pci->config + PCI_SUBSYSTEM_VENDOR_ID, device->vendor_id);
 	pci_set_word(pci->config + PCI_SUBSYSTEM_ID, device_id);
-	add_bar(device, &device->control, HCASIM_BAR_CONTROL, HCASIM_CONTROL_SIZE, 0);
-	add_bar(device, &device->uar, HCASIM_BAR_UAR, HCASIM_UAR_SIZE,
+	add_bar(device, &device->control, HCASIM_BAR_CONTROL, chip->pci->control_size, 0);
+	add_bar(device, &device->uar, HCASIM_BAR_UAR, chip->pci->uar_size,
 		PCI_BASE_ADDRESS_MEM_PREFETCH);
-	if (chip->tavor_mode && !chip->hides_ddr)
-		add_bar(device, &device->ddr, HCASIM_BAR_DDR, HCASIM_DDR_SIZE,
+	if (chip->has_ddr && !chip->hides_ddr)
+		add_bar(device, &device->ddr, HCASIM_BAR_DDR, chip->pci->ddr_size,
 			PCI_BASE_ADDRESS_MEM_PREFETCH);
 	if (chip->is_pcix)
 		add_pcix_capabilities(device);

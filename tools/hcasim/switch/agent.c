@@ -2,6 +2,13 @@
 /* The switch's management agents, and its trap. */
 #include <string.h>
 
+#include "agents/attribute.h"
+#include "agents/pma.h"
+#include "core/host.h"
+#include "wire/mad.h"
+
+#include "agent.h"
+#include "link.h"
 #include "state.h"
 
 #define DESCRIPTION	"hcasim switch"
@@ -157,28 +164,14 @@ bool agent_answer(struct switch_port *in, u8 *mad)
 	return true;
 }
 
-void agent_link_changed(struct ibswitch *sw)
+/* Builds trap 128 if it is due. */
+bool agent_next_trap(struct ibswitch *sw, u64 now, u8 *mad)
 {
-	put(sw->info, SWITCHINFO_PORT_CHANGED, 1);
-
-	/* A manager that has not met this switch yet will read everything anyway. */
-	if (get(sw->ports[0].info, PORTINFO_SM_LID)) {
-		sw->trap_tid++;
-		sw->trap_due = 0;
-	}
-}
-
-/* Returns when the trap is next due. */
-u64 agent_run(struct ibswitch *sw, u64 now)
-{
-	u8 mad[MAD_SIZE];
-
-	if (now >= sw->trap_due) {
-		trap_start(mad, sw->ports[0].info, sw->trap_tid, NODE_TYPE_SWITCH, TYPE_URGENT,
-			   LINK_CHANGE_NUMBER);
-		put(mad, LINK_CHANGE_LID, switch_lid(sw));
-		route_trap(sw, mad);
-		sw->trap_due = now + TRAP_INTERVAL;
-	}
-	return sw->trap_due;
+	if (now < sw->trap_due)
+		return false;
+	trap_start(mad, sw->ports[0].info, sw->trap_tid, NODE_TYPE_SWITCH, TYPE_URGENT,
+		   LINK_CHANGE_NUMBER);
+	put(mad, LINK_CHANGE_LID, switch_lid(sw));
+	sw->trap_due = now + TRAP_INTERVAL;
+	return true;
 }

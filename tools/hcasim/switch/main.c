@@ -2,11 +2,14 @@
 /* The switch as a program, whose cables are inherited sockets.  It ends with the last of them. */
 #include <errno.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <time.h>
 
-#include "../cable.h"
+#include "wire/cable.h"
+
+#include "state.h"
 #include "switch.h"
 
 #define MILLISECOND		1000000
@@ -103,13 +106,15 @@ int main(int argc, char **argv)
 	uint64_t guid;
 
 	if (argc < 3 || argc - 2 > SWITCH_MAX_PORTS || !parse(argv[1], 16, &guid) || !guid) {
-		fprintf(stderr, "usage: switch GUID DESCRIPTOR..., with a GUID in hex and 1 to %d cables\n",
+		fprintf(stderr,
+			"usage: switch GUID DESCRIPTOR..., with a GUID in hex and 1 to %d cables\n",
 			SWITCH_MAX_PORTS);
 		return EXIT_FAILURE;
 	}
 	for (ports = 0; (int)ports < argc - 2; ports++) {
 		if (!plug_in(&cables[ports], argv[ports + 2])) {
-			fprintf(stderr, "switch: '%s' is not the descriptor of a SOCK_SEQPACKET socket\n",
+			fprintf(stderr,
+				"switch: '%s' is not the descriptor of a SOCK_SEQPACKET socket\n",
 				argv[ports + 2]);
 			return EXIT_FAILURE;
 		}

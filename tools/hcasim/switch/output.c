@@ -7,6 +7,10 @@
  */
 #include <string.h>
 
+#include "core/host.h"
+#include "wire/packet.h"
+
+#include "output.h"
 #include "state.h"
 
 #define TIME_CODE_UNIT		4096ULL

@@ -2,6 +2,12 @@
 /* Where a packet goes: by its DLID, along a directed route, or to the agents. */
 #include <string.h>
 
+#include "wire/mad.h"
+#include "wire/packet.h"
+
+#include "agent.h"
+#include "output.h"
+#include "route.h"
 #include "state.h"
 
 enum {

@@ -3,9 +3,12 @@
 #ifndef HCASIM_SWITCH_STATE_H
 #define HCASIM_SWITCH_STATE_H
 
-#include "../mad.h"
-#include "../packet.h"
-#include "switch.h"
+#include "wire/frame.h"
+#include "wire/mad.h"
+#include "wire/port_counters.h"
+#include "wire/smp.h"
+
+#include "host.h"
 
 #define FORWARDING_LIDS	0xc000
 #define NO_PORT		0xff
@@ -77,23 +80,5 @@ static inline struct switch_port *find_port(struct ibswitch *sw, unsigned int nu
 {
 	return number <= sw->last_port ? &sw->ports[number] : NULL;
 }
-
-/* switch.c */
-void switch_update_link(struct switch_port *port);
-void switch_retrain(struct switch_port *port);
-
-/* output.c */
-void output_add(struct switch_port *in, struct switch_port *out, const u8 *frame, size_t length);
-void output_discard(struct switch_port *port);
-u64 output_run(struct switch_port *port, u64 now);
-
-/* route.c */
-void route_frame(struct switch_port *in, const u8 *frame, size_t length);
-void route_trap(struct ibswitch *sw, const u8 *mad);
-
-/* agent.c */
-bool agent_answer(struct switch_port *in, u8 *mad);
-void agent_link_changed(struct ibswitch *sw);
-u64 agent_run(struct ibswitch *sw, u64 now);
 
 #endif

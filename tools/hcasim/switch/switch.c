@@ -1,9 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The switch's entry points, and the state of its links. */
+/* The switch's entry points. */
 #include <stdlib.h>
 #include <string.h>
 
+#include "agents/attribute.h"
+
+#include "agent.h"
+#include "link.h"
+#include "output.h"
+#include "route.h"
 #include "state.h"
+#include "switch.h"
 
 enum {
 	HAS_TRAPS	= 0x008,
@@ -58,37 +65,6 @@ void switch_destroy(struct ibswitch *sw)
 	free(sw);
 }
 
-static void set_link(struct switch_port *port, bool up)
-{
-	if (up == (state_of(port) != PORT_DOWN))
-		return;
-
-	put(port->info, PORTINFO_STATE, up ? PORT_INIT : PORT_DOWN);
-	if (!up) {
-		port->counters[COUNT_LINK_DOWNED]++;
-		output_discard(port);
-	}
-	port->sw->host->log(port->sw->opaque, port->number, up ? "link up" : "link down");
-	agent_link_changed(port->sw);
-}
-
-void switch_update_link(struct switch_port *port)
-{
-	enum physical_state physical = port->peer_wants_up ? PHYSICAL_LINK_UP : PHYSICAL_POLLING;
-
-	put(port->info, PORTINFO_PHYSICAL_STATE, port->disabled ? PHYSICAL_DISABLED : physical);
-	set_link(port, port->peer_wants_up && !port->disabled);
-}
-
-/* Takes both ends down.  They come up again unless the port is disabled. */
-void switch_retrain(struct switch_port *port)
-{
-	port->owes_down |= port->announced_up;
-	port->announced_up = false;
-	set_link(port, false);
-	switch_update_link(port);
-}
-
 bool switch_has_room(const struct ibswitch *sw, unsigned int port)
 {
 	return !sw->ports[port].waits_for;
@@ -110,7 +86,12 @@ void switch_receive(struct ibswitch *sw, unsigned int number, const void *frame,
 
 uint64_t switch_run(struct ibswitch *sw, uint64_t now)
 {
-	u64 next = agent_run(sw, now);
+	u8 trap[MAD_SIZE];
+	u64 next;
+
+	if (agent_next_trap(sw, now, trap))
+		route_trap(sw, trap);
+	next = sw->trap_due;
 
 	for (unsigned int number = 1; number <= sw->last_port; number++)
 		next = min(next, output_run(&sw->ports[number], now));

@@ -3,19 +3,12 @@
  * An unmanaged InfiniBand switch with one data VL, for the adapter model's
  * cables.  It has no thread and no clock; its host makes one call at a time.
  */
-#ifndef HCASIM_SWITCH_H
-#define HCASIM_SWITCH_H
+#ifndef HCASIM_SWITCH_SWITCH_H
+#define HCASIM_SWITCH_SWITCH_H
 
-#include "../hcasim.h"
+#include "core/host.h"
 
-#define SWITCH_MAX_PORTS 24
-
-/* Ports are counted from 1, and times are in nanoseconds. */
-struct switch_host {
-	/* Returns false if the cable is full; call switch_run() once it has room. */
-	bool (*transmit)(void *opaque, unsigned int port, const void *frame, size_t length);
-	void (*log)(void *opaque, unsigned int port, const char *event);
-};
+#include "host.h"
 
 struct ibswitch;
 

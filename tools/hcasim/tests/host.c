@@ -133,7 +133,7 @@ static void plug_in(struct card *card, const struct hcasim_chip *chip, u16 lid)
 			       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
 		.heap = HEAP,
 		.lid = lid,
-		.tavor = chip->tavor_mode,
+		.tavor = chip->has_ddr,
 		.bus_master = true,
 		.deadline = HCASIM_NEVER,
 	};

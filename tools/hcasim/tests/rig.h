@@ -10,12 +10,14 @@
 
 #include <string.h>
 
-#include "../field.h"
-#include "../hcasim.h"
+#include "hcasim.h"
+#include "wire/field.h"
+#include "wire/frame.h"
 
 #define MS		1000000ULL
 #define MEMORY_SIZE	(8 << 20)
 #define WIRE_FRAMES	4
+#define MSIX_VECTORS	32
 
 /* Bus addresses. */
 #define INBOX		0x1000
@@ -52,7 +54,7 @@ struct card {
 	u32 heap;
 	u16 lid;
 	bool tavor, bus_master, intx, awake, frozen;
-	unsigned int config_resets, messages[HCASIM_MSIX_VECTORS];
+	unsigned int config_resets, messages[MSIX_VECTORS];
 	bool aer_enabled;
 	unsigned int pci_errors[3];
 	u64 deadline;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The switch, with the test at the far end of each cable.  The node on port n has LID n. */
-#include "../switch/switch.h"
+#include "switch/switch.h"
 #include "rig.h"
 
 #define PORTS		4

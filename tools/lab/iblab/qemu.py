@@ -57,9 +57,9 @@ def model_dir() -> Path:
     """The folder that holds infinihost.so, the plugins and the switch."""
     source = REPO / "tools/hcasim"
     qemu = qemu_dir()
-    inputs = [source / "Makefile", *sorted(source.glob("*.[ch]")),
-              *sorted(source.glob("qemu/*.[ch]")),
-              *sorted(source.glob("switch/*.[ch]"))]
+    inputs = [source / "Makefile", *(
+        path for path in sorted(source.rglob("*.[ch]"))
+        if path.relative_to(source).parts[0] not in ("fuzz", "tests"))]
 
     def build(out: Path) -> None:
         say("building the adapter model")

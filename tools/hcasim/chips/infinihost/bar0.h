@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The registers of BAR0. */
+#ifndef HCASIM_INFINIHOST_BAR0_H
+#define HCASIM_INFINIHOST_BAR0_H
+
+enum control_register {
+	REG_EQ_ARM		= 0x61748,
+	REG_EQ_CONSUMER		= 0x72000,
+	REG_HCR			= 0x80680,
+	REG_EVENT_CAUSE		= 0x80700,
+	REG_CAUSE_CLEAR		= 0x80708,
+	REG_ERROR_BUFFER	= 0x82a50,
+	REG_RESET		= 0xf0010,
+	REG_INTERRUPT_CLEAR	= 0xf00d8,
+};
+
+#define HCR_SIZE		0x1c
+#define ERROR_BUFFER_WORDS	16
+
+#endif

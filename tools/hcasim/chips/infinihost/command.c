@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The rejection of a firmware command. */
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "core/hca.h"
+
+#include "command.h"
+
+enum status refuse(struct hcasim *hca, const struct command *cmd, enum status status,
+		   const char *format, ...)
+{
+	va_list arguments;
+	char reason[200];
+
+	va_start(arguments, format);
+	vsnprintf(reason, sizeof(reason), format, arguments);
+	va_end(arguments);
+	violation(hca, "%s (modifier %#x) fails with status %#04x: %s", cmd->name, cmd->modifier,
+		  status, reason);
+	return status;
+}

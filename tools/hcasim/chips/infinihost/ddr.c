@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Tavor mode's on-board memory, and the commands that start, stop and describe it. */
+#include <string.h>
+
+#include "core/dma.h"
+#include "core/hca.h"
+
+#include "ddr.h"
+#include "state.h"
+
+enum {
+	DDR_FIRST	= 0x00,
+	DDR_LAST	= 0x08,
+	DDR_HIDDEN	= FLAG(0x10, 4),
+	DDR_INTEGRITY	= FIELD(0x10, 1, 0),
+	DIMM_HIDDEN	= FLAG(0x40, 25),
+	DIMM_MIB	= FIELD(0x40, 15, 0),
+	DIMM_FIRST	= 0x50,
+
+	ECC_CORRECTION	= 3,
+};
+
+/* Hidden memory has addresses too, though no bus cycle reaches them. */
+#define HIDDEN_START (5ULL << 32)
+
+static bool lies_below(const struct hcasim *hca, u64 address, u64 length, u64 limit)
+{
+	u64 offset = address - chip_state(hca)->ddr_start;
+
+	return to_infinihost(hca)->ddr && chip_state(hca)->stage != STAGE_BOOTED && offset <= limit &&
+	       length <= limit - offset;
+}
+
+/* NULL outside the part that firmware leaves to the driver. */
+u8 *ddr_at(const struct hcasim *hca, u64 address, u64 length)
+{
+	if (!lies_below(hca, address, length, DDR_FOR_DRIVER))
+		return NULL;
+	return to_infinihost(hca)->ddr + (address - chip_state(hca)->ddr_start);
+}
+
+static u8 *through_bar(struct hcasim *hca, u32 offset, unsigned int size)
+{
+	u8 *bytes = ddr_at(hca, chip_state(hca)->ddr_start + offset, size);
+
+	if (bytes && !hca->chip->hides_ddr)
+		return bytes;
+	violation(hca, "access to BAR4 + %#x, which is hidden, switched off or the firmware's",
+		  offset);
+	return NULL;
+}
+
+u64 ddr_read(struct hcasim *hca, u32 offset, unsigned int size)
+{
+	const u8 *bytes = through_bar(hca, offset, size);
+	u64 value = 0;
+
+	for (unsigned int i = 0; i < size; i++)
+		value = value << 8 | (bytes ? bytes[i] : 0xff);
+	return value;
+}
+
+void ddr_write(struct hcasim *hca, u32 offset, unsigned int size, u64 value)
+{
+	u8 *bytes = through_bar(hca, offset, size);
+
+	for (; bytes && size--; value >>= 8)
+		bytes[size] = value;
+}
+
+/* An address in the adapter's own BAR never reaches the bus. */
+bool ddr_or_dma_read(struct hcasim *hca, u64 address, void *data, size_t length)
+{
+	const u8 *own = hca->chip->hides_ddr ? NULL : ddr_at(hca, address, length);
+
+	if (own)
+		return memcpy(data, own, length);
+	return dma_read(hca, address, data, length);
+}
+
+enum status cmd_sys_en(struct hcasim *hca, struct command *cmd)
+{
+	chip_state(hca)->ddr_start = hca->chip->hides_ddr ?
+			       HIDDEN_START : hca->host->bar_address(hca->opaque, HCASIM_BAR_DDR);
+	chip_state(hca)->stage = STAGE_FIRMWARE;
+	return STATUS_OK;
+}
+
+enum status cmd_sys_dis(struct hcasim *hca, struct command *cmd)
+{
+	chip_state(hca)->stage = STAGE_BOOTED;
+	return STATUS_OK;
+}
+
+enum status cmd_query_ddr(struct hcasim *hca, struct command *cmd)
+{
+	put64(cmd->out, DDR_FIRST, chip_state(hca)->ddr_start);
+	put64(cmd->out, DDR_LAST, chip_state(hca)->ddr_start + DDR_SIZE - 1);
+	put(cmd->out, DDR_HIDDEN, hca->chip->hides_ddr);
+	put(cmd->out, DDR_INTEGRITY, ECC_CORRECTION);
+	put(cmd->out, DIMM_HIDDEN, hca->chip->hides_ddr);
+	put(cmd->out, DIMM_MIB, DDR_SIZE >> 20);
+	put64(cmd->out, DIMM_FIRST, chip_state(hca)->ddr_start);
+	return STATUS_OK;
+}

@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The multicast group table, whose hash chains software maintains. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/queue.h>
+
+#include "core/hca.h"
+#include "transport/ops.h"
+
+#include "command.h"
+#include "mgm.h"
+#include "state.h"
+
+enum {
+	MGM_NEXT	= FIELD(0x00, 31, 6),
+	MGM_GID		= 0x10,
+	MGM_MEMBERS	= 0x20,
+
+	MEMBER_VALID	= FLAG(0x00, 31),
+	MEMBER_QPN	= FIELD(0x00, 23, 0),
+	MEMBER_SIZE	= 4,
+};
+
+_Static_assert(MAX_MGM_SIZE / MEMBER_SIZE <= MAX_MULTICAST_QPS, "a whole group can be listed");
+
+struct multicast_entry {
+	u32 index;
+	u8 bytes[MAX_MGM_SIZE];
+	LIST_ENTRY(multicast_entry) link;
+};
+
+static struct multicast_entry *find(const struct multicast_table *table, u32 index)
+{
+	struct multicast_entry *entry;
+
+	LIST_FOREACH(entry, &table->written, link)
+		if (entry->index == index)
+			break;
+	return entry;
+}
+
+/* Silicon's function is not published.  This one is poor, so that chains get used. */
+static u32 hash(const struct multicast_table *table, const u8 *gid)
+{
+	u32 sum = 0;
+
+	for (unsigned int i = 0; i < GID_SIZE; i++)
+		sum += gid[i];
+	return sum % table->buckets;
+}
+
+static bool is_usable(const struct multicast_table *table)
+{
+	return table->buckets && table->buckets <= table->entries &&
+	       table->entry_size > MGM_MEMBERS && table->entry_size <= MAX_MGM_SIZE;
+}
+
+static enum status check(struct hcasim *hca, const struct command *cmd, u32 index)
+{
+	const struct multicast_table *table = &init_state(hca)->multicast;
+
+	if (!is_usable(table))
+		return refuse(hca, cmd, STATUS_BAD_SYS_STATE, "INIT_HCA gave no usable table");
+	if (index >= table->entries)
+		return refuse(hca, cmd, STATUS_BAD_INDEX, "entry %u is outside the table", index);
+	return STATUS_OK;
+}
+
+enum status cmd_mgid_hash(struct hcasim *hca, struct command *cmd)
+{
+	enum status status = check(hca, cmd, 0);
+
+	if (!status)
+		cmd->out_param = hash(&init_state(hca)->multicast, cmd->in);
+	return status;
+}
+
+enum status cmd_read_mgm(struct hcasim *hca, struct command *cmd)
+{
+	const struct multicast_entry *entry = find(&init_state(hca)->multicast, cmd->modifier);
+
+	if (entry)
+		memcpy(cmd->out, entry->bytes, sizeof(entry->bytes));
+	return check(hca, cmd, cmd->modifier);
+}
+
+enum status cmd_write_mgm(struct hcasim *hca, struct command *cmd)
+{
+	struct multicast_table *table = &init_state(hca)->multicast;
+	struct multicast_entry *entry = find(table, cmd->modifier);
+	u32 next = get(cmd->in, MGM_NEXT);
+	enum status status = check(hca, cmd, cmd->modifier);
+
+	if (status)
+		return status;
+	if (next && (next < table->buckets || !find(table, next)))
+		return refuse(hca, cmd, STATUS_BAD_PARAM,
+			      "it links to a bucket, or to an entry that has not been written");
+
+	if (!entry) {
+		entry = zalloc(1, sizeof(*entry));
+		entry->index = cmd->modifier;
+		LIST_INSERT_HEAD(&table->written, entry, link);
+	}
+	memcpy(entry->bytes, cmd->in, table->entry_size);
+	return STATUS_OK;
+}
+
+static const u8 *find_group(struct hcasim *hca, const u8 *gid)
+{
+	const struct multicast_table *table = &init_state(hca)->multicast;
+	const struct multicast_entry *entry = is_usable(table) ? find(table,
+								      hash(table, gid)) : NULL;
+
+	for (u32 steps = 0; entry; steps++) {
+		u32 next = get(entry->bytes, MGM_NEXT);
+
+		if (memcmp(entry->bytes + MGM_GID, gid, GID_SIZE) == 0)
+			return entry->bytes;
+		if (steps == table->entries) {
+			violation(hca, "a chain of the multicast table is a loop");
+			break;
+		}
+		entry = next ? find(table, next) : NULL;
+	}
+	return NULL;
+}
+
+size_t multicast_find_qps(struct hcasim *hca, const u8 *mgid, u32 *qpns)
+{
+	const u8 *group = find_group(hca, mgid);
+	u32 size = init_state(hca)->multicast.entry_size;
+	size_t count = 0;
+
+	for (u32 at = MGM_MEMBERS; group && at < size; at += MEMBER_SIZE)
+		if (get(group + at, MEMBER_VALID))
+			qpns[count++] = get(group + at, MEMBER_QPN);
+	return count;
+}
+
+void multicast_forget(struct hcasim *hca)
+{
+	struct multicast_entry *next = LIST_FIRST(&init_state(hca)->multicast.written);
+
+	while (next) {
+		struct multicast_entry *entry = next;
+
+		next = LIST_NEXT(entry, link);
+		free(entry);
+	}
+}

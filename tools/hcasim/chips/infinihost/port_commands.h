@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* INIT_IB, CLOSE_IB, SET_IB and MAD_IFC. */
+#ifndef HCASIM_INFINIHOST_PORT_COMMANDS_H
+#define HCASIM_INFINIHOST_PORT_COMMANDS_H
+
+#include "command.h"
+
+enum status cmd_init_ib(struct hcasim *hca, struct command *cmd);
+enum status cmd_close_ib(struct hcasim *hca, struct command *cmd);
+enum status cmd_set_ib(struct hcasim *hca, struct command *cmd);
+enum status cmd_mad_ifc(struct hcasim *hca, struct command *cmd);
+
+#endif

@@ -1,0 +1,290 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The send doorbell, and the fetching and decoding of send WQEs. */
+#include <string.h>
+
+#include "core/hca.h"
+#include "transport/qp.h"
+#include "transport/send_queue.h"
+
+#include "av.h"
+#include "chip_qp.h"
+#include "db_record.h"
+#include "mpt.h"
+#include "send.h"
+#include "state.h"
+#include "variant.h"
+#include "wqe.h"
+
+enum {
+	DOORBELL_COUNT		= FIELD(0x00, 31, 24),
+	DOORBELL_COUNTER	= FIELD(0x00, 23, 8),
+	DOORBELL_ADDRESS	= FIELD(0x00, 31, 6),
+	DOORBELL_FENCE		= FLAG(0x00, 5),
+	DOORBELL_OPCODE		= FIELD(0x00, 4, 0),
+	DOORBELL_QPN		= FIELD(0x04, 31, 8),
+	DOORBELL_UNITS		= FIELD(0x04, 5, 0),
+};
+
+enum {
+	/* The next segment */
+	WQE_NEXT_ALWAYS_SET	= FLAG(0x04, 7),
+	WQE_NEXT_HAS_DOORBELL	= FLAG(0x04, 7),	/* its meaning in Tavor mode */
+	WQE_NEXT_FENCE		= FLAG(0x04, 6),
+	LINK_SIZE		= 8,
+
+	/* The control segment, and the fields that it has instead on an MLX QP */
+	WQE_SIGNALED		= FLAG(0x08, 3),
+	WQE_SOLICITED		= FLAG(0x08, 1),
+	WQE_ALWAYS_SET		= FLAG(0x08, 0),
+	WQE_IMMEDIATE		= WORD(0x0c),
+	MLX_VL15		= FLAG(0x08, 17),
+	MLX_KEEP_SLID		= FLAG(0x08, 16),
+	MLX_DLID		= FIELD(0x0c, 31, 16),
+
+	/* The remote address segment and the atomic segment */
+	WQE_REMOTE_ADDRESS	= 0x10,
+	WQE_RKEY		= WORD(0x18),
+	WQE_OPERAND		= 0x20,
+	WQE_COMPARE		= 0x28,
+
+	/* The datagram segment.  In Tavor mode it only points to the address vector. */
+	UD_AV			= 0x10,
+	UD_AV_LKEY		= WORD(0x14),
+	UD_AV_ADDRESS		= 0x18,
+	UD_DEST_QP		= FIELD(0x30, 23, 0),
+	UD_QKEY			= WORD(0x34),
+	DATAGRAM_SEGMENT_SIZE	= 48,
+};
+
+/* A Tavor-mode CQE has the WQE's size in these bits of its address. */
+#define WQE_ID_UNITS 0x3f
+
+/* A WQE's opcode and size are not in the WQE, so its slot's chip_private keeps them. */
+enum {
+	SLOT_DESCRIBED	= FLAG(0x00, 16),
+	SLOT_OPCODE	= FIELD(0x00, 15, 8),
+	SLOT_UNITS	= FIELD(0x00, 7, 0),
+};
+
+static void describe_slot(struct send_slot *slot, u8 opcode, u8 units, bool fence)
+{
+	put(slot->chip_private, SLOT_DESCRIBED, 1);
+	put(slot->chip_private, SLOT_OPCODE, opcode);
+	put(slot->chip_private, SLOT_UNITS, units);
+	slot->opcode = wqe_decode_opcode(opcode);
+	slot->fence = fence;
+}
+
+static void describe_by_doorbell(struct send_slot *slot, const u8 *doorbell)
+{
+	describe_slot(slot, get(doorbell, DOORBELL_OPCODE), get(doorbell, DOORBELL_UNITS),
+		      get(doorbell, DOORBELL_FENCE));
+}
+
+static void describe_by_link(struct send_slot *slot, const u8 *link)
+{
+	describe_slot(slot, get(link, WQE_NEXT_OPCODE), get(link, WQE_NEXT_UNITS),
+		      get(link, WQE_NEXT_FENCE));
+}
+
+static const char *doorbell_problem(struct chip_qp *qp, const u8 *doorbell)
+{
+	const struct send_queue *sq = &qp->base.sq;
+	u32 count = get(doorbell, DOORBELL_COUNT), posted = sq->posted + count;
+
+	if (!count)
+		return "posts nothing";
+	if (get(doorbell, DOORBELL_COUNTER) != (u16)sq->posted)
+		return "does not continue where the last one ended";
+	if (posted - sq->completed > sq->size)
+		return "overruns the ring";
+	if ((u16)(record_read(qp->base.hca, &qp->sq.record) - posted) > sq->size)
+		return "comes before the doorbell record is updated";
+	return NULL;
+}
+
+static void post_to_ring(struct chip_qp *qp, const u8 *doorbell)
+{
+	const char *problem = doorbell_problem(qp, doorbell);
+	const struct send_queue *sq = &qp->base.sq;
+
+	if (problem) {
+		violation(qp->base.hca, "the doorbell for WQE %u of QP %#x %s",
+			  get(doorbell, DOORBELL_COUNTER), qp->object.number, problem);
+		return;
+	}
+	for (u32 i = 0; i < get(doorbell, DOORBELL_COUNT); i++) {
+		u32 address = ring_address(&qp->sq, sq->posted);
+		struct send_slot *slot = sq_post(&qp->base);
+
+		slot->wqe_id = address;
+		if (!i)
+			describe_by_doorbell(slot, doorbell);
+	}
+}
+
+/* Tavor mode is not told the queue's size, so the slots grow with the longest backlog. */
+static struct send_slot *post_growing(struct qp *base)
+{
+	u32 size = base->sq.size;
+
+	if (base->sq.posted - base->sq.completed >= size) {
+		if (2ULL * size > BIT(mode_of(base->hca)->log_max_wqes)) {
+			violation(base->hca, "QP %#x is given more send WQEs than a queue can have",
+				  base->qpn);
+			return NULL;
+		}
+		sq_grow(base, 2 * size);
+	}
+	return sq_post(base);
+}
+
+/*
+ * In Tavor mode a doorbell posts a whole chain of WQEs, and one error CQE stands
+ * for the rest of that chain.  A WQE that cannot be read fails when it is fetched.
+ */
+static void post_chain(struct chip_qp *qp, const u8 *doorbell)
+{
+	u32 address = get_unshifted(doorbell, DOORBELL_ADDRESS);
+	struct send_slot *slot = post_growing(&qp->base);
+	u8 link[LINK_SIZE];
+
+	if (!slot)
+		return;
+	slot->wqe_id = address | get(doorbell, DOORBELL_UNITS);
+	describe_by_doorbell(slot, doorbell);
+
+	while (qp_read_ring(qp, address, link, sizeof(link)) && get(link, WQE_NEXT_UNITS) &&
+	       !get(link, WQE_NEXT_HAS_DOORBELL) && (slot = post_growing(&qp->base))) {
+		address = get_unshifted(link, WQE_NEXT_ADDRESS);
+		slot->wqe_id = address | get(link, WQE_NEXT_UNITS);
+		slot->shares_error_cqe = true;
+		describe_by_link(slot, link);
+	}
+}
+
+void sq_doorbell(struct hcasim *hca, u32 uar, const u8 *doorbell)
+{
+	struct chip_qp *qp = qp_of_doorbell(hca, uar, get(doorbell, DOORBELL_QPN));
+
+	if (!qp)
+		return;
+	if (is_tavor(hca))
+		post_chain(qp, doorbell);
+	else
+		post_to_ring(qp, doorbell);
+	qp_schedule(&qp->base);
+	hca_wake(hca);
+}
+
+/* A WQE's opcode and size are in its predecessor, and for a batch's first in the doorbell too. */
+static bool follow_link(struct chip_qp *qp, u32 index)
+{
+	struct send_slot *slot = sq_slot(&qp->base, index);
+	u8 link[LINK_SIZE];
+
+	if (!qp_read_ring(qp, ring_address(&qp->sq, index - 1), link, sizeof(link)))
+		return false;
+	if (!get(slot->chip_private, SLOT_DESCRIBED))
+		describe_by_link(slot, link);
+
+	if (get_unshifted(link, WQE_NEXT_ADDRESS) != slot->wqe_id ||
+	    !get(link, WQE_NEXT_ALWAYS_SET) ||
+	    get(link, WQE_NEXT_OPCODE) != get(slot->chip_private, SLOT_OPCODE) ||
+	    get(link, WQE_NEXT_UNITS) != get(slot->chip_private, SLOT_UNITS))
+		violation(qp->base.hca, "the link %08x %08x does not describe WQE %u of QP %#x",
+			  get32(link, 0), get32(link, 4), index, qp->object.number);
+	return true;
+}
+
+/* Where the gather list starts, or 0 if the QP cannot do this operation. */
+static size_t list_offset(const struct chip_qp *qp, enum wr_opcode opcode)
+{
+	enum service service = qp->base.attr.service;
+
+	switch (opcode) {
+	case WR_NOP:
+		return WQE_UNIT;
+	case WR_SEND:
+	case WR_SEND_WITH_IMM:
+		return WQE_UNIT + (service == SERVICE_UD ? DATAGRAM_SEGMENT_SIZE : 0);
+	case WR_RDMA_WRITE:
+	case WR_RDMA_WRITE_WITH_IMM:
+		return qp_is_connected(&qp->base) && qp_get(qp, QPC_MAY_WRITE) ? 2 * WQE_UNIT : 0;
+	case WR_RDMA_READ:
+		return service == SERVICE_RC && qp_get(qp, QPC_MAY_READ) ? 2 * WQE_UNIT : 0;
+	case WR_COMPARE_SWAP:
+	case WR_FETCH_ADD:
+		return service == SERVICE_RC && qp_get(qp, QPC_MAY_DO_ATOMICS) ? 3 * WQE_UNIT : 0;
+	default:
+		return 0;
+	}
+}
+
+/* Decodes every layout.  The transport uses the fields that suit the service and the opcode. */
+static void decode_segments(struct send_wqe *wqe, const u8 *raw)
+{
+	wqe->solicited = get(raw, WQE_SOLICITED);
+	wqe->immediate = get(raw, WQE_IMMEDIATE);
+	wqe->remote_address = get64(raw, WQE_REMOTE_ADDRESS);
+	wqe->rkey = get(raw, WQE_RKEY);
+	wqe->operand = get64(raw, WQE_OPERAND);
+	wqe->compare = get64(raw, WQE_COMPARE);
+	wqe->dest_qp = get(raw, UD_DEST_QP);
+	wqe->qkey = get(raw, UD_QKEY);
+	wqe->dlid = get(raw, MLX_DLID);
+	wqe->vl15 = get(raw, MLX_VL15);
+	wqe->keep_slid = get(raw, MLX_KEEP_SLID);
+}
+
+enum wc_status sq_fetch(struct qp *base, u32 index, struct send_wqe *wqe)
+{
+	struct send_slot *slot = sq_slot(base, index);
+	struct chip_qp *qp = to_chip_qp(base);
+	struct hcasim *hca = base->hca;
+	u8 *raw = qp->send_wqe;
+	size_t start, size;
+
+	if (!is_tavor(hca) && !follow_link(qp, index))
+		return WC_LOC_PROT_ERR;
+	start = list_offset(qp, slot->opcode);
+	size = (size_t)get(slot->chip_private, SLOT_UNITS) * WQE_UNIT;
+	if (!start || size < start || size > min(qp->sq.stride, mode_of(hca)->max_wqe_size)) {
+		note(hca, "QP %#x cannot execute opcode %#x in a WQE of %zu bytes", base->qpn,
+		     get(slot->chip_private, SLOT_OPCODE), size);
+		return WC_LOC_QP_OP_ERR;
+	}
+	if (!qp_read_ring(qp, slot->wqe_id & ~WQE_ID_UNITS, raw, size))
+		return WC_LOC_PROT_ERR;
+
+	if (get(raw, WQE_ALWAYS_SET) == (base->attr.service == SERVICE_MLX))
+		violation(hca, "bit 0 of the control word of WQE %u on QP %#x is wrong", index,
+			  base->qpn);
+	slot->signaled = qp_get(qp, QPC_SIGNAL_ALL_SENDS) || get(raw, WQE_SIGNALED);
+	decode_segments(wqe, raw);
+	return wqe_parse_gather(hca, &wqe->list, base->attr.pd, raw, start, size);
+}
+
+enum wc_status sq_fetch_av(struct qp *base, struct address_vector *av)
+{
+	const u8 *wqe = to_chip_qp(base)->send_wqe;
+	struct span span = {
+		.pd = base->attr.pd,
+		.key = get(wqe, UD_AV_LKEY),
+		.address = get64(wqe, UD_AV_ADDRESS),
+		.length = AV_SIZE,
+	};
+	struct hcasim *hca = base->hca;
+	u8 raw[AV_SIZE];
+
+	if (!is_tavor(hca))
+		memcpy(raw, wqe + UD_AV, AV_SIZE);
+	else if (span.address % AV_SIZE || !region_read(hca, span, LOCAL_READ, raw))
+		return WC_LOC_PROT_ERR;
+
+	if (get(raw, AV_PD) != base->attr.pd ||
+	    (init_state(hca)->check_av_port && get(raw, AV_PORT) != base->attr.port->number))
+		return WC_LOC_QP_OP_ERR;
+	av_decode(av, raw);
+	return WC_SUCCESS;
+}

@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Shared receive queues, which are linked lists because WQEs come back in any order. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/hca.h"
+
+#include "command.h"
+#include "db_record.h"
+#include "eq.h"
+#include "mpt.h"
+#include "object.h"
+#include "srq.h"
+#include "variant.h"
+#include "wqe.h"
+
+enum {
+	SRQC_STATE		= FIELD(0x00, 31, 28),
+	SRQC_LOG_SIZE		= FIELD(0x00, 27, 24),
+	SRQC_SRQN		= FIELD(0x00, 23, 0),
+	SRQC_LKEY		= WORD(0x04),
+	SRQC_RECORD		= WORD(0x08),
+	SRQC_STRIDE		= FIELD(0x0c, 31, 29),
+	SRQC_UAR		= FIELD(0x0c, 23, 0),
+	SRQC_BASE_HIGH		= WORD(0x10),
+	SRQC_FIRST_WQE		= FIELD(0x14, 31, 6),
+	SRQC_PD			= FIELD(0x18, 23, 0),
+	SRQC_LIMIT		= FIELD(0x1c, 31, 16),
+	SRQC_AVAILABLE		= FIELD(0x1c, 15, 0),
+	SRQC_COUNTER		= FIELD(0x20, 15, 0),
+
+	TAVOR_BASE_HIGH		= WORD(0x00),
+	TAVOR_FIRST_WQE		= FIELD(0x04, 31, 6),
+	TAVOR_UNITS		= FIELD(0x04, 5, 0),
+	TAVOR_STATE		= FIELD(0x08, 31, 28),
+	TAVOR_PD		= FIELD(0x08, 23, 0),
+	TAVOR_LKEY		= WORD(0x0c),
+	TAVOR_UAR		= FIELD(0x10, 23, 0),
+	TAVOR_LIMIT		= FIELD(0x14, 31, 16),
+	TAVOR_AVAILABLE		= FIELD(0x14, 15, 0),
+
+	SRQ_IN_ERROR		= 0x1,
+	SRQ_SOFTWARE_OWNS	= 0xf,
+};
+
+/* A field that both modes have, where this adapter has it. */
+#define AT(hca, name) (is_tavor(hca) ? TAVOR_##name : SRQC_##name)
+
+static u32 capacity(const struct hcasim *hca, const struct srq *srq)
+{
+	return BIT(is_tavor(hca) ? mode_of(hca)->log_max_wqes : get(srq->context,
+								    SRQC_LOG_SIZE)) - 1;
+}
+
+static u16 available(struct hcasim *hca, const struct srq *srq)
+{
+	u16 count = (is_tavor(hca) ? srq->posted : record_read(hca, &srq->record)) - srq->taken;
+
+	if (count <= capacity(hca, srq))
+		return count;
+	violation(hca, "SRQ %#x is given %u WQEs, more than it holds", srq->object.number, count);
+	return 0;
+}
+
+void srq_post(struct hcasim *hca, u32 uar, u32 srqn, u32 address, u32 count)
+{
+	struct srq *srq = (struct srq *)object_find(hca, OBJECT_SRQ, srqn);
+
+	if (!srq || get(srq->context, TAVOR_UAR) != uar) {
+		violation(hca, "doorbell for SRQ %#x, which UAR %u does not own", srqn, uar);
+		return;
+	}
+	if (!available(hca, srq))
+		srq->next_address = address;
+	srq->posted += count;
+}
+
+bool srq_take(struct hcasim *hca, struct srq *srq, struct receive_wqe *wqe)
+{
+	u32 count = get(srq->context, AT(hca, STATE)) ? 0 : available(hca, srq);
+	struct span span = {
+		.pd = get(srq->context, AT(hca, PD)),
+		.key = get(srq->context, AT(hca, LKEY)),
+		.address = (u64)get(srq->context, AT(hca, BASE_HIGH)) << 32 | srq->next_address,
+		.length = min(srq->wqe_size, WQE_BUFFER_SIZE),
+	};
+	u8 raw[WQE_BUFFER_SIZE];
+
+	if (!count)
+		return false;
+	if (!region_read(hca, span, LOCAL_READ, raw)) {
+		put(srq->context, AT(hca, STATE), SRQ_IN_ERROR);
+		event_object(hca, EVENT_SRQ_FATAL, srq->object.number, 0);
+		return false;
+	}
+
+	wqe->id = srq->next_address | (is_tavor(hca) ? srq->wqe_size / WQE_UNIT : 0);
+	wqe_parse_scatter(hca, wqe, span.pd, raw, span.length);
+	srq->next_address = get_unshifted(raw, WQE_NEXT_ADDRESS);
+	srq->taken++;
+
+	if (count - 1 < get(srq->context, AT(hca, LIMIT))) {
+		put(srq->context, AT(hca, LIMIT), 0);
+		event_object(hca, EVENT_SRQ_LIMIT, srq->object.number, 0);
+	}
+	return true;
+}
+
+enum status cmd_sw2hw_srq(struct hcasim *hca, struct command *cmd)
+{
+	u32 units = is_tavor(hca) ? get(cmd->in, TAVOR_UNITS) : BIT(get(cmd->in, SRQC_STRIDE));
+	enum status status;
+	struct srq *srq;
+
+	if (units < BIT(MIN_STRIDE_CODE))
+		return refuse(hca, cmd, STATUS_BAD_PARAM, "the stride is below 64 bytes");
+
+	srq = zalloc(1, sizeof(*srq));
+	srq->object = (struct object) { .kind = OBJECT_SRQ, .number = cmd->modifier };
+	memcpy(srq->context, cmd->in, SRQ_CONTEXT_SIZE);
+	put(srq->context, AT(hca, STATE), 0);
+	if (!is_tavor(hca))
+		put(srq->context, SRQC_SRQN, cmd->modifier);
+	srq->wqe_size = units * WQE_UNIT;
+	srq->next_address = get_unshifted(cmd->in, AT(hca, FIRST_WQE));
+
+	status = record_attach(hca, cmd, &srq->object, &srq->record, RECORD_SRQ,
+			       get(cmd->in, AT(hca, UAR)), get(cmd->in, SRQC_RECORD));
+	if (!status)
+		status = object_add(hca, cmd, &srq->object);
+	if (status)
+		free(srq);
+	return status;
+}
+
+enum status cmd_query_srq(struct hcasim *hca, struct command *cmd)
+{
+	struct object *object;
+	enum status status = object_of_command(hca, cmd, OBJECT_SRQ, &object);
+	const struct srq *srq = (struct srq *)object;
+
+	if (status)
+		return status;
+	memcpy(cmd->out, srq->context, SRQ_CONTEXT_SIZE);
+	put(cmd->out, AT(hca, AVAILABLE), available(hca, srq));
+	if (!is_tavor(hca))
+		put(cmd->out, SRQC_COUNTER, srq->taken);
+	return STATUS_OK;
+}
+
+enum status cmd_hw2sw_srq(struct hcasim *hca, struct command *cmd)
+{
+	enum status status = cmd_query_srq(hca, cmd);
+
+	if (status)
+		return status;
+	put(cmd->out, AT(hca, STATE), SRQ_SOFTWARE_OWNS);
+	return object_remove(hca, cmd, object_find(hca, OBJECT_SRQ, cmd->modifier));
+}
+
+enum status cmd_arm_srq(struct hcasim *hca, struct command *cmd)
+{
+	struct object *object;
+	enum status status = object_of_command(hca, cmd, OBJECT_SRQ, &object);
+	struct srq *srq = (struct srq *)object;
+
+	if (status)
+		return status;
+	if (cmd->in_param > capacity(hca, srq))
+		return refuse(hca, cmd, STATUS_BAD_PARAM, "the limit exceeds the SRQ's size");
+	put(srq->context, AT(hca, LIMIT), cmd->in_param);
+	return STATUS_OK;
+}

@@ -1,0 +1,122 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The chip's state, grouped by lifetime. */
+#ifndef HCASIM_INFINIHOST_STATE_H
+#define HCASIM_INFINIHOST_STATE_H
+
+#include <sys/queue.h>
+
+#include "core/hca.h"
+#include "wire/packet.h"
+
+#include "bar0.h"
+#include "events.h"
+#include "limits.h"
+
+#define COMMAND_DOORBELL_WORDS	8
+#define MAX_COMMANDS		(1 << LOG_MAX_COMMANDS)
+#define ICM_LEAF_SHIFT		12
+#define ICM_LEAVES		(MAX_ICM_SIZE >> (PAGE_SHIFT + ICM_LEAF_SHIFT))
+
+struct cq;
+struct icm_leaf;
+struct multicast_entry;
+struct object;
+
+enum stage {
+	STAGE_BOOTED,
+	STAGE_FIRMWARE,		/* after RUN_FW or SYS_EN */
+	STAGE_OPEN,		/* after INIT_HCA */
+};
+
+enum object_kind {
+	OBJECT_QP,
+	OBJECT_SRQ,
+	OBJECT_CQ,
+	OBJECT_EQ,
+	OBJECT_REGION,
+	OBJECT_KINDS
+};
+
+struct table {
+	u64 base;
+	u32 entry_size, entries, reserved;
+	struct object **slots;
+	LIST_HEAD(, object) objects;
+};
+
+/* Only entries that have been written take memory. */
+struct multicast_table {
+	u32 entry_size, entries, buckets;
+	LIST_HEAD(, multicast_entry) written;
+};
+
+/* All that INIT_HCA sets up and CLOSE_HCA discards. */
+struct open_state {
+	struct table tables[OBJECT_KINDS];
+	u64 eqpc_base, rdb_base, mtt_base, uarc_base;
+	u32 uarc_size, uars, uar_shift;
+	u32 mtt_unit;		/* where a region's entries can start, and how they are reserved */
+	bool sinai_keys, check_av_port;
+	struct multicast_table multicast;
+	u32 special_qpn[SPECIAL_QPS];
+
+	u64 mapped_events;
+	u8 event_eq[EVENT_TYPES];
+	u64 eq_arm_requests, event_causes;
+	LIST_HEAD(, cq) cqs_to_fire;
+};
+
+struct icm {
+	struct icm_leaf *leaves[ICM_LEAVES];
+	LIST_HEAD(, icm_leaf) leaves_in_use;
+	unsigned int leaf_count;
+	u64 pages, firmware_pages, aux_pages, aux_pages_needed;
+};
+
+struct command_interface {
+	u8 hcr[HCR_SIZE];
+	u8 doorbell[COMMAND_DOORBELL_WORDS * 4];
+	unsigned int doorbell_words;
+	u8 queue[MAX_COMMANDS][HCR_SIZE];
+	unsigned int posted, finished;
+	bool hung;		/* in one command, behind which all others wait */
+};
+
+/* The first word of a doorbell that is written in two. */
+struct half_doorbell {
+	u32 offset;		/* 0 if none is held */
+	u32 word;
+};
+
+/* All that a reset discards. */
+struct chip_state {
+	enum stage stage;
+	u32 live[OBJECT_KINDS];
+	struct command_interface commands;
+	struct half_doorbell half_doorbells[UAR_PAGES];
+	struct icm icm;
+	u64 ddr_start;
+	struct open_state open;
+};
+
+struct infinihost {
+	u8 *ddr;		/* NULL on a mem-free chip */
+	struct chip_state state;
+};
+
+static inline struct infinihost *to_infinihost(const struct hcasim *hca)
+{
+	return hca->family_state;
+}
+
+static inline struct chip_state *chip_state(const struct hcasim *hca)
+{
+	return &to_infinihost(hca)->state;
+}
+
+static inline struct open_state *init_state(const struct hcasim *hca)
+{
+	return &chip_state(hca)->open;
+}
+
+#endif

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The description of a chip, as far as it is the same for every family. */
+#ifndef HCASIM_CORE_CHIP_H
+#define HCASIM_CORE_CHIP_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define HCASIM_MAX_PORTS 2
+
+struct family;
+
+/* The MSI-X table and the pending bit array are at these offsets in the control BAR. */
+struct hcasim_pci_layout {
+	uint32_t control_size, uar_size, ddr_size;
+	uint32_t msix_vectors, msix_table, msix_pba;
+};
+
+struct hcasim_chip {
+	const char *name;
+	const struct family *family;
+	const void *variant;		/* the family's own description of this chip */
+
+	const struct hcasim_pci_layout *pci;
+	uint16_t device_id;
+	uint8_t pci_revision;
+	bool is_pcix;
+	bool has_ddr;			/* on-board memory */
+	bool hides_ddr;			/* that memory has no BAR */
+
+	const char *description;	/* NodeDescription */
+	uint16_t firmware[3];
+	uint8_t node_revision;
+	uint8_t ports;
+	uint8_t log_data_vls;
+	uint32_t capability_mask;	/* of each port, after a reset */
+};
+
+#endif
