@@ -25,7 +25,7 @@ struct fault {
 
 /* Adds to the reason for which a request is refused. */
 static bool __attribute__((format(printf, 2, 3)))
-complain(struct hcasim *hca, const char *format, ...)
+fault_error(struct hcasim *hca, const char *format, ...)
 {
 	size_t used = strlen(hca->fault_error);
 	va_list arguments;
@@ -48,7 +48,7 @@ static u32 parse_count(const char *text)
 static bool set_count(struct hcasim *hca, u32 *count, const char *argument)
 {
 	if (!parse_count(argument))
-		return complain(hca, "it needs a number from 1 to %u", UINT32_MAX);
+		return fault_error(hca, "it needs a number from 1 to %u", UINT32_MAX);
 	*count = parse_count(argument);
 	return true;
 }
@@ -66,30 +66,30 @@ static bool set_trigger(struct hcasim *hca, struct trigger *trigger, const char 
 		return true;
 	}
 
-	complain(hca, "it needs a number from 1, which is the next command, or one of");
+	fault_error(hca, "it needs a number from 1, which is the next command, or one of");
 	for (size_t i = 0; family->command_name(i); i++)
-		complain(hca, "%s %s", i ? "," : "", family->command_name(i));
+		fault_error(hca, "%s %s", i ? "," : "", family->command_name(i));
 	return false;
 }
 
-static bool fail_command(struct hcasim *hca, const char *argument)
+static bool inject_fail_command(struct hcasim *hca, const char *argument)
 {
 	return set_trigger(hca, &hca->faults.fail, argument);
 }
 
-static bool hang_command(struct hcasim *hca, const char *argument)
+static bool inject_hang_command(struct hcasim *hca, const char *argument)
 {
 	return set_trigger(hca, &hca->faults.hang, argument);
 }
 
-static bool catastrophic(struct hcasim *hca, const char *argument)
+static bool inject_catastrophic(struct hcasim *hca, const char *argument)
 {
 	hca->catastrophic_error = true;
 	hca->chip->family->report_catastrophic_error(hca);
 	return true;
 }
 
-static bool pci_error(struct hcasim *hca, const char *argument)
+static bool inject_pci_error(struct hcasim *hca, const char *argument)
 {
 	static const char *const severities[] = {
 		[HCASIM_PCI_CORRECTABLE] = "correctable",
@@ -100,11 +100,11 @@ static bool pci_error(struct hcasim *hca, const char *argument)
 	for (size_t i = 0; i < ARRAY_SIZE(severities); i++)
 		if (!strcmp(argument, severities[i]))
 			return hca->host->report_pci_error(hca->opaque, i) ||
-			       complain(hca, "the guest has not enabled AER at the root port");
-	return complain(hca, "it needs one of correctable, nonfatal and fatal");
+			       fault_error(hca, "the guest has not enabled AER at the root port");
+	return fault_error(hca, "it needs one of correctable, nonfatal and fatal");
 }
 
-static bool vanish(struct hcasim *hca, const char *argument)
+static bool inject_vanish(struct hcasim *hca, const char *argument)
 {
 	hca->faults.vanished = true;
 	hca->reboot_end = 0;
@@ -112,7 +112,7 @@ static bool vanish(struct hcasim *hca, const char *argument)
 	return true;
 }
 
-static bool clear(struct hcasim *hca, const char *argument)
+static bool clear_faults(struct hcasim *hca, const char *argument)
 {
 	if (hca->faults.vanished)
 		restart_chip(hca);
@@ -124,10 +124,10 @@ static bool clear(struct hcasim *hca, const char *argument)
 #define COUNTS(count)	.usage = "N", .offset = offsetof(struct faults, count)
 
 static const struct fault faults[] = {
-	{ "fail-command", "N|NAME", .inject = fail_command },
-	{ "hang-command", "N|NAME", .inject = hang_command },
+	{ "fail-command", "N|NAME", .inject = inject_fail_command },
+	{ "hang-command", "N|NAME", .inject = inject_hang_command },
 	{ "log-commands", SETS(log_commands, true) },
-	{ "catastrophic", .inject = catastrophic },
+	{ "catastrophic", .inject = inject_catastrophic },
 	{ "hold-completions", SETS(hold_completions, true) },
 	{ "release-completions", SETS(hold_completions, false) },
 	{ "lose-flushes", COUNTS(flushes_to_lose) },
@@ -141,17 +141,17 @@ static const struct fault faults[] = {
 	{ "no-srq", SETS(no_srq, true) },
 	{ "freeze", SETS(frozen, true) },
 	{ "thaw", SETS(frozen, false) },
-	{ "vanish", .inject = vanish },
-	{ "pci-error", "correctable|nonfatal|fatal", .inject = pci_error },
-	{ "clear", .inject = clear },
+	{ "vanish", .inject = inject_vanish },
+	{ "pci-error", "correctable|nonfatal|fatal", .inject = inject_pci_error },
+	{ "clear", .inject = clear_faults },
 };
 
-static bool inject(struct hcasim *hca, const struct fault *fault, const char *argument)
+static bool apply_fault(struct hcasim *hca, const struct fault *fault, const char *argument)
 {
 	void *setting = (u8 *)&hca->faults + fault->offset;
 
 	if (*argument && !fault->usage)
-		return complain(hca, "%s takes no argument", fault->name);
+		return fault_error(hca, "%s takes no argument", fault->name);
 	if (fault->inject)
 		return fault->inject(hca, argument);
 	if (fault->usage)
@@ -160,20 +160,20 @@ static bool inject(struct hcasim *hca, const struct fault *fault, const char *ar
 	return true;
 }
 
-static bool serve_request(struct hcasim *hca, const char *request)
+static bool parse_fault_request(struct hcasim *hca, const char *request)
 {
 	size_t length = strcspn(request, " ");
 	const char *argument = request + length + strspn(request + length, " ");
 
 	for (size_t i = 0; i < ARRAY_SIZE(faults); i++)
 		if (strlen(faults[i].name) == length && !memcmp(request, faults[i].name, length))
-			return inject(hca, &faults[i], argument);
+			return apply_fault(hca, &faults[i], argument);
 
-	complain(hca, "there is no such fault; the faults are");
+	fault_error(hca, "there is no such fault; the faults are");
 	for (size_t i = 0; i < ARRAY_SIZE(faults); i++) {
-		complain(hca, "%s %s", i ? "," : "", faults[i].name);
+		fault_error(hca, "%s %s", i ? "," : "", faults[i].name);
 		if (faults[i].usage)
-			complain(hca, " %s", faults[i].usage);
+			fault_error(hca, " %s", faults[i].usage);
 	}
 	return false;
 }
@@ -181,7 +181,7 @@ static bool serve_request(struct hcasim *hca, const char *request)
 const char *fault_inject(struct hcasim *hca, const char *request)
 {
 	hca->fault_error[0] = '\0';
-	if (!serve_request(hca, request))
+	if (!parse_fault_request(hca, request))
 		return hca->fault_error;
 
 	for (unsigned int i = 0; i < hca->chip->ports; i++)
@@ -191,7 +191,7 @@ const char *fault_inject(struct hcasim *hca, const char *request)
 }
 
 /* Counts a command, and says whether it is the one that the trigger waits for. */
-static bool trigger_strikes(struct trigger *trigger, const char *command)
+static bool trigger_fires(struct trigger *trigger, const char *command)
 {
 	if (!trigger->countdown || (trigger->name && strcmp(trigger->name, command) != 0))
 		return false;
@@ -200,8 +200,8 @@ static bool trigger_strikes(struct trigger *trigger, const char *command)
 
 enum command_fault fault_check_command(struct hcasim *hca, const char *name)
 {
-	bool fails = trigger_strikes(&hca->faults.fail, name);
-	bool hangs = trigger_strikes(&hca->faults.hang, name);
+	bool fails = trigger_fires(&hca->faults.fail, name);
+	bool hangs = trigger_fires(&hca->faults.hang, name);
 
 	hca->counters.firmware_commands++;
 	if (hca->faults.log_commands)

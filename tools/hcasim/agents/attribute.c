@@ -25,22 +25,22 @@ enum {
 
 #define LINK_LOCAL_PREFIX 0xfe80000000000000ULL
 
-/* MAD_OK for a Get or a Set in the version that the agents speak. */
-enum mad_status request_status(const u8 *mad)
+/* MAD_OK for a Get or a Set with base and class version 1. */
+enum mad_status mad_request_status(const u8 *mad)
 {
 	if (get(mad, MAD_BASE_VERSION) != 1 || get(mad, MAD_CLASS_VERSION) != 1)
 		return MAD_BAD_VERSION;
-	return get(mad, MAD_METHOD) == METHOD_GET || is_set(mad) ? MAD_OK : MAD_BAD_METHOD;
+	return get(mad, MAD_METHOD) == METHOD_GET || mad_is_set(mad) ? MAD_OK : MAD_BAD_METHOD;
 }
 
 /* Gets or sets one block of a table that is kept as it appears on the wire. */
-enum mad_status table_block(u8 *mad, u8 *table, size_t size, size_t block)
+enum mad_status smp_table_block(u8 *mad, u8 *table, size_t size, size_t block)
 {
 	size_t start = block * SMP_DATA_SIZE, length = min(size, SMP_DATA_SIZE);
 
 	if (start >= size)
 		return MAD_BAD_VALUE;
-	if (is_set(mad))
+	if (mad_is_set(mad))
 		memcpy(table + start, mad + MAD_DATA, length);
 	memcpy(mad + MAD_DATA, table + start, length);
 	return MAD_OK;
@@ -69,7 +69,7 @@ void port_info_init(u8 *info)
 		{ PORTINFO_DOWN_DEFAULT, PHYSICAL_POLLING },
 		{ PORTINFO_NEIGHBOR_MTU, MTU_512 },
 		{ PORTINFO_MTU_CAP, MAX_MTU_CODE },
-		{ PORTINFO_RESPONSE_TIME, 16 },
+		{ PORTINFO_RESP_TIME_VALUE, 16 },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(initial); i++)
@@ -77,7 +77,7 @@ void port_info_init(u8 *info)
 	put64(info, PORTINFO_GID_PREFIX, LINK_LOCAL_PREFIX);
 }
 
-static bool may_enter(const u8 *info, u32 state)
+static bool port_state_change_is_valid(const u8 *info, u32 state)
 {
 	return state <= PORT_DOWN || ((state == PORT_ARMED || state == PORT_ACTIVE) &&
 				      state == get(info, PORTINFO_STATE) + 1);
@@ -90,11 +90,11 @@ static bool is_subset(u32 enabled, u32 all, u32 supported)
 
 bool port_info_is_valid(const u8 *info, const u8 *data)
 {
-	return may_enter(info, get(data, PORTINFO_STATE)) &&
+	return port_state_change_is_valid(info, get(data, PORTINFO_STATE)) &&
 	       get(data, PORTINFO_PHYSICAL_STATE) <= PHYSICAL_DISABLED &&
 	       get(data, PORTINFO_DOWN_DEFAULT) <= PHYSICAL_POLLING &&
 	       get(data, PORTINFO_LID) < MULTICAST_LID &&
-	       get(data, PORTINFO_SM_LID) < MULTICAST_LID &&
+	       get(data, PORTINFO_MASTER_SM_LID) < MULTICAST_LID &&
 	       get(data, PORTINFO_NEIGHBOR_MTU) <= get(info, PORTINFO_MTU_CAP) &&
 	       get(data, PORTINFO_OPERATIONAL_VLS) <= get(info, PORTINFO_VL_CAP) &&
 	       is_subset(get(data, PORTINFO_WIDTH_ENABLED), ALL_WIDTHS,
@@ -103,14 +103,14 @@ bool port_info_is_valid(const u8 *info, const u8 *data)
 			 get(info, PORTINFO_SPEED_SUPPORTED));
 }
 
-/* Takes over all of a valid Set but the two states. */
+/* Stores a valid Set(PortInfo), except for PortState and PortPhysicalState. */
 void port_info_store(u8 *info, const u8 *data)
 {
 	static const u32 always[] = {
-		PORTINFO_LID, PORTINFO_SM_LID, PORTINFO_MKEY_LEASE, PORTINFO_MKEY_PROTECTION,
-		PORTINFO_LMC, PORTINFO_SM_SL, PORTINFO_VL_HIGH_LIMIT, PORTINFO_MKEY_VIOLATIONS,
-		PORTINFO_PKEY_VIOLATIONS, PORTINFO_QKEY_VIOLATIONS, PORTINFO_SUBNET_TIMEOUT,
-		PORTINFO_ERROR_THRESHOLDS,
+		PORTINFO_LID, PORTINFO_MASTER_SM_LID, PORTINFO_MKEY_LEASE, PORTINFO_MKEY_PROTECTION,
+		PORTINFO_LMC, PORTINFO_MASTER_SM_SL, PORTINFO_VL_HIGH_LIMIT,
+		PORTINFO_MKEY_VIOLATIONS, PORTINFO_PKEY_VIOLATIONS, PORTINFO_QKEY_VIOLATIONS,
+		PORTINFO_SUBNET_TIMEOUT, PORTINFO_ERROR_THRESHOLDS,
 	};
 	static const u32 unless_zero[] = {
 		PORTINFO_WIDTH_ENABLED, PORTINFO_SPEED_ENABLED, PORTINFO_DOWN_DEFAULT,

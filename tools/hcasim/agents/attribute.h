@@ -6,8 +6,8 @@
 #include "wire/mad.h"
 #include "wire/smp.h"
 
-enum mad_status request_status(const u8 *mad);
-enum mad_status table_block(u8 *mad, u8 *table, size_t size, size_t block);
+enum mad_status mad_request_status(const u8 *mad);
+enum mad_status smp_table_block(u8 *mad, u8 *table, size_t size, size_t block);
 void node_info_start(u8 *data, enum node_type type, unsigned int arrival_port);
 void port_info_init(u8 *info);
 bool port_info_is_valid(const u8 *info, const u8 *data);

@@ -22,17 +22,17 @@ enum {
 	COUNTERS_START		= 0x04,
 };
 
-/* The others count faults that this link cannot have. */
+/* The other counters are for errors that the modelled link cannot have, and read as zero. */
 static const u32 counter_fields[PORT_COUNTERS] = {
-	[COUNT_LINK_DOWNED]		= FIELD(0x04, 7, 0),
-	[COUNT_RECEIVE_ERRORS]		= FIELD(0x08, 31, 16),
-	[COUNT_RELAY_ERRORS]		= FIELD(0x0c, 31, 16),
-	[COUNT_SEND_DISCARDS]		= FIELD(0x0c, 15, 0),
-	[COUNT_VL15_DROPPED]		= FIELD(0x14, 15, 0),
-	[COUNT_WORDS_SENT]		= WORD(0x18),
-	[COUNT_WORDS_RECEIVED]		= WORD(0x1c),
-	[COUNT_PACKETS_SENT]		= WORD(0x20),
-	[COUNT_PACKETS_RECEIVED]	= WORD(0x24),
+	[LINK_DOWNED_COUNTER]		= FIELD(0x04, 7, 0),
+	[PORT_RCV_ERRORS]		= FIELD(0x08, 31, 16),
+	[PORT_RCV_SWITCH_RELAY_ERRORS]	= FIELD(0x0c, 31, 16),
+	[PORT_XMIT_DISCARDS]		= FIELD(0x0c, 15, 0),
+	[VL15_DROPPED]			= FIELD(0x14, 15, 0),
+	[PORT_XMIT_DATA]		= WORD(0x18),
+	[PORT_RCV_DATA]			= WORD(0x1c),
+	[PORT_XMIT_PKTS]		= WORD(0x20),
+	[PORT_RCV_PKTS]			= WORD(0x24),
 };
 
 unsigned int pma_selected_port(const u8 *mad)
@@ -40,7 +40,7 @@ unsigned int pma_selected_port(const u8 *mad)
 	return get(mad + MAD_DATA, COUNTERS_PORT);
 }
 
-static enum mad_status port_counters(u64 *counters, u8 *data, bool set)
+static enum mad_status pma_port_counters(u64 *counters, u8 *data, bool set)
 {
 	u32 clear = set ? get(data, COUNTERS_SELECT) : 0;
 
@@ -61,11 +61,11 @@ static enum mad_status port_counters(u64 *counters, u8 *data, bool set)
 
 enum mad_status pma_answer(u64 *counters, u8 *mad)
 {
-	bool set = is_set(mad);
+	bool set = mad_is_set(mad);
 	u8 *data = mad + MAD_DATA;
 
 	if (get(mad, MAD_ATTRIBUTE) == PORT_COUNTERS_ATTRIBUTE)
-		return port_counters(counters, data, set);
+		return pma_port_counters(counters, data, set);
 	if (get(mad, MAD_ATTRIBUTE) != CLASS_PORT_INFO || set)
 		return MAD_BAD_ATTRIBUTE;
 

@@ -26,7 +26,7 @@ void sma_init(struct port *port)
 {
 	const struct hcasim_chip *chip = port->hca->chip;
 	const u32 initial[][2] = {
-		{ PORTINFO_CAPABILITIES, chip->capability_mask },
+		{ PORTINFO_CAPABILITY_MASK, chip->capability_mask },
 		{ PORTINFO_PHYSICAL_STATE, PHYSICAL_DISABLED },
 		{ PORTINFO_VL_CAP, chip->log_data_vls + 1 },
 		{ PORTINFO_OPERATIONAL_VLS, chip->log_data_vls + 1 },
@@ -45,13 +45,13 @@ void sma_init(struct port *port)
 
 void sma_set_capability_mask(struct port *port, u32 mask)
 {
-	if (mask == get(port->info, PORTINFO_CAPABILITIES))
+	if (mask == get(port->info, PORTINFO_CAPABILITY_MASK))
 		return;
-	put(port->info, PORTINFO_CAPABILITIES, mask);
+	put(port->info, PORTINFO_CAPABILITY_MASK, mask);
 	trap_capabilities_changed(&sma_of(port)->traps, port);
 }
 
-static bool knows_mkey(const struct port *port, const u8 *mad)
+static bool mkey_matches(const struct port *port, const u8 *mad)
 {
 	u64 mkey = get64(port->info, PORTINFO_MKEY);
 
@@ -66,7 +66,7 @@ bool sma_check_mkey(struct port *port, const u8 *mad, u16 source_lid)
 
 	if (now >= sma->mkey_lease_end)
 		put(port->info, PORTINFO_MKEY_PROTECTION, 0);
-	if (knows_mkey(port, mad)) {
+	if (mkey_matches(port, mad)) {
 		sma->mkey_lease_end = HCASIM_NEVER;
 		return true;
 	}
@@ -81,21 +81,21 @@ bool sma_check_mkey(struct port *port, const u8 *mad, u16 source_lid)
 	return false;
 }
 
-static void node_info(const struct port *port, u8 *data)
+static void sma_node_info(const struct port *port, u8 *data)
 {
 	const struct hcasim *hca = port->hca;
 
-	node_info_start(data, NODE_TYPE_ADAPTER, port->number);
+	node_info_start(data, NODE_TYPE_CA, port->number);
 	put(data, NODEINFO_PORTS, hca->chip->ports);
 	put64(data, NODEINFO_SYSTEM_GUID, hca->system_guid);
 	put64(data, NODEINFO_NODE_GUID, hca->node_guid);
 	put64(data, NODEINFO_PORT_GUID, get64(port->guids, 0));
-	put(data, NODEINFO_PKEYS, PORT_PKEYS);
+	put(data, NODEINFO_PARTITION_CAP, PORT_PKEYS);
 	put(data, NODEINFO_DEVICE_ID, hca->chip->device_id);
 	put(data, NODEINFO_REVISION, hca->chip->node_revision);
 }
 
-static void set_port_info(struct port *port, const u8 *data)
+static void sma_set_port_info(struct port *port, const u8 *data)
 {
 	u32 state = get(data, PORTINFO_STATE), physical = get(data, PORTINFO_PHYSICAL_STATE);
 
@@ -108,7 +108,7 @@ static void set_port_info(struct port *port, const u8 *data)
 		port_set_state(port, state);
 }
 
-static enum mad_status port_info(struct port *arrival, u8 *mad)
+static enum mad_status sma_port_info(struct port *arrival, u8 *mad)
 {
 	u32 number = get(mad, MODIFIER_LOW);
 	struct port *port = number ? port_find(arrival->hca, number) : arrival;
@@ -117,35 +117,35 @@ static enum mad_status port_info(struct port *arrival, u8 *mad)
 
 	if (!port)
 		return MAD_BAD_VALUE;
-	if (is_set(mad) && !port_info_is_valid(port->info, data))
+	if (mad_is_set(mad) && !port_info_is_valid(port->info, data))
 		status = MAD_BAD_VALUE;
-	else if (is_set(mad))
-		set_port_info(port, data);
+	else if (mad_is_set(mad))
+		sma_set_port_info(port, data);
 
 	memcpy(data, port->info, SMP_DATA_SIZE);
 	put(data, PORTINFO_LOCAL_PORT, arrival->number);
-	if (!is_set(mad) && !knows_mkey(port, mad) &&
+	if (!mad_is_set(mad) && !mkey_matches(port, mad) &&
 	    get(port->info, PORTINFO_MKEY_PROTECTION) == MKEY_HIDDEN)
 		put64(data, PORTINFO_MKEY, 0);
 	return status;
 }
 
-static enum mad_status guid_info(struct port *port, u8 *mad)
+static enum mad_status sma_guid_info(struct port *port, u8 *mad)
 {
 	/* The port's own GUID is read-only. */
 	if (!get(mad, MAD_MODIFIER))
 		put64(mad, MAD_DATA, get64(port->guids, 0));
-	return table_block(mad, port->guids, sizeof(port->guids), get(mad, MAD_MODIFIER));
+	return smp_table_block(mad, port->guids, sizeof(port->guids), get(mad, MAD_MODIFIER));
 }
 
-static enum mad_status vl_arbitration(struct port *port, u8 *mad)
+static enum mad_status sma_vl_arbitration(struct port *port, u8 *mad)
 {
 	u32 block = get(mad, MODIFIER_HIGH);
 
 	if (block != LOW_PRIORITY_BLOCK && block != HIGH_PRIORITY_BLOCK)
 		return MAD_BAD_VALUE;
-	return table_block(mad, sma_of(port)->arbitration[block == HIGH_PRIORITY_BLOCK],
-			   SMP_DATA_SIZE, 0);
+	return smp_table_block(mad, sma_of(port)->arbitration[block == HIGH_PRIORITY_BLOCK],
+			       SMP_DATA_SIZE, 0);
 }
 
 enum mad_status sma_answer(struct port *port, u8 *mad)
@@ -153,32 +153,33 @@ enum mad_status sma_answer(struct port *port, u8 *mad)
 	const char *description = port->hca->chip->description;
 	u8 *data = mad + MAD_DATA;
 
-	if (!is_set(mad))
+	if (!mad_is_set(mad))
 		memset(data, 0, SMP_DATA_SIZE);
 
 	switch (get(mad, MAD_ATTRIBUTE)) {
 	case NODE_DESCRIPTION:
-		if (is_set(mad))
+		if (mad_is_set(mad))
 			return MAD_BAD_ATTRIBUTE;
 		memcpy(data, description, strlen(description) + 1);
 		return MAD_OK;
 	case NODE_INFO:
-		if (is_set(mad))
+		if (mad_is_set(mad))
 			return MAD_BAD_ATTRIBUTE;
-		node_info(port, data);
+		sma_node_info(port, data);
 		return MAD_OK;
 	case GUID_INFO:
-		return guid_info(port, mad);
+		return sma_guid_info(port, mad);
 	case PORT_INFO:
-		return port_info(port, mad);
+		return sma_port_info(port, mad);
 	case PKEY_TABLE:
-		return table_block(mad, port->pkeys, sizeof(port->pkeys), get(mad, MODIFIER_LOW));
+		return smp_table_block(mad, port->pkeys, sizeof(port->pkeys),
+				       get(mad, MODIFIER_LOW));
 	case SL_TO_VL_TABLE:
-		return table_block(mad, port->sl_to_vl, sizeof(port->sl_to_vl), 0);
+		return smp_table_block(mad, port->sl_to_vl, sizeof(port->sl_to_vl), 0);
 	case VL_ARBITRATION_TABLE:
-		return vl_arbitration(port, mad);
+		return sma_vl_arbitration(port, mad);
 	case LED_INFO:
-		if (is_set(mad))
+		if (mad_is_set(mad))
 			sma_of(port)->led = get(data, LEDINFO_ON);
 		put(data, LEDINFO_ON, sma_of(port)->led);
 		return MAD_OK;

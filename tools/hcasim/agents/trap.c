@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The subnet agent's traps.  Each reaches the host as a receive on QP0 from
- * LID 0, again and again until the subnet manager represses it.
+ * The SMA's traps.  Each reaches the host as a receive on QP0 from LID 0, and
+ * is repeated until the subnet manager sends a TrapRepress.
  */
 #include "core/hca.h"
 #include "transport/deliver.h"
@@ -35,10 +35,10 @@ static u8 *raise_trap(struct traps *traps, struct port *port, enum trap_kind kin
 	struct trap *trap = &traps->pending[kind];
 	u8 *mad = trap->mad;
 
-	trap_start(mad, port->info, ++traps->tid, NODE_TYPE_ADAPTER, type, number);
+	trap_start(mad, port->info, ++traps->tid, NODE_TYPE_CA, type, number);
 
-	/* A manager that has not met this port yet will read everything anyway. */
-	if (port_state(port) != PORT_DOWN && get(port->info, PORTINFO_SM_LID))
+	/* Without a MasterSMLID there is nowhere to send a trap. */
+	if (port_state(port) != PORT_DOWN && get(port->info, PORTINFO_MASTER_SM_LID))
 		trap->due = hca_now(port->hca);
 	hca_wake(port->hca);
 	return mad;
@@ -50,7 +50,7 @@ void trap_capabilities_changed(struct traps *traps, struct port *port)
 			     CAPABILITIES_NUMBER);
 
 	put(mad, CAPABILITIES_LID, port_lid(port, 0));
-	put(mad, CAPABILITIES_MASK, get(port->info, PORTINFO_CAPABILITIES));
+	put(mad, CAPABILITIES_MASK, get(port->info, PORTINFO_CAPABILITY_MASK));
 }
 
 void trap_bad_mkey(struct traps *traps, struct port *port, const u8 *request, u16 source_lid)

@@ -7,7 +7,8 @@
 
 #include "wire/packet.h"
 
-#include "fuzz.h"
+#include "actions.h"
+#include "scene.h"
 
 #define GO		BIT(23)
 #define WANTS_EVENT	BIT(22)
@@ -150,7 +151,7 @@ static void issue_command(struct input *input, struct node *node)
 static void forget_work(struct qp *qp)
 {
 	qp->sent = qp->rung = qp->received = 0;
-	put32(record(qp->card, qp->rq_record), 0, 0);
+	put32(db_record(qp->card, qp->rq_record), 0, 0);
 }
 
 /* Resets the first adapter and brings it up again, with some commands changed. */
@@ -233,7 +234,7 @@ static void send_work(struct input *input, struct node *node)
 static void receive_work(struct input *input, struct node *node)
 {
 	struct qp *qp = choose_qp(input, node);
-	u8 *srq_record = record(node->card, node->srq_record);
+	u8 *srq_record = db_record(node->card, node->srq_record);
 
 	if (qp == &node->qps[SHARED_RC])
 		put32(srq_record, 0, get32(srq_record, 0) + 1);

@@ -1,6 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The entry points for libFuzzer. */
-#include "fuzz.h"
+/*
+ * The entry points for libFuzzer, on the unit tests' rig.  An input chooses how
+ * far both adapters are brought up, and is then read as a list of actions on them.
+ */
+#include "actions.h"
+#include "scene.h"
+
+int LLVMFuzzerInitialize(int *argc, char ***argv);
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 
 /* A transfer may rightly be very long, so an action does not wait for its end. */
 #define ROUNDS_PER_ACTION 16
@@ -30,7 +37,7 @@ static void reset(struct card *card)
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	static const enum scene scenes[] = {
-		CONNECTED, CONNECTED, CONNECTED, CONNECTED, CONNECTED, OPENED, FIRMWARE_RUNS, COLD
+		CONNECTED, CONNECTED, CONNECTED, CONNECTED, CONNECTED, INITIALIZED, FIRMWARE_RUNS, COLD
 	};
 	struct input input = { data, data + size };
 
@@ -48,7 +55,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	/* Whatever has happened, a reset gives an adapter that works. */
 	reset(&alice);
 	reset(&bob);
-	open_card(&alice);
+	init_card(&alice);
 	rig_finish();
 	return 0;
 }

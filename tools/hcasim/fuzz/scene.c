@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The states from which inputs start, and the good commands that they vary. */
-#include "fuzz.h"
+#include "scene.h"
 
 #define MAX_EXAMPLES	128
 #define MAD_PACKET_SIZE	288
@@ -32,7 +32,7 @@ static void create_srq(struct node *node)
 	u8 *in = inbox(card);
 
 	node->srq_ring = allocate(card, SRQ_SLOTS * 64);
-	node->srq_record = create_record(card, 5, SRQN);
+	node->srq_record = create_db_record(card, 5, SRQN);
 	for (u32 i = 0; i < SRQ_SLOTS; i++) {
 		u8 *wqe = card->memory + node->srq_ring + 64UL * i;
 
@@ -54,7 +54,7 @@ static void create_srq(struct node *node)
 		put32(in, 0x18, PD);
 	}
 	EQUAL(command(card, 0x35, SRQN), 0);			/* SW2HW_SRQ */
-	put32(record(card, node->srq_record), 0, SRQ_SLOTS / 2);
+	put32(db_record(card, node->srq_record), 0, SRQ_SLOTS / 2);
 	if (card->tavor)
 		doorbell(card, 0x18, node->srq_ring, SRQN << 8 | SRQ_SLOTS / 2);
 }
@@ -125,8 +125,8 @@ void set_scene(enum scene scene)
 
 		if (scene == FIRMWARE_RUNS)
 			start_firmware(card);
-		else if (scene == OPENED)
-			open_card(card);
+		else if (scene == INITIALIZED)
+			init_card(card);
 	}
 	if (scene == CONNECTED)
 		connect_nodes();

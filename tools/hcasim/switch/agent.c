@@ -21,7 +21,7 @@ enum {
 	LINK_CHANGE_LID		= FIELD(0x48, 15, 0),
 };
 
-static void node_info(const struct switch_port *in, u8 *data)
+static void agent_node_info(const struct switch_port *in, u8 *data)
 {
 	const struct ibswitch *sw = in->sw;
 
@@ -30,28 +30,28 @@ static void node_info(const struct switch_port *in, u8 *data)
 	put64(data, NODEINFO_SYSTEM_GUID, sw->guid);
 	put64(data, NODEINFO_NODE_GUID, sw->guid);
 	put64(data, NODEINFO_PORT_GUID, sw->guid);
-	put(data, NODEINFO_PKEYS, sizeof(sw->pkeys) / sizeof(u16));
+	put(data, NODEINFO_PARTITION_CAP, sizeof(sw->pkeys) / sizeof(u16));
 	put(data, NODEINFO_DEVICE_ID, INFINISCALE_III);
 }
 
-static enum mad_status switch_info(struct ibswitch *sw, u8 *mad)
+static enum mad_status agent_switch_info(struct ibswitch *sw, u8 *mad)
 {
 	enum mad_status status = MAD_OK;
 	u8 *data = mad + MAD_DATA;
 
-	if (is_set(mad) && get(data, SWITCHINFO_LINEAR_TOP) >= FORWARDING_LIDS) {
+	if (mad_is_set(mad) && get(data, SWITCHINFO_LINEAR_FDB_TOP) >= FORWARDING_LIDS) {
 		status = MAD_BAD_VALUE;
-	} else if (is_set(mad)) {
-		copy_field(sw->info, data, SWITCHINFO_LINEAR_TOP);
+	} else if (mad_is_set(mad)) {
+		copy_field(sw->info, data, SWITCHINFO_LINEAR_FDB_TOP);
 		copy_field(sw->info, data, SWITCHINFO_LIFETIME);
-		if (get(data, SWITCHINFO_PORT_CHANGED))
-			put(sw->info, SWITCHINFO_PORT_CHANGED, 0);
+		if (get(data, SWITCHINFO_PORT_STATE_CHANGE))
+			put(sw->info, SWITCHINFO_PORT_STATE_CHANGE, 0);
 	}
 	memcpy(data, sw->info, SMP_DATA_SIZE);
 	return status;
 }
 
-static enum mad_status set_port_info(struct switch_port *port, u8 *data)
+static enum mad_status agent_set_port_info(struct switch_port *port, u8 *data)
 {
 	u32 state = get(data, PORTINFO_STATE), physical = get(data, PORTINFO_PHYSICAL_STATE);
 
@@ -66,8 +66,8 @@ static enum mad_status set_port_info(struct switch_port *port, u8 *data)
 	if (!port->number)
 		return MAD_OK;
 
-	copy_field(port->info, data, PORTINFO_STALL_COUNT);
-	copy_field(port->info, data, PORTINFO_HEAD_LIFETIME);
+	copy_field(port->info, data, PORTINFO_VL_STALL_COUNT);
+	copy_field(port->info, data, PORTINFO_HOQ_LIFE);
 	if (physical)
 		port->disabled = physical == PHYSICAL_DISABLED;
 	if (physical || state == PORT_DOWN)
@@ -77,21 +77,21 @@ static enum mad_status set_port_info(struct switch_port *port, u8 *data)
 	return MAD_OK;
 }
 
-static enum mad_status port_info(struct switch_port *in, u8 *mad)
+static enum mad_status agent_port_info(struct switch_port *in, u8 *mad)
 {
-	struct switch_port *port = find_port(in->sw, get(mad, MODIFIER_LOW));
+	struct switch_port *port = switch_find_port(in->sw, get(mad, MODIFIER_LOW));
 	u8 *data = mad + MAD_DATA;
 	enum mad_status status;
 
 	if (!port)
 		return MAD_BAD_VALUE;
-	status = is_set(mad) ? set_port_info(port, data) : MAD_OK;
+	status = mad_is_set(mad) ? agent_set_port_info(port, data) : MAD_OK;
 	memcpy(data, port->info, SMP_DATA_SIZE);
 	put(data, PORTINFO_LOCAL_PORT, in->number);
 	return status;
 }
 
-static enum mad_status read_only(const struct switch_port *in, u8 *mad)
+static enum mad_status agent_get_read_only(const struct switch_port *in, u8 *mad)
 {
 	u8 *data = mad + MAD_DATA;
 
@@ -100,7 +100,7 @@ static enum mad_status read_only(const struct switch_port *in, u8 *mad)
 		memcpy(data, DESCRIPTION, sizeof(DESCRIPTION));
 		return MAD_OK;
 	case NODE_INFO:
-		node_info(in, data);
+		agent_node_info(in, data);
 		return MAD_OK;
 	case GUID_INFO:
 		if (get(mad, MAD_MODIFIER))
@@ -112,38 +112,38 @@ static enum mad_status read_only(const struct switch_port *in, u8 *mad)
 	}
 }
 
-static enum mad_status subnet_answer(struct switch_port *in, u8 *mad)
+static enum mad_status agent_answer_smp(struct switch_port *in, u8 *mad)
 {
 	u32 modifier = get(mad, MAD_MODIFIER);
 	struct ibswitch *sw = in->sw;
 
-	if (!is_set(mad))
+	if (!mad_is_set(mad))
 		memset(mad + MAD_DATA, 0, SMP_DATA_SIZE);
 
 	switch (get(mad, MAD_ATTRIBUTE)) {
 	case SWITCH_INFO:
-		return switch_info(sw, mad);
+		return agent_switch_info(sw, mad);
 	case PORT_INFO:
-		return port_info(in, mad);
+		return agent_port_info(in, mad);
 	case PKEY_TABLE:
 		/* Only port 0 has one, since partitions are not enforced. */
-		return table_block(mad, sw->pkeys, sizeof(sw->pkeys), modifier);
+		return smp_table_block(mad, sw->pkeys, sizeof(sw->pkeys), modifier);
 	case LINEAR_FORWARDING_TABLE:
-		return table_block(mad, sw->forwarding, sizeof(sw->forwarding), modifier);
+		return smp_table_block(mad, sw->forwarding, sizeof(sw->forwarding), modifier);
 	default:
-		return is_set(mad) ? MAD_BAD_ATTRIBUTE : read_only(in, mad);
+		return mad_is_set(mad) ? MAD_BAD_ATTRIBUTE : agent_get_read_only(in, mad);
 	}
 }
 
-static enum mad_status answer(struct switch_port *in, u8 *mad)
+static enum mad_status agent_answer_by_class(struct switch_port *in, u8 *mad)
 {
-	struct switch_port *selected = find_port(in->sw, pma_selected_port(mad));
-	enum mad_status status = request_status(mad);
+	struct switch_port *selected = switch_find_port(in->sw, pma_selected_port(mad));
+	enum mad_status status = mad_request_status(mad);
 
 	if (status)
 		return status;
-	if (is_smp(mad))
-		return subnet_answer(in, mad);
+	if (mad_is_smp(mad))
+		return agent_answer_smp(in, mad);
 	if (get(mad, MAD_CLASS) == CLASS_PERFORMANCE)
 		return pma_answer(selected ? selected->counters : NULL, mad);
 	return MAD_BAD_ATTRIBUTE;
@@ -154,12 +154,13 @@ bool agent_answer(struct switch_port *in, u8 *mad)
 {
 	u32 method = get(mad, MAD_METHOD);
 
-	if (is_smp(mad) && method == METHOD_TRAP_REPRESS && get64(mad, MAD_TID) == in->sw->trap_tid)
+	if (mad_is_smp(mad) && method == METHOD_TRAP_REPRESS &&
+	    get64(mad, MAD_TID) == in->sw->trap_tid)
 		in->sw->trap_due = HCASIM_NEVER;
 	if (method == METHOD_TRAP_REPRESS || method >= METHOD_GET_RESPONSE)
 		return false;
 
-	put(mad, MAD_STATUS, answer(in, mad));
+	put(mad, MAD_STATUS, agent_answer_by_class(in, mad));
 	put(mad, MAD_METHOD, METHOD_GET_RESPONSE);
 	return true;
 }

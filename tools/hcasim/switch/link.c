@@ -7,10 +7,10 @@
 /* Sets PortStateChange, and makes trap 128 due. */
 static void report_link_change(struct ibswitch *sw)
 {
-	put(sw->info, SWITCHINFO_PORT_CHANGED, 1);
+	put(sw->info, SWITCHINFO_PORT_STATE_CHANGE, 1);
 
-	/* A manager that has not met this switch yet will read everything anyway. */
-	if (get(sw->ports[0].info, PORTINFO_SM_LID)) {
+	/* Without a MasterSMLID there is nowhere to send a trap. */
+	if (get(sw->ports[0].info, PORTINFO_MASTER_SM_LID)) {
 		sw->trap_tid++;
 		sw->trap_due = 0;
 	}
@@ -18,12 +18,12 @@ static void report_link_change(struct ibswitch *sw)
 
 static void set_link(struct switch_port *port, bool up)
 {
-	if (up == (state_of(port) != PORT_DOWN))
+	if (up == (switch_port_state(port) != PORT_DOWN))
 		return;
 
 	put(port->info, PORTINFO_STATE, up ? PORT_INIT : PORT_DOWN);
 	if (!up) {
-		port->counters[COUNT_LINK_DOWNED]++;
+		port->counters[LINK_DOWNED_COUNTER]++;
 		output_discard(port);
 	}
 	port->sw->host->log(port->sw->opaque, port->number, up ? "link up" : "link down");
@@ -41,7 +41,7 @@ void switch_update_link(struct switch_port *port)
 /* Takes both ends down.  They come up again unless the port is disabled. */
 void switch_retrain(struct switch_port *port)
 {
-	port->owes_down |= port->announced_up;
+	port->down_pending |= port->announced_up;
 	port->announced_up = false;
 	set_link(port, false);
 	switch_update_link(port);

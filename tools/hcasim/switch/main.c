@@ -9,7 +9,6 @@
 
 #include "wire/cable.h"
 
-#include "state.h"
 #include "switch.h"
 
 #define MILLISECOND		1000000
@@ -78,7 +77,7 @@ static void receive_round(struct ibswitch *sw)
 	}
 }
 
-static bool parse(const char *text, int base, uint64_t *value)
+static bool parse_number(const char *text, int base, uint64_t *value)
 {
 	char *end;
 
@@ -93,7 +92,7 @@ static bool plug_in(struct hcasim_cable *cable, const char *text)
 	uint64_t number;
 	int type;
 
-	if (!parse(text, 10, &number) || number > INT32_MAX)
+	if (!parse_number(text, 10, &number) || number > INT32_MAX)
 		return false;
 	cable->socket = (int)number;
 	return !getsockopt(cable->socket, SOL_SOCKET, SO_TYPE, &type, &size) &&
@@ -105,7 +104,7 @@ int main(int argc, char **argv)
 	struct ibswitch *sw;
 	uint64_t guid;
 
-	if (argc < 3 || argc - 2 > SWITCH_MAX_PORTS || !parse(argv[1], 16, &guid) || !guid) {
+	if (argc < 3 || argc - 2 > SWITCH_MAX_PORTS || !parse_number(argv[1], 16, &guid) || !guid) {
 		fprintf(stderr,
 			"usage: switch GUID DESCRIPTOR..., with a GUID in hex and 1 to %d cables\n",
 			SWITCH_MAX_PORTS);

@@ -10,33 +10,35 @@
 #include "route.h"
 #include "state.h"
 
+/* A directed-route SMP */
 enum {
-	ROUTE_RETURNING		= FLAG(0x04, 31),
-	ROUTE_POINTER		= FIELD(0x04, 15, 8),
-	ROUTE_HOPS		= FIELD(0x04, 7, 0),
-	ROUTE_SLID		= FIELD(0x20, 31, 16),
-	ROUTE_DLID		= FIELD(0x20, 15, 0),
-	ROUTE_INITIAL_PATH	= 0x80,
-	ROUTE_RETURN_PATH	= 0xc0,
-	MAX_HOPS		= 63,
+	DR_DIRECTION	= FLAG(0x04, 31),
+	DR_HOP_POINTER	= FIELD(0x04, 15, 8),
+	DR_HOP_COUNT	= FIELD(0x04, 7, 0),
+	DR_SLID		= FIELD(0x20, 31, 16),
+	DR_DLID		= FIELD(0x20, 15, 0),
+	DR_INITIAL_PATH	= 0x80,
+	DR_RETURN_PATH	= 0xc0,
+	MAX_HOPS	= 63,
 };
 
 #define DEFAULT_PKEY	0xffff
-#define GENERAL_QKEY	0x80010000
+#define GSI_QKEY	0x80010000
 
-static unsigned int look_up(const struct ibswitch *sw, u16 lid)
+static unsigned int lft_lookup(const struct ibswitch *sw, u16 lid)
 {
-	return lid && lid <= get(sw->info, SWITCHINFO_LINEAR_TOP) ? sw->forwarding[lid] : NO_PORT;
+	return lid && lid <= get(sw->info,
+				 SWITCHINFO_LINEAR_FDB_TOP) ? sw->forwarding[lid] : NO_PORT;
 }
 
 static void send_frame(struct switch_port *in, unsigned int number, const u8 *frame, size_t length)
 {
-	struct switch_port *out = number ? find_port(in->sw, number) : NULL;
+	struct switch_port *out = number ? switch_find_port(in->sw, number) : NULL;
 
 	if (out)
 		output_add(in, out, frame, length);
 	else
-		in->counters[COUNT_RELAY_ERRORS]++;
+		in->counters[PORT_RCV_SWITCH_RELAY_ERRORS]++;
 }
 
 static void send_packet(struct switch_port *in, unsigned int number, const struct packet *packet)
@@ -61,7 +63,7 @@ static void send_smp(struct switch_port *in, unsigned int number, u16 slid, u16 
 
 static void send_by_lid(struct switch_port *in, u16 dlid, const u8 *mad)
 {
-	send_smp(in, look_up(in->sw, dlid), switch_lid(in->sw), dlid, mad);
+	send_smp(in, lft_lookup(in->sw, dlid), switch_lid(in->sw), dlid, mad);
 }
 
 static void send_directed(struct switch_port *in, unsigned int number, const u8 *mad)
@@ -71,66 +73,66 @@ static void send_directed(struct switch_port *in, unsigned int number, const u8 
 
 void route_trap(struct ibswitch *sw, const u8 *mad)
 {
-	send_by_lid(&sw->ports[0], get(sw->ports[0].info, PORTINFO_SM_LID), mad);
+	send_by_lid(&sw->ports[0], get(sw->ports[0].info, PORTINFO_MASTER_SM_LID), mad);
 }
 
-static void step_back(struct switch_port *in, u8 *mad)
+static void dr_route_returning(struct switch_port *in, u8 *mad)
 {
-	u32 pointer = get(mad, ROUTE_POINTER);
+	u32 pointer = get(mad, DR_HOP_POINTER);
 
 	if (!pointer)
 		return;
-	put(mad, ROUTE_POINTER, --pointer);
+	put(mad, DR_HOP_POINTER, --pointer);
 	if (pointer)
-		send_directed(in, mad[ROUTE_RETURN_PATH + pointer], mad);
+		send_directed(in, mad[DR_RETURN_PATH + pointer], mad);
 	else
-		send_by_lid(in, get(mad, ROUTE_SLID), mad);
+		send_by_lid(in, get(mad, DR_SLID), mad);
 }
 
-/* A route may begin and end with a part that goes by LID. */
-static void step_on(struct switch_port *in, u16 slid, u8 *mad)
+/* A route may begin and end with a LID-routed part. */
+static void dr_route_outgoing(struct switch_port *in, u16 slid, u8 *mad)
 {
-	u32 pointer = get(mad, ROUTE_POINTER), hops = get(mad, ROUTE_HOPS);
+	u32 pointer = get(mad, DR_HOP_POINTER), hops = get(mad, DR_HOP_COUNT);
 	bool came_by_lid = pointer > hops;
 
 	if (!came_by_lid) {
 		if (pointer)
-			mad[ROUTE_RETURN_PATH + pointer] = in->number;
-		put(mad, ROUTE_POINTER, ++pointer);
+			mad[DR_RETURN_PATH + pointer] = in->number;
+		put(mad, DR_HOP_POINTER, ++pointer);
 	}
 
 	if (pointer <= hops) {
-		send_directed(in, mad[ROUTE_INITIAL_PATH + pointer], mad);
-	} else if (!came_by_lid && get(mad, ROUTE_DLID) != PERMISSIVE_LID) {
-		send_by_lid(in, get(mad, ROUTE_DLID), mad);
+		send_directed(in, mad[DR_INITIAL_PATH + pointer], mad);
+	} else if (!came_by_lid && get(mad, DR_DLID) != PERMISSIVE_LID) {
+		send_by_lid(in, get(mad, DR_DLID), mad);
 	} else if (agent_answer(in, mad)) {
-		put(mad, ROUTE_RETURNING, 1);
+		put(mad, DR_DIRECTION, 1);
 		if (came_by_lid)
 			send_by_lid(in, slid, mad);
 		else
-			step_back(in, mad);
+			dr_route_returning(in, mad);
 	}
 }
 
-static void take_smp(struct switch_port *in, const struct packet *packet, u8 *mad)
+static void receive_smp(struct switch_port *in, const struct packet *packet, u8 *mad)
 {
-	u32 hops = get(mad, ROUTE_HOPS);
+	u32 hops = get(mad, DR_HOP_COUNT);
 
 	if (get(mad, MAD_CLASS) == CLASS_SUBNET) {
 		if (agent_answer(in, mad))
 			send_by_lid(in, packet->slid, mad);
-	} else if (hops > MAX_HOPS || get(mad, ROUTE_POINTER) > hops + 1) {
-		in->counters[COUNT_RELAY_ERRORS]++;
-	} else if (get(mad, ROUTE_RETURNING)) {
-		step_back(in, mad);
+	} else if (hops > MAX_HOPS || get(mad, DR_HOP_POINTER) > hops + 1) {
+		in->counters[PORT_RCV_SWITCH_RELAY_ERRORS]++;
+	} else if (get(mad, DR_DIRECTION)) {
+		dr_route_returning(in, mad);
 	} else {
-		step_on(in, packet->slid, mad);
+		dr_route_outgoing(in, packet->slid, mad);
 	}
 }
 
-static void take_general(struct switch_port *in, struct packet packet, u8 *mad)
+static void receive_gmp(struct switch_port *in, struct packet packet, u8 *mad)
 {
-	if (packet.qkey != GENERAL_QKEY || !agent_answer(in, mad))
+	if (packet.qkey != GSI_QKEY || !agent_answer(in, mad))
 		return;
 
 	packet.dlid = packet.slid;
@@ -139,10 +141,10 @@ static void take_general(struct switch_port *in, struct packet packet, u8 *mad)
 	packet.dest_qp = packet.source_qp;
 	packet.source_qp = 1;
 	packet.payload = mad;
-	send_packet(in, look_up(in->sw, packet.dlid), &packet);
+	send_packet(in, lft_lookup(in->sw, packet.dlid), &packet);
 }
 
-static void take(struct switch_port *in, const struct packet *packet)
+static void receive_mad(struct switch_port *in, const struct packet *packet)
 {
 	bool management = packet->vl == MANAGEMENT_VL;
 	u8 mad[MAD_SIZE];
@@ -150,10 +152,10 @@ static void take(struct switch_port *in, const struct packet *packet)
 	if (packet->opcode != UD_SEND || packet->length != MAD_SIZE)
 		return;
 	memcpy(mad, packet->payload, MAD_SIZE);
-	if (management && packet->dest_qp == 0 && is_smp(mad))
-		take_smp(in, packet, mad);
-	else if (!management && packet->dest_qp == 1 && !is_smp(mad))
-		take_general(in, *packet, mad);
+	if (management && packet->dest_qp == 0 && mad_is_smp(mad))
+		receive_smp(in, packet, mad);
+	else if (!management && packet->dest_qp == 1 && !mad_is_smp(mad))
+		receive_gmp(in, *packet, mad);
 }
 
 void route_frame(struct switch_port *in, const u8 *frame, size_t length)
@@ -162,15 +164,15 @@ void route_frame(struct switch_port *in, const u8 *frame, size_t length)
 	unsigned int out;
 
 	if (!packet_parse(&packet, frame, length)) {
-		in->counters[COUNT_RECEIVE_ERRORS]++;
+		in->counters[PORT_RCV_ERRORS]++;
 		return;
 	}
-	if (packet.vl != MANAGEMENT_VL && state_of(in) < PORT_ARMED)
+	if (packet.vl != MANAGEMENT_VL && switch_port_state(in) < PORT_ARMED)
 		return;
 
-	out = look_up(in->sw, packet.dlid);
+	out = lft_lookup(in->sw, packet.dlid);
 	if (!out || (packet.dlid == PERMISSIVE_LID && packet.vl == MANAGEMENT_VL))
-		take(in, &packet);
+		receive_mad(in, &packet);
 	else
 		send_frame(in, out == in->number ? NO_PORT : out, frame, length);
 }

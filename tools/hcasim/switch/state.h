@@ -18,10 +18,10 @@
 #define QUEUE_SLOTS	(QUEUE_LIMIT + SWITCH_MAX_PORTS)
 
 enum {
-	SWITCHINFO_LINEAR_CAPACITY	= FIELD(0x00, 31, 16),
-	SWITCHINFO_LINEAR_TOP		= FIELD(0x04, 15, 0),
+	SWITCHINFO_LINEAR_FDB_CAP	= FIELD(0x00, 31, 16),
+	SWITCHINFO_LINEAR_FDB_TOP	= FIELD(0x04, 15, 0),
 	SWITCHINFO_LIFETIME		= FIELD(0x08, 7, 3),
-	SWITCHINFO_PORT_CHANGED		= FLAG(0x08, 2),
+	SWITCHINFO_PORT_STATE_CHANGE	= FLAG(0x08, 2),
 };
 
 struct queued_frame {
@@ -41,7 +41,7 @@ struct switch_port {
 	u64 counters[PORT_COUNTERS];
 
 	bool disabled;			/* by the subnet manager */
-	bool peer_wants_up, announced_up, owes_down;
+	bool peer_wants_up, announced_up, down_pending;
 
 	/* On their way out. */
 	struct queue management, data;
@@ -66,7 +66,7 @@ struct ibswitch {
 	struct switch_port ports[];
 };
 
-static inline enum port_state state_of(const struct switch_port *port)
+static inline enum port_state switch_port_state(const struct switch_port *port)
 {
 	return get(port->info, PORTINFO_STATE);
 }
@@ -76,7 +76,7 @@ static inline u16 switch_lid(const struct ibswitch *sw)
 	return get(sw->ports[0].info, PORTINFO_LID);
 }
 
-static inline struct switch_port *find_port(struct ibswitch *sw, unsigned int number)
+static inline struct switch_port *switch_find_port(struct ibswitch *sw, unsigned int number)
 {
 	return number <= sw->last_port ? &sw->ports[number] : NULL;
 }

@@ -47,13 +47,13 @@ struct ibswitch *switch_create(uint64_t guid, unsigned int ports, const struct s
 	sw->guid = guid;
 	sw->last_port = ports;
 	sw->trap_due = HCASIM_NEVER;
-	put(sw->info, SWITCHINFO_LINEAR_CAPACITY, FORWARDING_LIDS);
+	put(sw->info, SWITCHINFO_LINEAR_FDB_CAP, FORWARDING_LIDS);
 	memset(sw->forwarding, NO_PORT, sizeof(sw->forwarding));
 	memset(sw->pkeys, 0xff, sizeof(u16));
 
 	for (unsigned int number = 0; number <= ports; number++)
 		init_port(sw, number);
-	put(sw->ports[0].info, PORTINFO_CAPABILITIES, HAS_TRAPS | HAS_SYSTEM_GUID);
+	put(sw->ports[0].info, PORTINFO_CAPABILITY_MASK, HAS_TRAPS | HAS_SYSTEM_GUID);
 	put(sw->ports[0].info, PORTINFO_STATE, PORT_ACTIVE);
 	put(sw->ports[0].info, PORTINFO_PHYSICAL_STATE, PHYSICAL_LINK_UP);
 	put(sw->ports[0].info, PORTINFO_GUID_CAP, 1);
@@ -77,9 +77,9 @@ void switch_receive(struct ibswitch *sw, unsigned int number, const void *frame,
 	if (length == 1) {
 		port->peer_wants_up = *(const u8 *)frame == HCASIM_LINK_UP;
 		switch_update_link(port);
-	} else if (state_of(port) != PORT_DOWN) {
-		port->counters[COUNT_PACKETS_RECEIVED]++;
-		port->counters[COUNT_WORDS_RECEIVED] += length / 4;
+	} else if (switch_port_state(port) != PORT_DOWN) {
+		port->counters[PORT_RCV_PKTS]++;
+		port->counters[PORT_RCV_DATA] += length / 4;
 		route_frame(port, frame, length);
 	}
 }
@@ -96,7 +96,7 @@ uint64_t switch_run(struct ibswitch *sw, uint64_t now)
 	for (unsigned int number = 1; number <= sw->last_port; number++)
 		next = min(next, output_run(&sw->ports[number], now));
 
-	/* All who wait for a queue go on together, so that none starves. */
+	/* All ports that wait for one queue resume together, so that none starves. */
 	for (unsigned int number = 1; number <= sw->last_port; number++) {
 		struct switch_port *port = &sw->ports[number];
 

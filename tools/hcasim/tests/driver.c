@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The tests' driver: commands, bring-up, events and ports. */
-#include "rig.h"
+#include "driver.h"
 
 #define HCR	0x80680
 #define GO	BIT(23)
@@ -8,6 +8,11 @@
 void write_register(struct card *card, u32 offset, u32 value)
 {
 	hcasim_write(card->hca, HCASIM_BAR_CONTROL, offset, 4, value);
+}
+
+void doorbell(struct card *card, u32 offset, u32 first, u32 second)
+{
+	hcasim_write(card->hca, HCASIM_BAR_UAR, UAR * 4096 + offset, 8, (u64)first << 32 | second);
 }
 
 u32 read_register(struct card *card, u32 offset)
@@ -126,7 +131,7 @@ u32 create_eq(struct card *card, u32 eqn, u32 interrupt)
 	return ring;
 }
 
-void open_card(struct card *card)
+void init_card(struct card *card)
 {
 	start_firmware(card);
 	describe_hca(card);
@@ -206,8 +211,8 @@ static void activate(struct card *card)
 
 void activate_both(void)
 {
-	open_card(&alice);
-	open_card(&bob);
+	init_card(&alice);
+	init_card(&bob);
 	open_port(&alice);
 	open_port(&bob);
 	activate(&alice);

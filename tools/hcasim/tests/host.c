@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "rig.h"
+#include "host.h"
 
 struct card alice, bob;
 u64 max_rounds = UINT64_MAX;

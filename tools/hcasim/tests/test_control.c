@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reset, commands, ICM, interrupts and faults. */
-#include "rig.h"
+#include "main.h"
 
 #define EVENT_NOP	(BIT(22) | 0x31)
 #define EQ_ARM		0x6174c
@@ -67,7 +67,7 @@ TEST(icm_must_be_mapped_while_an_object_lives)
 	const u32 records = ICM_UARC + UAR * 4096;
 	struct qp qp;
 
-	open_card(&alice);
+	init_card(&alice);
 	describe_qp(&alice, &qp, RC, 0);
 	EQUAL(command_with(&alice, 0xff9, 0, 1, records), 0x06);
 	CHECK(took_violation(&alice, "a live object uses"));
@@ -114,7 +114,7 @@ TEST(scattered_icm_is_limited_until_it_is_unmapped)
 
 TEST(close_hca_does_not_hide_a_leak)
 {
-	open_card(&alice);
+	init_card(&alice);
 	EQUAL(command(&alice, 0x14, EQN), 0);
 	EQUAL(command(&alice, 0x08, 0), 0);
 	EQUAL(counter(&alice, "live_objects"), 1);
@@ -123,7 +123,7 @@ TEST(close_hca_does_not_hide_a_leak)
 
 TEST(reset_forgets_everything_and_takes_time)
 {
-	open_card(&alice);
+	init_card(&alice);
 	write_register(&alice, 0xf0010, 1);
 	settle();
 	EQUAL(alice.config_resets, 1);
@@ -134,7 +134,7 @@ TEST(reset_forgets_everything_and_takes_time)
 	pass_time(1000 * MS);
 	CHECK(hcasim_accepts_config(alice.hca, 0, false));
 	EQUAL(counter(&alice, "live_objects") + counter(&alice, "mapped_pages"), 0);
-	open_card(&alice);
+	init_card(&alice);
 }
 
 TEST(bad_register_accesses_are_violations)
@@ -143,7 +143,7 @@ TEST(bad_register_accesses_are_violations)
 	CHECK(took_violation(&alice, "2-byte access"));
 	write_register(&alice, 0x40, 0);
 	CHECK(took_violation(&alice, "no meaning"));
-	open_card(&alice);
+	init_card(&alice);
 	hcasim_write(alice.hca, HCASIM_BAR_UAR, 0x1010, 4, 0);
 	hcasim_write(alice.hca, HCASIM_BAR_UAR, 0x1020, 4, 0);
 	CHECK(took_violation(&alice, "splits one"));
@@ -171,7 +171,7 @@ static void arm_eq(struct card *card, u32 eqn)
 
 TEST(arming_an_eq_with_entries_interrupts_again)
 {
-	open_card(&alice);
+	init_card(&alice);
 	event_nop(&alice);
 	event_nop(&alice);
 	EQUAL(alice.messages[0], 1);
@@ -187,7 +187,7 @@ TEST(arming_an_eq_with_entries_interrupts_again)
 
 TEST(each_eq_has_its_own_vector)
 {
-	open_card(&alice);
+	init_card(&alice);
 	create_eq(&alice, 40, 0x80 + 31);
 	EQUAL(command_with(&alice, 0x12, 0, 40, BIT(0x0a)), 0);
 	event_nop(&alice);
@@ -202,7 +202,7 @@ TEST(intx_is_a_latch)
 {
 	u32 pin;
 
-	open_card(&alice);
+	init_card(&alice);
 	EQUAL(command(&alice, 0x06, 0), 0);
 	pin = alice.memory[OUTBOX + 0x10];
 	create_eq(&alice, 2, pin);
@@ -224,7 +224,7 @@ TEST(intx_is_a_latch)
 
 TEST(eq_overflow_is_a_violation)
 {
-	open_card(&alice);
+	init_card(&alice);
 	for (int i = 0; i < EQ_ENTRIES; i++)
 		event_nop(&alice);
 	EQUAL(counter(&alice, "violations"), 0);
@@ -234,7 +234,7 @@ TEST(eq_overflow_is_a_violation)
 
 TEST(commands_can_be_posted_through_the_doorbell_page)
 {
-	open_card(&alice);
+	init_card(&alice);
 	for (u32 token = 0; token < 17; token++) {
 		const u32 words[] = { 0, 0, 0, 0, 0, token << 16, BIT(23) | EVENT_NOP, 0 };
 
@@ -270,7 +270,7 @@ TEST(bad_fault_requests_are_refused)
 
 TEST(no_msix_loses_the_message_but_not_the_event)
 {
-	open_card(&alice);
+	init_card(&alice);
 	CHECK(!hcasim_inject_fault(alice.hca, "no-msix"));
 	event_nop(&alice);
 	EQUAL(alice.messages[0], 0);
@@ -283,7 +283,7 @@ TEST(no_msix_loses_the_message_but_not_the_event)
 TEST(no_srq_hides_the_feature)
 {
 	CHECK(!hcasim_inject_fault(alice.hca, "no-srq"));
-	open_card(&alice);
+	init_card(&alice);
 	EQUAL(command(&alice, 0x03, 0), 0);
 	EQUAL(get32(alice.memory, OUTBOX + 0x44), 0x00370307);
 	EQUAL(command(&alice, 0x35, 64), 0x02);
@@ -306,5 +306,5 @@ TEST(only_a_reset_ends_a_catastrophic_error)
 	write_register(&alice, 0xf0010, 1);
 	pass_time(1000 * MS);
 	EQUAL(read_register(&alice, 0x82a54), 0);
-	open_card(&alice);
+	init_card(&alice);
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Faults in commands, completions, packets and the bus, and the counters that show them. */
-#include "rig.h"
+#include "main.h"
 
 #define HCR_CONTROL	0x80698
 #define GO		BIT(23)
@@ -62,7 +62,7 @@ TEST(a_named_command_fails_once_and_without_effect)
 
 TEST(a_hung_command_lasts_until_a_reset)
 {
-	open_card(&alice);
+	init_card(&alice);
 	inject(&alice, "hang-command 2");
 	EQUAL(command(&alice, 0x31, 0), 0);
 	post_command(&alice, EVENT_NOP, 0, 0);
@@ -73,12 +73,12 @@ TEST(a_hung_command_lasts_until_a_reset)
 	CHECK(!next_event(&alice));
 
 	reset(&alice);
-	open_card(&alice);
+	init_card(&alice);
 }
 
 TEST(doorbell_commands_wait_behind_a_hung_one)
 {
-	open_card(&alice);
+	init_card(&alice);
 	inject(&alice, "hang-command NOP");
 	for (u32 token = 0; token < 20; token++) {
 		const u32 words[] = { 0, 0, 0, 0, 0, token << 16, GO | EVENT_NOP, 0 };
@@ -164,7 +164,7 @@ TEST(a_chip_reset_discards_held_completions)
 	inject(&alice, "hold-completions");
 	send_one();
 	reset(&alice);
-	open_card(&alice);
+	init_card(&alice);
 	inject(&alice, "release-completions");
 	EQUAL(next_syndrome(&a), NO_CQE);
 }
@@ -269,7 +269,7 @@ TEST(a_vanished_card_reads_as_ones_and_returns_new)
 
 	inject(&alice, "clear");
 	CHECK(hcasim_is_present(alice.hca) && hcasim_accepts_config(alice.hca, 0, false));
-	open_card(&alice);
+	init_card(&alice);
 	open_port(&alice);
 	EQUAL(port_state(&bob), 2);
 }
@@ -290,7 +290,7 @@ TEST(chip_and_bus_resets_count_once_each)
 {
 	reset(&alice);
 	EQUAL(counter(&alice, "resets"), 1);
-	open_card(&alice);
+	init_card(&alice);
 	hcasim_reset(alice.hca);
 	EQUAL(counter(&alice, "resets"), 2);
 	EQUAL(counter(&alice, "live_objects"), 0);

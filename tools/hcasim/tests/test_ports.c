@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Links, datagrams, the special QPs and the agents. */
-#include "rig.h"
+#include "main.h"
 
 #define MAD_PACKET_SIZE (8 + 12 + 8 + 256 + 4)
 
@@ -8,8 +8,8 @@ static struct qp a, b;
 
 TEST(the_link_needs_both_ends_and_the_cable)
 {
-	open_card(&alice);
-	open_card(&bob);
+	init_card(&alice);
+	init_card(&bob);
 	open_port(&alice);
 	EQUAL(port_state(&alice), 1);
 	open_port(&bob);
@@ -39,7 +39,7 @@ TEST(answers_leave_the_directed_route_alone)
 	const u8 *answer;
 	u8 *mad;
 
-	open_card(&alice);
+	init_card(&alice);
 	mad = describe_smp(&alice, 1, 0x11);
 	put64(mad, 0, 0x0181010100000201);
 	mad[129] = 1;
@@ -54,7 +54,7 @@ TEST(answers_leave_the_directed_route_alone)
 
 TEST(a_wrong_mkey_is_dropped_and_counted)
 {
-	open_card(&alice);
+	init_card(&alice);
 	put64(describe_smp(&alice, 2, 0x15), 0x40, 0x77);
 	run_mad(&alice);
 	describe_smp(&alice, 2, 0x31);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* CQs, SRQs, doorbells and QP states. */
-#include "rig.h"
+#include "main.h"
 
 enum { ARM_SOLICITED = 1, ARM_ANY };
 
@@ -201,7 +201,7 @@ TEST(bad_send_doorbells_are_violations)
 static u32 connect_on_srq(void)
 {
 	static const size_t order[] = { 0, 5, 2, 7 };
-	u32 buffer = allocate(&bob, 8 * 64), index = create_record(&bob, 5, SRQN);
+	u32 buffer = allocate(&bob, 8 * 64), index = create_db_record(&bob, 5, SRQN);
 	u8 *in;
 
 	activate_both();
@@ -220,7 +220,7 @@ static u32 connect_on_srq(void)
 	put32(in, 0x14, buffer);
 	put32(in, 0x18, PD);
 	EQUAL(command(&bob, 0x35, SRQN), 0);
-	put32(record(&bob, index), 0, 3);
+	put32(db_record(&bob, index), 0, 3);
 
 	create_qp(&alice, &a, RC);
 	in = describe_qp(&bob, &b, RC, 0);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reliable connections, and the regions that they reach. */
-#include "rig.h"
+#include "main.h"
 
 #define QP_ERROR 6
 

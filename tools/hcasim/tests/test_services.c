@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Atomics, unreliable connections and multicast. */
-#include "rig.h"
+#include "main.h"
 
 #define QP_RTS		3
 #define QP_SQ_ERROR	4

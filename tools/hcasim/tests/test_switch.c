@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The switch, with the test at the far end of each cable.  The node on port n has LID n. */
 #include "switch/switch.h"
-#include "rig.h"
+
+#include "main.h"
 
 #define PORTS		4
 #define SWITCH_GUID	0x0002c90200400000

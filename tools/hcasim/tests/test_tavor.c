@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What differs in Tavor mode. */
-#include "rig.h"
+#include "main.h"
 
 #define FLUSHED 0x05
 

@@ -1,21 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The tests' driver: CQs, QPs and work requests. */
-#include "rig.h"
+#include "verbs.h"
 
-u8 *record(struct card *card, u32 index)
+u8 *db_record(struct card *card, u32 index)
 {
 	return card->memory + ICM + ICM_UARC + UAR * 4096UL + 8UL * index;
 }
 
-u32 create_record(struct card *card, u32 type, u32 owner)
+u32 create_db_record(struct card *card, u32 type, u32 owner)
 {
-	put64(record(card, card->records), 0, (u64)owner << 8 | type << 5);
+	put64(db_record(card, card->records), 0, (u64)owner << 8 | type << 5);
 	return card->records++;
-}
-
-void doorbell(struct card *card, u32 offset, u32 first, u32 second)
-{
-	hcasim_write(card->hca, HCASIM_BAR_UAR, UAR * 4096 + offset, 8, (u64)first << 32 | second);
 }
 
 /* Object numbers have their free upper bits set, as after recycling. */
@@ -25,8 +20,8 @@ void create_cq(struct card *card, struct cq *cq, u32 log_entries)
 
 	*cq = (struct cq) { .card = card, .number = 0x550080 + card->cqs++ };
 	cq->ring = allocate(card, CQ_ENTRIES * 32);
-	cq->record = create_record(card, 1, cq->number);
-	cq->arm_record = create_record(card, 2, cq->number);
+	cq->record = create_db_record(card, 1, cq->number);
+	cq->arm_record = create_db_record(card, 2, cq->number);
 	memset(card->memory + cq->ring, 0x80, CQ_ENTRIES * 32UL);
 
 	put64(in, 0x04, cq->ring);
@@ -41,7 +36,7 @@ void create_cq(struct card *card, struct cq *cq, u32 log_entries)
 
 void arm_cq(struct cq *cq, u32 command, u32 sequence)
 {
-	put32(record(cq->card, cq->arm_record), 0, cq->consumed);
+	put32(db_record(cq->card, cq->arm_record), 0, cq->consumed);
 	if (cq->card->tavor)
 		doorbell(cq->card, 0x20, (4 - command) << 24 | cq->number, UINT32_MAX);
 	else
@@ -56,7 +51,7 @@ const u8 *poll_cq(struct cq *cq)
 	if (entry[31] & 0x80)
 		return NULL;
 	entry[31] = 0x80;
-	put32(record(cq->card, cq->record), 0, ++cq->consumed);
+	put32(db_record(cq->card, cq->record), 0, ++cq->consumed);
 	if (cq->card->tavor)
 		doorbell(cq->card, 0x20, 1 << 24 | cq->number, 0);
 	return entry;
@@ -84,8 +79,8 @@ u8 *describe_qp(struct card *card, struct qp *qp, u32 service, u32 number)
 	};
 	qp->sq = allocate(card, RING_SLOTS * STRIDE);
 	qp->rq = allocate(card, RING_SLOTS * STRIDE);
-	qp->sq_record = create_record(card, 3, qp->number);
-	qp->rq_record = create_record(card, 4, qp->number);
+	qp->sq_record = create_db_record(card, 3, qp->number);
+	qp->rq_record = create_db_record(card, 4, qp->number);
 	create_cq(card, &qp->cq, __builtin_ctz(CQ_ENTRIES));
 
 	context = inbox(card) + 8;
@@ -173,7 +168,7 @@ void post_receive(struct qp *qp, u32 address, u32 length)
 		put32(qp->card->memory + slot(qp->rq, qp->received - 1), 4, 0x80 | 2);
 		doorbell(qp->card, 0x18, slot(qp->rq, qp->received) | 2, qp->number << 8 | 1);
 	}
-	put32(record(qp->card, qp->rq_record), 0, ++qp->received & 0xffff);
+	put32(db_record(qp->card, qp->rq_record), 0, ++qp->received & 0xffff);
 }
 
 static u32 put_data(struct qp *qp, u8 *segment, const struct send *send)
@@ -234,7 +229,7 @@ void ring(struct qp *qp)
 	u32 which = qp->card->tavor ? slot(qp->sq, qp->rung) :
 				      (qp->sent - qp->rung) << 24 | (qp->rung & 0xffff) << 8;
 
-	put32(record(qp->card, qp->sq_record), 0, qp->sent & 0xffff);
+	put32(db_record(qp->card, qp->sq_record), 0, qp->sent & 0xffff);
 	doorbell(qp->card, 0x10, which | (link[7] & 0x40) >> 1 | (link[3] & 0x1f),
 		 qp->number << 8 | (link[7] & 0x3f));
 	qp->rung = qp->sent;

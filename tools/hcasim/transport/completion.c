@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The way of a completion from its QP to its CQ, on which a fault can delay or lose it. */
+/* Work completions, which a fault can delay or lose before the chip writes their CQEs. */
 #include <stdlib.h>
 #include <sys/queue.h>
 
@@ -27,13 +27,13 @@ static const char *const status_names[] = {
 	[WC_RNR_RETRY_EXC_ERR]	= "RNR retry counter exceeded",
 };
 
-static void deliver(struct qp *qp, const struct completion *completion, bool reserved)
+static void completion_write(struct qp *qp, const struct completion *completion, bool reserved)
 {
 	if (!qp->hca->ops->write_cqe(qp, completion, reserved))
 		qp_fatal(qp);
 }
 
-static void hold(struct qp *qp, const struct completion *completion)
+static void completion_hold(struct qp *qp, const struct completion *completion)
 {
 	struct held_completion *held;
 
@@ -59,9 +59,9 @@ void qp_complete(struct qp *qp, struct completion completion)
 	if (completion.status == WC_WR_FLUSH_ERR && hca->faults.flushes_to_lose)
 		hca->faults.flushes_to_lose--;
 	else if (hca->faults.hold_completions || !TAILQ_EMPTY(&hca->transport->held))
-		hold(qp, &completion);
+		completion_hold(qp, &completion);
 	else
-		deliver(qp, &completion, false);
+		completion_write(qp, &completion, false);
 }
 
 /* Writes the held completions of one QP, or with NULL those of all. */
@@ -77,7 +77,7 @@ void completions_release(struct hcasim *hca, const struct qp *only)
 			continue;
 		TAILQ_REMOVE(&hca->transport->held, held, link);
 		held->qp->held_completions--;
-		deliver(held->qp, &held->completion, true);
+		completion_write(held->qp, &held->completion, true);
 		qp_schedule(held->qp);
 		free(held);
 	}

@@ -5,8 +5,8 @@
 
 #include "verbs.h"
 
-#define LOG_MAX_READS	7
-#define MAX_READS	(1 << LOG_MAX_READS)
+#define LOG_MAX_RD_ATOMIC	7
+#define MAX_RD_ATOMIC		(1 << LOG_MAX_RD_ATOMIC)
 
 struct requester {
 	u32 sending;		/* the WQE that send_psn belongs to */
@@ -14,19 +14,21 @@ struct requester {
 	u32 send_psn;		/* the next to send; goes back on a retry */
 	u32 unsent_psn;		/* the first that has never been sent */
 	u32 free_psn;		/* the first of the next WQE to start */
-	unsigned int reads, retries, rnr_retries;
+	unsigned int rd_atomics;	/* outstanding, up to the initiator depth */
+	unsigned int retries, rnr_retries;
 	bool rnr_wait, retrying;
 };
 
 /* An RDMA read, or an atomic, that has yet to be answered. */
-struct pending_read {
-	struct span span;
+struct responder_resource {
+	struct mr_range range;
 	u32 psn, msn;
-	bool started, repeated, atomic;
+	bool started, duplicate, atomic;
 	u64 original;
 };
 
-struct past_atomic {
+/* Kept so that a duplicate request is answered without being executed again. */
+struct atomic_result {
 	u32 psn;
 	u64 original;
 };
@@ -35,17 +37,17 @@ struct responder {
 	u32 psn, msn;
 	unsigned int operation;	/* IS_SEND or IS_WRITE within a message, else 0 */
 	u32 received;
-	struct span write;
-	struct pending_read reads[MAX_READS];
-	unsigned int read_count;
-	struct past_atomic atomics[MAX_READS];	/* a ring */
+	struct mr_range write;
+	struct responder_resource resources[MAX_RD_ATOMIC];
+	unsigned int resources_used;
+	struct atomic_result atomics[MAX_RD_ATOMIC];	/* a ring */
 	u64 atomic_count;
 	bool established, ack_due;
-	bool silent;		/* a NAK stands until the expected PSN comes */
+	bool nak_outstanding;	/* no other is sent until the expected PSN arrives */
 	u8 nak;			/* to be sent, or 0 */
 	u32 nak_psn;
-	bool failing;		/* the NAK is fatal */
-	enum qp_event failure_event;
+	bool fatal_nak;		/* the QP enters ERROR once the NAK is sent */
+	enum qp_event fatal_event;
 };
 
 #endif

@@ -84,7 +84,7 @@ static enum wc_status send_mlx(struct qp *qp, const struct send_wqe *wqe)
 	return WC_SUCCESS;
 }
 
-static enum wc_status send_next(struct qp *qp)
+static enum wc_status datagram_send_next(struct qp *qp)
 {
 	const struct send_slot *slot = sq_slot(qp, qp->sq.completed);
 	const struct send_wqe *wqe = sq_load(qp, qp->sq.completed);
@@ -105,7 +105,7 @@ enum step datagram_step(struct qp *qp)
 	if (port_is_busy(qp->attr.port))
 		return STEP_BLOCKED;
 
-	status = send_next(qp);
+	status = datagram_send_next(qp);
 	if (status)
 		qp->state = QP_SQ_ERROR;
 	sq_complete(qp, status);
@@ -124,7 +124,8 @@ static int matching_pkey(const struct qp *qp, const struct packet *packet)
 	return -1;
 }
 
-static bool admit(struct qp *qp, const struct packet *packet, struct completion *completion)
+static bool datagram_check_keys(struct qp *qp, const struct packet *packet,
+				struct completion *completion)
 {
 	int pkey_index;
 
@@ -162,10 +163,10 @@ void datagram_receive(struct qp *qp, const struct packet *packet)
 		.length = GRH_SIZE + packet->length,
 	};
 
-	if (!admit(qp, packet, &completion))
+	if (!datagram_check_keys(qp, packet, &completion))
 		return;
 	if (!rq_take(qp)) {
-		qp->attr.port->counters[COUNT_VL15_DROPPED] += !packet->dest_qp;
+		qp->attr.port->counters[VL15_DROPPED] += !packet->dest_qp;
 		return;
 	}
 

@@ -36,7 +36,8 @@ static void deliver_to_qp(struct port *port, u32 qpn, const struct packet *packe
 	if (!qp_is_connected(qp)) {
 		if (packet_traits(packet->opcode) & HAS_DETH)
 			datagram_receive(qp, packet);
-	} else if (qp_is_reliable(qp) ? packet->opcode < UC_OPCODES : opcode_is_uc(packet->opcode)) {
+	} else if (qp_is_reliable(qp) ? packet->opcode < UC_OPCODES :
+					opcode_is_uc(packet->opcode)) {
 		receive_connected(qp, packet);
 	}
 }

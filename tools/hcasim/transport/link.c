@@ -41,7 +41,7 @@ static bool owns_guid(const struct port *port, u64 guid)
 	return false;
 }
 
-static bool accepts(const struct port *port, const struct packet *packet)
+static bool link_accepts(const struct port *port, const struct packet *packet)
 {
 	if (packet->vl == MANAGEMENT_VL)
 		return !packet->dest_qp &&
@@ -55,13 +55,13 @@ static bool accepts(const struct port *port, const struct packet *packet)
 	       (!packet->has_grh || owns_guid(port, get64(packet->grh, GRH_DGID + GUID_SIZE)));
 }
 
-static void receive_packet(struct port *port, const u8 *frame, size_t length)
+static void link_receive_packet(struct port *port, const u8 *frame, size_t length)
 {
 	struct packet packet;
 
 	if (!packet_parse(&packet, frame, length))
-		port->counters[COUNT_RECEIVE_ERRORS]++;
-	else if (accepts(port, &packet))
+		port->counters[PORT_RCV_ERRORS]++;
+	else if (link_accepts(port, &packet))
 		port->client->receive(port, &packet);
 }
 
@@ -74,13 +74,13 @@ void link_receive(struct port *port, const u8 *frame, size_t length)
 		port_update_link(port);
 	} else if (port_state(port) != PORT_DOWN && !hca->reset_requested && !hca->faults.frozen) {
 		hca->counters.packets_received++;
-		port->counters[COUNT_PACKETS_RECEIVED]++;
-		port->counters[COUNT_WORDS_RECEIVED] += length / 4;
-		receive_packet(port, frame, length);
+		port->counters[PORT_RCV_PKTS]++;
+		port->counters[PORT_RCV_DATA] += length / 4;
+		link_receive_packet(port, frame, length);
 	}
 }
 
-static void hold_frame(struct port *port, size_t length)
+static void link_queue_frame(struct port *port, size_t length)
 {
 	bool management = get(port->frame, LRH_VL) == MANAGEMENT_VL;
 
@@ -88,60 +88,60 @@ static void hold_frame(struct port *port, size_t length)
 	if (port_state(port) >= (management ? PORT_INIT : PORT_ACTIVE))
 		port->frame_length = length;
 	else
-		port->counters[COUNT_SEND_DISCARDS]++;
+		port->counters[PORT_XMIT_DISCARDS]++;
 
-	/* The port's own members get a copy of what goes to the cable. */
+	/* A multicast packet is also looped back to the port's own QPs. */
 	if (port_is_busy(port) && lid_is_multicast(get(port->frame, LRH_DLID)))
-		receive_packet(port, port->frame, length);
+		link_receive_packet(port, port->frame, length);
 }
 
 /* Both need a port that is not busy, and leave the packet for link_flush(). */
 void link_send(struct port *port, const struct packet *packet)
 {
-	hold_frame(port, packet_build(packet, port->frame));
+	link_queue_frame(port, packet_build(packet, port->frame));
 }
 
 void link_send_frame(struct port *port, const u8 *frame, size_t length)
 {
 	memcpy(port->frame, frame, length);
-	hold_frame(port, length);
+	link_queue_frame(port, length);
 }
 
-static bool transmit(const struct port *port, const u8 *frame, size_t length)
+static bool link_transmit(const struct port *port, const u8 *frame, size_t length)
 {
 	return port->hca->host->transmit(port->hca->opaque, port->number, frame, length);
 }
 
-/* Tells the peer of a change.  Returns false if the cable is full. */
+/* Sends pending link state frames.  Returns false if the cable is full. */
 bool link_announce(struct port *port)
 {
 	static const u8 down = HCASIM_LINK_DOWN, up = HCASIM_LINK_UP;
 	struct link *link = &port->link;
 
-	if (link->owes_down && !transmit(port, &down, 1))
+	if (link->down_pending && !link_transmit(port, &down, 1))
 		return false;
-	link->owes_down = false;
+	link->down_pending = false;
 
 	if (port_wants_link(port) && !link->announced_up) {
-		link->announced_up = transmit(port, &up, 1);
+		link->announced_up = link_transmit(port, &up, 1);
 		return link->announced_up;
 	}
 	return true;
 }
 
 /* Returns false if the cable is full. */
-static bool put_on_cable(struct port *port)
+static bool link_transmit_packet(struct port *port)
 {
 	struct faults *faults = &port->hca->faults;
 	bool lost = faults->packets_to_drop;
 
 	if (lost)
 		faults->packets_to_drop--;
-	else if (!transmit(port, port->frame, port->frame_length))
+	else if (!link_transmit(port, port->frame, port->frame_length))
 		return false;
 	port->hca->counters.packets_sent++;
-	port->counters[COUNT_PACKETS_SENT]++;
-	port->counters[COUNT_WORDS_SENT] += port->frame_length / 4;
+	port->counters[PORT_XMIT_PKTS]++;
+	port->counters[PORT_XMIT_DATA] += port->frame_length / 4;
 
 	if (!lost && faults->packets_to_duplicate && !port->frame_is_duplicate) {
 		faults->packets_to_duplicate--;
@@ -158,10 +158,10 @@ void link_flush(struct port *port)
 		return;
 
 	if (port_is_busy(port) && owns_lid(port, get(port->frame, LRH_DLID))) {
-		receive_packet(port, port->frame, port->frame_length);
+		link_receive_packet(port, port->frame, port->frame_length);
 		port->frame_length = 0;
 	}
 	while (port_is_busy(port))
-		if (!put_on_cable(port))
+		if (!link_transmit_packet(port))
 			break;
 }

@@ -34,9 +34,10 @@ struct transport_ops {
 	void (*flush_receives)(struct qp *qp);
 
 	/* These check key, PD, access rights and bounds, and return false on a failure. */
-	bool (*mr_check)(struct hcasim *hca, struct span span, enum access access);
-	bool (*mr_read)(struct hcasim *hca, struct span span, enum access access, u8 *data);
-	bool (*mr_write)(struct hcasim *hca, struct span span, enum access access, const u8 *data);
+	bool (*mr_check)(struct hcasim *hca, struct mr_range range, enum access access);
+	bool (*mr_read)(struct hcasim *hca, struct mr_range range, enum access access, u8 *data);
+	bool (*mr_write)(struct hcasim *hca, struct mr_range range, enum access access,
+			 const u8 *data);
 
 	/* Both return false if the CQ is, or now becomes, unusable. */
 	bool (*reserve_cqe)(struct qp *qp, const struct completion *completion);

@@ -7,7 +7,7 @@
 
 static void announce_down(struct port *port)
 {
-	port->link.owes_down |= port->link.announced_up;
+	port->link.down_pending |= port->link.announced_up;
 	port->link.announced_up = false;
 }
 
@@ -39,7 +39,7 @@ void port_set_state(struct port *port, enum port_state state)
 	put(port->info, PORTINFO_STATE, state);
 
 	if (state == PORT_DOWN) {
-		port->counters[COUNT_LINK_DOWNED]++;
+		port->counters[LINK_DOWNED_COUNTER]++;
 		port->frame_length = 0;
 		port->client->link_down(port);
 	}
@@ -49,7 +49,7 @@ void port_set_state(struct port *port, enum port_state state)
 
 bool port_wants_link(const struct port *port)
 {
-	return port->opened && !port->disabled && !port->hca->faults.unplugged &&
+	return port->enabled && !port->disabled && !port->hca->faults.unplugged &&
 	       !port->hca->catastrophic_error;
 }
 
@@ -64,7 +64,7 @@ void port_update_link(struct port *port)
 			port_set_state(port, PORT_INIT);
 	} else {
 		put(port->info, PORTINFO_PHYSICAL_STATE,
-		    port->opened && !port->disabled ? PHYSICAL_POLLING : PHYSICAL_DISABLED);
+		    port->enabled && !port->disabled ? PHYSICAL_POLLING : PHYSICAL_DISABLED);
 		port_set_state(port, PORT_DOWN);
 	}
 	hca_wake(port->hca);

@@ -23,11 +23,11 @@ struct port_client {
 	void (*link_down)(struct port *port);
 };
 
-/* What the two ends of a cable have told each other; a reset does not undo that. */
+/* The link state frames that have been exchanged.  This outlasts a reset. */
 struct link {
 	bool peer_wants_up;
 	bool announced_up;
-	bool owes_down;
+	bool down_pending;
 };
 
 struct port {
@@ -35,7 +35,7 @@ struct port {
 	const struct port_client *client;
 	unsigned int number;
 	struct link link;
-	bool opened;			/* by the driver */
+	bool enabled;			/* by the driver */
 	bool disabled;			/* by the subnet manager */
 
 	/* As they appear in SMPs */

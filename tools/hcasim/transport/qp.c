@@ -56,7 +56,7 @@ void qp_enter_error(struct qp *qp)
 		return;
 	qp->state = QP_ERROR;
 	qp->timer = HCASIM_NEVER;
-	qp->owes_last_wqe_event = qp->attr.has_srq;
+	qp->last_wqe_event_pending = qp->attr.has_srq;
 	qp_schedule(qp);
 }
 

@@ -22,7 +22,7 @@ enum qp_state {
 	QP_SQ_DRAINING,
 };
 
-/* The outcome of giving a QP one turn, in which it sends one packet at most. */
+/* The result of one scheduling step, in which a QP sends at most one packet. */
 enum step {
 	STEP_IDLE,
 	STEP_BLOCKED,		/* by a full cable */
@@ -34,7 +34,7 @@ struct qp {
 	u32 qpn;
 	enum qp_state state;
 	struct qp_attr attr;
-	bool wants_drained_event, owes_last_wqe_event;
+	bool sqd_event_requested, last_wqe_event_pending;
 	u32 held_completions;
 	struct send_queue sq;
 	struct receive_queue rq;
@@ -79,7 +79,7 @@ static inline bool qp_receives(const struct qp *qp)
 }
 
 /* Between an atomic's value and its bytes in host memory, in either direction. */
-static inline u64 host_order(const struct hcasim *hca, u64 value)
+static inline u64 atomic_host_order(const struct hcasim *hca, u64 value)
 {
 	return hca->transport->big_endian_host ? value : __builtin_bswap64(value);
 }

@@ -13,7 +13,7 @@
 #include "verbs.h"
 
 /*
- * Noticing a time-out may take up to four times its nominal length.  Taking all
+ * The local ACK timeout may be detected up to four times late.  Taking all
  * of that leaves the most room for a peer whose emulator is short of CPU.
  */
 #define ACK_TIMEOUT_UNIT (4 * 4096ULL)
@@ -34,7 +34,7 @@ static bool awaits_response(const struct requester *requester)
 	return requester->unacked_psn != requester->unsent_psn;
 }
 
-static void restart_timer(struct qp *qp)
+static void restart_ack_timer(struct qp *qp)
 {
 	u32 code = qp->attr.local_ack_timeout;
 
@@ -56,7 +56,7 @@ void requester_start(struct qp *qp, u32 psn)
 	};
 }
 
-/* After an error of the send queue alone, which has flushed its WQEs. */
+/* On the transition from SQE to RTS.  The send queue has been flushed. */
 void requester_resume(struct qp *qp)
 {
 	qp->requester.sending = qp->sq.completed;
@@ -64,7 +64,7 @@ void requester_resume(struct qp *qp)
 }
 
 /* Fails the oldest WQE, and with it the send queue or the whole connection. */
-static void fail(struct qp *qp, enum wc_status status)
+static void requester_fail(struct qp *qp, enum wc_status status)
 {
 	if (!qp_is_reliable(qp))
 		qp->state = QP_SQ_ERROR;
@@ -73,8 +73,8 @@ static void fail(struct qp *qp, enum wc_status status)
 		qp_enter_error(qp);
 }
 
-/* Reads and atomics share their limit, and no ACK can stand for their response. */
-static bool fetches(const struct send_slot *slot)
+/* Reads and atomics count against the initiator depth, and a plain ACK cannot complete them. */
+static bool is_rd_atomic(const struct send_slot *slot)
 {
 	return slot->opcode == WR_RDMA_READ || wr_is_atomic(slot->opcode);
 }
@@ -85,27 +85,27 @@ static void rewind_to_unacked(struct qp *qp)
 	qp->requester.send_psn = qp->requester.unacked_psn;
 }
 
-static void retry(struct qp *qp)
+static void requester_retry(struct qp *qp)
 {
 	struct requester *requester = &qp->requester;
 
 	if (requester->retries++ >= qp->attr.retry_count) {
-		fail(qp, WC_RETRY_EXC_ERR);
+		requester_fail(qp, WC_RETRY_EXC_ERR);
 		return;
 	}
 	qp->hca->counters.retransmissions++;
 	requester->retrying = true;
 	rewind_to_unacked(qp);
-	restart_timer(qp);
+	restart_ack_timer(qp);
 }
 
 void requester_timer(struct qp *qp)
 {
 	if (qp->requester.rnr_wait) {
 		qp->requester.rnr_wait = false;
-		restart_timer(qp);
+		restart_ack_timer(qp);
 	} else {
-		retry(qp);
+		requester_retry(qp);
 	}
 }
 
@@ -114,27 +114,28 @@ static u32 end_psn(const struct send_slot *slot)
 	return psn_add(slot->first_psn, slot->packets);
 }
 
-static struct send_slot *oldest(const struct qp *qp)
+static struct send_slot *oldest_started(const struct qp *qp)
 {
 	return qp->sq.completed == qp->sq.started ? NULL : sq_slot(qp, qp->sq.completed);
 }
 
 /* Completes the WQEs of which every packet has been acknowledged. */
-static void retire(struct qp *qp)
+static void complete_acked_wqes(struct qp *qp)
 {
 	struct requester *requester = &qp->requester;
 	const struct send_slot *slot;
 
-	while ((slot = oldest(qp)) && !slot->status && end_psn(slot) == requester->unacked_psn) {
-		if (fetches(slot))
-			requester->reads--;
+	while ((slot = oldest_started(qp)) && !slot->status &&
+	       end_psn(slot) == requester->unacked_psn) {
+		if (is_rd_atomic(slot))
+			requester->rd_atomics--;
 		if (requester->sending == qp->sq.completed)
 			requester->sending++;
 		sq_complete(qp, WC_SUCCESS);
 	}
 }
 
-static void advance(struct qp *qp, u32 packets)
+static void advance_unacked_psn(struct qp *qp, u32 packets)
 {
 	struct requester *requester = &qp->requester;
 
@@ -142,10 +143,10 @@ static void advance(struct qp *qp, u32 packets)
 	requester->retries = 0;
 	requester->rnr_retries = 0;
 	requester->retrying = false;
-	retire(qp);
+	complete_acked_wqes(qp);
 	if (psn_diff(requester->send_psn, requester->unacked_psn) < 0)
 		rewind_to_unacked(qp);
-	restart_timer(qp);
+	restart_ack_timer(qp);
 }
 
 /* Acknowledges what precedes psn.  Returns false on meeting a read whose data was lost. */
@@ -154,21 +155,21 @@ static bool acknowledge_before(struct qp *qp, u32 psn)
 	const struct requester *requester = &qp->requester;
 
 	while (psn != requester->unacked_psn) {
-		const struct send_slot *slot = oldest(qp);
+		const struct send_slot *slot = oldest_started(qp);
 		u32 packets;
 
-		if (!slot || fetches(slot))
+		if (!slot || is_rd_atomic(slot))
 			return false;
 		packets = min(psn_diff(psn, requester->unacked_psn),
 			      (end_psn(slot) - requester->unacked_psn) & PSN_MASK);
 		if (!packets)
 			return false;
-		advance(qp, packets);
+		advance_unacked_psn(qp, packets);
 	}
 	return true;
 }
 
-static u64 offset_of(const struct qp *qp, const struct send_slot *slot, u32 psn)
+static u64 message_offset(const struct qp *qp, const struct send_slot *slot, u32 psn)
 {
 	return (u64)((psn - slot->first_psn) & PSN_MASK) * qp->attr.path_mtu;
 }
@@ -177,37 +178,37 @@ static void store_response(struct qp *qp, u64 offset, const u8 *data, u32 length
 {
 	const struct send_wqe *wqe = sq_load(qp, qp->sq.completed);
 	enum wc_status status = wqe ? wqe_scatter(qp->hca, &wqe->list, offset, data, length) :
-				       sq_slot(qp, qp->sq.completed)->status;
+				      sq_slot(qp, qp->sq.completed)->status;
 
 	if (status)
-		fail(qp, status);
+		requester_fail(qp, status);
 	else
-		advance(qp, 1);
+		advance_unacked_psn(qp, 1);
 }
 
-static void receive_read_data(struct qp *qp, const struct packet *packet)
+static void receive_read_response(struct qp *qp, const struct packet *packet)
 {
 	const struct send_slot *slot = sq_slot(qp, qp->sq.completed);
 	bool last = psn_add(packet->psn, 1) == end_psn(slot);
-	u64 offset = offset_of(qp, slot, packet->psn);
+	u64 offset = message_offset(qp, slot, packet->psn);
 
 	if (slot->opcode != WR_RDMA_READ ||
 	    packet->length != min(qp->attr.path_mtu, slot->length - offset) ||
 	    last != !!(packet_traits(packet->opcode) & IS_LAST))
-		fail(qp, WC_BAD_RESP_ERR);
+		requester_fail(qp, WC_BAD_RESP_ERR);
 	else
 		store_response(qp, offset, packet->payload, packet->length);
 }
 
-static void receive_atomic_result(struct qp *qp, const struct packet *packet)
+static void receive_atomic_ack(struct qp *qp, const struct packet *packet)
 {
 	u8 result[ATOMIC_SIZE];
 
-	put64(result, 0, host_order(qp->hca, packet->original));
+	put64(result, 0, atomic_host_order(qp->hca, packet->original));
 	if (wr_is_atomic(sq_slot(qp, qp->sq.completed)->opcode))
 		store_response(qp, 0, result, sizeof(result));
 	else
-		fail(qp, WC_BAD_RESP_ERR);
+		requester_fail(qp, WC_BAD_RESP_ERR);
 }
 
 static void receive_rnr_nak(struct qp *qp, unsigned int delay_code)
@@ -218,7 +219,7 @@ static void receive_rnr_nak(struct qp *qp, unsigned int delay_code)
 	if (requester->rnr_wait)
 		return;
 	if (limit != RNR_RETRY_FOREVER && requester->rnr_retries++ >= limit) {
-		fail(qp, WC_RNR_RETRY_EXC_ERR);
+		requester_fail(qp, WC_RNR_RETRY_EXC_ERR);
 		return;
 	}
 	requester->rnr_wait = true;
@@ -231,15 +232,15 @@ static void receive_nak(struct qp *qp, u8 syndrome)
 	if ((syndrome & ~AETH_VALUE_MASK) == AETH_RNR_NAK)
 		receive_rnr_nak(qp, syndrome & AETH_VALUE_MASK);
 	else if (syndrome == AETH_NAK_SEQUENCE)
-		retry(qp);
-	else if (syndrome == AETH_NAK_INVALID)
-		fail(qp, WC_REM_INV_REQ_ERR);
-	else if (syndrome == AETH_NAK_ACCESS)
-		fail(qp, WC_REM_ACCESS_ERR);
-	else if (syndrome == AETH_NAK_OPERATION)
-		fail(qp, WC_REM_OP_ERR);
+		requester_retry(qp);
+	else if (syndrome == AETH_NAK_INVALID_REQUEST)
+		requester_fail(qp, WC_REM_INV_REQ_ERR);
+	else if (syndrome == AETH_NAK_REMOTE_ACCESS)
+		requester_fail(qp, WC_REM_ACCESS_ERR);
+	else if (syndrome == AETH_NAK_REMOTE_OP)
+		requester_fail(qp, WC_REM_OP_ERR);
 	else
-		fail(qp, WC_BAD_RESP_ERR);
+		requester_fail(qp, WC_BAD_RESP_ERR);
 }
 
 void requester_receive(struct qp *qp, const struct packet *packet)
@@ -253,25 +254,25 @@ void requester_receive(struct qp *qp, const struct packet *packet)
 		return;
 
 	if (!acknowledge_before(qp, psn_add(packet->psn, is_ack))) {
-		/* Everything after the gap looks the same; one retry answers it all. */
+		/* Each response after a lost one is an implied NAK.  Retry for the first only. */
 		if (!requester->retrying)
-			retry(qp);
+			requester_retry(qp);
 	} else if (traits & IS_READ_DATA) {
-		receive_read_data(qp, packet);
+		receive_read_response(qp, packet);
 	} else if (traits & IS_ATOMIC_ACK) {
-		receive_atomic_result(qp, packet);
+		receive_atomic_ack(qp, packet);
 	} else if (!is_ack) {
 		receive_nak(qp, packet->syndrome);
 	}
 }
 
-static bool may_start(const struct qp *qp, const struct send_slot *slot)
+static bool wqe_may_start(const struct qp *qp, const struct send_slot *slot)
 {
 	if (qp->sq.started - qp->sq.completed >= qp->attr.max_in_flight)
 		return false;
-	if (slot->fence && qp->requester.reads)
+	if (slot->fence && qp->requester.rd_atomics)
 		return false;
-	return !fetches(slot) || qp->requester.reads < qp->attr.initiator_depth;
+	return !is_rd_atomic(slot) || qp->requester.rd_atomics < qp->attr.initiator_depth;
 }
 
 static bool has_bad_length(const struct qp *qp, const struct send_slot *slot, u64 length)
@@ -281,8 +282,8 @@ static bool has_bad_length(const struct qp *qp, const struct send_slot *slot, u6
 	return length > qp->attr.max_message;
 }
 
-/* Gives the next WQE its PSNs, if it may go now.  One that is faulty gets none. */
-static bool start_next(struct qp *qp)
+/* Gives the next WQE its PSNs, if it may go now.  One that has failed gets none. */
+static bool start_next_wqe(struct qp *qp)
 {
 	struct send_slot *slot = sq_slot(qp, qp->sq.started);
 	struct requester *requester = &qp->requester;
@@ -291,7 +292,7 @@ static bool start_next(struct qp *qp)
 	if (qp->state != QP_RTS || qp->sq.started == qp->sq.posted)
 		return false;
 	wqe = sq_load(qp, qp->sq.started);
-	if (wqe && !may_start(qp, slot))
+	if (wqe && !wqe_may_start(qp, slot))
 		return false;
 
 	slot->first_psn = requester->free_psn;
@@ -300,7 +301,7 @@ static bool start_next(struct qp *qp)
 	} else if (wqe && slot->opcode != WR_NOP) {
 		slot->length = wqe->list.length;
 		slot->packets = qp_packets(qp, wqe->list.length);
-		requester->reads += fetches(slot);
+		requester->rd_atomics += is_rd_atomic(slot);
 	}
 	requester->free_psn = end_psn(slot);
 	qp->sq.started++;
@@ -316,11 +317,11 @@ static u8 data_opcode(const struct send_slot *slot, bool first, bool last)
 				(last ? IS_LAST : 0) | (last && immediate ? HAS_IMMEDIATE : 0));
 }
 
-static enum wc_status send_packet(struct qp *qp, const struct send_slot *slot,
-				  const struct send_wqe *wqe)
+static enum wc_status send_request(struct qp *qp, const struct send_slot *slot,
+				   const struct send_wqe *wqe)
 {
 	struct requester *requester = &qp->requester;
-	u64 offset = offset_of(qp, slot, requester->send_psn);
+	u64 offset = message_offset(qp, slot, requester->send_psn);
 	u8 payload[MAX_MTU];
 	struct packet packet = {
 		.opcode = RC_READ_REQUEST,
@@ -336,7 +337,7 @@ static enum wc_status send_packet(struct qp *qp, const struct send_slot *slot,
 		requester->send_psn = end_psn(slot);
 	} else if (wr_is_atomic(slot->opcode)) {
 		packet.opcode = slot->opcode == WR_FETCH_ADD ? RC_FETCH_ADD : RC_COMPARE_SWAP;
-		packet.operand = wqe->operand;
+		packet.swap_add = wqe->swap_add;
 		packet.compare = wqe->compare;
 		requester->send_psn = end_psn(slot);
 	} else {
@@ -362,9 +363,9 @@ static enum wc_status send_packet(struct qp *qp, const struct send_slot *slot,
 	if (psn_diff(requester->send_psn, requester->unsent_psn) > 0)
 		requester->unsent_psn = requester->send_psn;
 	if (!qp_is_reliable(qp))
-		advance(qp, 1);
+		advance_unacked_psn(qp, 1);
 	else if (qp->timer == HCASIM_NEVER)
-		restart_timer(qp);
+		restart_ack_timer(qp);
 	return WC_SUCCESS;
 }
 
@@ -374,7 +375,7 @@ enum step requester_step(struct qp *qp)
 	struct send_slot *slot;
 	const struct send_wqe *wqe;
 
-	if (requester->rnr_wait || (requester->sending == qp->sq.started && !start_next(qp)))
+	if (requester->rnr_wait || (requester->sending == qp->sq.started && !start_next_wqe(qp)))
 		return STEP_IDLE;
 
 	slot = sq_slot(qp, requester->sending);
@@ -383,14 +384,14 @@ enum step requester_step(struct qp *qp)
 		/* Completions are in order, so an error waits for the WQEs before it. */
 		if (requester->sending != qp->sq.completed)
 			return STEP_IDLE;
-		fail(qp, slot->status);
+		requester_fail(qp, slot->status);
 	} else if (requester->send_psn == end_psn(slot)) {
 		requester->sending++;
-		retire(qp);
+		complete_acked_wqes(qp);
 	} else if (port_is_busy(qp->attr.port)) {
 		return STEP_BLOCKED;
 	} else {
-		slot->status = send_packet(qp, slot, wqe);
+		slot->status = send_request(qp, slot, wqe);
 	}
 	return STEP_DONE;
 }

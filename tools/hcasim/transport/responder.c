@@ -2,8 +2,8 @@
 /*
  * The responder of a connection.
  *
- * Receiving never sends: it notes what is owed, and responder_step() sends that
- * when the cable has room.  So two full cables cannot block each other.
+ * Receiving only queues a response.  responder_step() sends it when the cable has
+ * room, so that two full cables cannot block each other.
  */
 #include <string.h>
 
@@ -17,44 +17,44 @@
 #include "responder.h"
 #include "sg_list.h"
 
-static void nak(struct qp *qp, u8 syndrome)
+static void queue_nak(struct qp *qp, u8 syndrome)
 {
 	qp->responder.nak = syndrome;
 	qp->responder.nak_psn = qp->responder.psn;
-	qp->responder.silent = true;
+	qp->responder.nak_outstanding = true;
 }
 
-/* The QP enters the error state once the NAK has left. */
-static bool fail(struct qp *qp, u8 syndrome, enum qp_event event)
+/* The QP enters the error state once the NAK is sent. */
+static bool responder_fail(struct qp *qp, u8 syndrome, enum qp_event event)
 {
-	nak(qp, syndrome);
-	qp->responder.failing = true;
-	qp->responder.failure_event = event;
+	queue_nak(qp, syndrome);
+	qp->responder.fatal_nak = true;
+	qp->responder.fatal_event = event;
 	return false;
 }
 
 static bool invalid_request(struct qp *qp, const char *reason)
 {
 	note(qp->hca, "QP %#x gets an invalid request: %s", qp->qpn, reason);
-	return fail(qp, AETH_NAK_INVALID, QP_EVENT_REQ_ERR);
+	return responder_fail(qp, AETH_NAK_INVALID_REQUEST, QP_EVENT_REQ_ERR);
 }
 
 static bool access_error(struct qp *qp)
 {
-	return fail(qp, AETH_NAK_ACCESS, QP_EVENT_ACCESS_ERR);
+	return responder_fail(qp, AETH_NAK_REMOTE_ACCESS, QP_EVENT_ACCESS_ERR);
 }
 
-static bool take_wqe(struct qp *qp)
+static bool take_wqe_or_rnr_nak(struct qp *qp)
 {
-	/* An unreliable message that broke off has left its WQE. */
+	/* On UC, a message that lost a packet leaves its WQE for the next. */
 	if (qp->rq.holds_wqe || rq_take(qp))
 		return true;
 	qp->hca->counters.rnr_naks += qp_is_reliable(qp);
-	nak(qp, AETH_RNR_NAK | qp->attr.min_rnr_timer);
+	queue_nak(qp, AETH_RNR_NAK | qp->attr.min_rnr_timer);
 	return false;
 }
 
-static void complete(struct qp *qp, const struct packet *packet)
+static void complete_receive(struct qp *qp, const struct packet *packet)
 {
 	rq_complete(qp, (struct completion) {
 		.bth_opcode = packet->opcode,
@@ -64,9 +64,9 @@ static void complete(struct qp *qp, const struct packet *packet)
 	});
 }
 
-static struct span remote_span(const struct qp *qp, const struct packet *packet)
+static struct mr_range remote_range(const struct qp *qp, const struct packet *packet)
 {
-	return (struct span) {
+	return (struct mr_range) {
 		qp->attr.pd, packet->rkey, packet->address, packet->dma_length
 	};
 }
@@ -75,19 +75,19 @@ static bool execute_send(struct qp *qp, const struct packet *packet, unsigned in
 {
 	enum wc_status status;
 
-	if ((traits & IS_FIRST) && !take_wqe(qp))
+	if ((traits & IS_FIRST) && !take_wqe_or_rnr_nak(qp))
 		return false;
 
 	status = wqe_scatter(qp->hca, &qp->rq.wqe.list, qp->responder.received, packet->payload,
 			     packet->length);
 	if (status) {
 		rq_complete(qp, (struct completion) { .status = status });
-		return fail(qp, status == WC_LOC_LEN_ERR ? AETH_NAK_INVALID :
-								    AETH_NAK_OPERATION,
-			    QP_EVENT_NONE);
+		return responder_fail(qp, status == WC_LOC_LEN_ERR ? AETH_NAK_INVALID_REQUEST :
+								     AETH_NAK_REMOTE_OP,
+				      QP_EVENT_NONE);
 	}
 	if (traits & IS_LAST)
-		complete(qp, packet);
+		complete_receive(qp, packet);
 	return true;
 }
 
@@ -95,10 +95,10 @@ static bool execute_write(struct qp *qp, const struct packet *packet, unsigned i
 {
 	struct responder *responder = &qp->responder;
 	u64 total = (u64)responder->received + packet->length;
-	struct span piece;
+	struct mr_range piece;
 
 	if (traits & IS_FIRST) {
-		responder->write = remote_span(qp, packet);
+		responder->write = remote_range(qp, packet);
 		if (!qp->attr.remote_write)
 			return invalid_request(qp, "RDMA write is not enabled");
 		if (!qp->hca->ops->mr_check(qp->hca, responder->write, REMOTE_WRITE))
@@ -106,7 +106,7 @@ static bool execute_write(struct qp *qp, const struct packet *packet, unsigned i
 	}
 	if (traits & IS_LAST ? total != responder->write.length : total >= responder->write.length)
 		return invalid_request(qp, "an RDMA write's data disagrees with its length");
-	if ((traits & HAS_IMMEDIATE) && !take_wqe(qp))
+	if ((traits & HAS_IMMEDIATE) && !take_wqe_or_rnr_nak(qp))
 		return false;
 
 	piece = responder->write;
@@ -115,104 +115,104 @@ static bool execute_write(struct qp *qp, const struct packet *packet, unsigned i
 	if (!qp->hca->ops->mr_write(qp->hca, piece, REMOTE_WRITE, packet->payload))
 		return access_error(qp);
 	if (traits & HAS_IMMEDIATE)
-		complete(qp, packet);
+		complete_receive(qp, packet);
 	return true;
 }
 
-static void drop_oldest_read(struct responder *responder)
+static void free_oldest_resource(struct responder *responder)
 {
-	memmove(responder->reads, responder->reads + 1,
-		--responder->read_count * sizeof(*responder->reads));
+	memmove(responder->resources, responder->resources + 1,
+		--responder->resources_used * sizeof(*responder->resources));
 }
 
-static bool make_room(struct qp *qp)
+static bool reserve_resource(struct qp *qp)
 {
 	u32 limit = qp->attr.responder_resources;
 	struct responder *responder = &qp->responder;
 
-	/* The first answer to a repeated read has arrived after all, which freed its place. */
-	if (responder->read_count == limit && responder->reads[0].repeated)
-		drop_oldest_read(responder);
-	return responder->read_count < limit ||
-	       invalid_request(qp, "too many RDMA reads and atomics are outstanding");
+	/* The requester got the original response after all, so the duplicate is obsolete. */
+	if (responder->resources_used == limit && responder->resources[0].duplicate)
+		free_oldest_resource(responder);
+	return responder->resources_used < limit ||
+	       invalid_request(qp, "RDMA reads and atomics exceed the responder resources");
 }
 
-static struct pending_read *queue_response(struct qp *qp, const struct packet *packet,
-					   bool repeated)
+static struct responder_resource *queue_response(struct qp *qp, const struct packet *packet,
+						 bool duplicate)
 {
-	struct pending_read *read = &qp->responder.reads[qp->responder.read_count++];
+	struct responder_resource *read = &qp->responder.resources[qp->responder.resources_used++];
 
-	*read = (struct pending_read) {
-		.span = remote_span(qp, packet),
+	*read = (struct responder_resource) {
+		.range = remote_range(qp, packet),
 		.psn = packet->psn,
-		.msn = psn_add(qp->responder.msn, !repeated),
-		.repeated = repeated,
+		.msn = psn_add(qp->responder.msn, !duplicate),
+		.duplicate = duplicate,
 		.atomic = packet_traits(packet->opcode) & IS_ATOMIC,
 	};
 	return read;
 }
 
-static bool queue_read(struct qp *qp, const struct packet *packet, bool repeated)
+static bool queue_read(struct qp *qp, const struct packet *packet, bool duplicate)
 {
-	struct span span = remote_span(qp, packet);
+	struct mr_range range = remote_range(qp, packet);
 
 	if (!qp->attr.remote_read)
 		return invalid_request(qp, "RDMA read is not enabled");
-	if (!make_room(qp))
+	if (!reserve_resource(qp))
 		return false;
-	if (span.length > qp->attr.max_message)
+	if (range.length > qp->attr.max_message)
 		return invalid_request(qp, "an RDMA read is too long");
-	if (!qp->hca->ops->mr_check(qp->hca, span, REMOTE_READ))
+	if (!qp->hca->ops->mr_check(qp->hca, range, REMOTE_READ))
 		return access_error(qp);
-	return queue_response(qp, packet, repeated);
+	return queue_response(qp, packet, duplicate);
 }
 
 static bool execute_atomic(struct qp *qp, const struct packet *packet)
 {
 	struct responder *responder = &qp->responder;
-	struct span span = remote_span(qp, packet);
+	struct mr_range range = remote_range(qp, packet);
 	bool adds = packet->opcode == RC_FETCH_ADD;
 	u8 bytes[ATOMIC_SIZE];
 	u64 original;
 
 	if (!qp->attr.remote_atomic)
 		return invalid_request(qp, "atomics are not enabled");
-	if (span.address % ATOMIC_SIZE)
+	if (range.address % ATOMIC_SIZE)
 		return invalid_request(qp, "an atomic is misaligned");
-	if (!make_room(qp))
+	if (!reserve_resource(qp))
 		return false;
-	if (!qp->hca->ops->mr_read(qp->hca, span, REMOTE_ATOMIC, bytes))
+	if (!qp->hca->ops->mr_read(qp->hca, range, REMOTE_ATOMIC, bytes))
 		return access_error(qp);
 
-	original = host_order(qp->hca, get64(bytes, 0));
-	put64(bytes, 0, host_order(qp->hca, packet->operand + (adds ? original : 0)));
+	original = atomic_host_order(qp->hca, get64(bytes, 0));
+	put64(bytes, 0, atomic_host_order(qp->hca, packet->swap_add + (adds ? original : 0)));
 	if ((adds || original == packet->compare) &&
-	    !qp->hca->ops->mr_write(qp->hca, span, REMOTE_ATOMIC, bytes))
+	    !qp->hca->ops->mr_write(qp->hca, range, REMOTE_ATOMIC, bytes))
 		return access_error(qp);
 
-	responder->atomics[responder->atomic_count++ % MAX_READS] =
-		(struct past_atomic) { packet->psn, original };
+	responder->atomics[responder->atomic_count++ % MAX_RD_ATOMIC] =
+		(struct atomic_result) { packet->psn, original };
 	queue_response(qp, packet, false)->original = original;
 	return true;
 }
 
-static void repeat_atomic(struct qp *qp, const struct packet *packet)
+static void duplicate_atomic(struct qp *qp, const struct packet *packet)
 {
 	const struct responder *responder = &qp->responder;
 
-	for (u64 age = 1; age <= min(responder->atomic_count, MAX_READS); age++) {
-		struct past_atomic past = responder->atomics[(responder->atomic_count - age) %
-							     MAX_READS];
+	for (u64 age = 1; age <= min(responder->atomic_count, MAX_RD_ATOMIC); age++) {
+		struct atomic_result past = responder->atomics[(responder->atomic_count - age) %
+							       MAX_RD_ATOMIC];
 
 		if (past.psn != packet->psn)
 			continue;
-		if (make_room(qp))
+		if (reserve_resource(qp))
 			queue_response(qp, packet, true)->original = past.original;
 		return;
 	}
 }
 
-static bool execute(struct qp *qp, const struct packet *packet, unsigned int traits)
+static bool execute_request(struct qp *qp, const struct packet *packet, unsigned int traits)
 {
 	unsigned int operation = traits & (IS_SEND | IS_WRITE | IS_READ | IS_ATOMIC);
 
@@ -220,7 +220,8 @@ static bool execute(struct qp *qp, const struct packet *packet, unsigned int tra
 		return invalid_request(qp, "the opcode is not modelled");
 	if (qp->responder.operation != (traits & IS_FIRST ? 0 : operation))
 		return invalid_request(qp, "opcodes are out of order");
-	if (traits & IS_LAST ? packet->length > qp->attr.path_mtu : packet->length != qp->attr.path_mtu)
+	if (traits & IS_LAST ? packet->length > qp->attr.path_mtu :
+			       packet->length != qp->attr.path_mtu)
 		return invalid_request(qp, "the payload disagrees with the MTU");
 
 	if (operation == IS_SEND)
@@ -235,9 +236,9 @@ static void receive_expected(struct qp *qp, const struct packet *packet)
 	unsigned int traits = packet_traits(packet->opcode);
 	struct responder *responder = &qp->responder;
 
-	responder->silent = false;
+	responder->nak_outstanding = false;
 	responder->nak = 0;
-	if (!execute(qp, packet, traits))
+	if (!execute_request(qp, packet, traits))
 		return;
 
 	responder->psn = psn_add(responder->psn,
@@ -253,25 +254,26 @@ static void receive_expected(struct qp *qp, const struct packet *packet)
 	}
 }
 
-/* The requester has gone back, and will ask again for every read from here on. */
-static void repeat_read(struct qp *qp, const struct packet *packet)
+/* The requester is retrying, and will repeat every read and atomic from this PSN on. */
+static void duplicate_rd_atomic(struct qp *qp, const struct packet *packet)
 {
 	struct responder *responder = &qp->responder;
 
-	for (; responder->read_count; responder->read_count--) {
-		const struct pending_read *read = &responder->reads[responder->read_count - 1];
+	for (; responder->resources_used; responder->resources_used--) {
+		const struct responder_resource *read =
+			&responder->resources[responder->resources_used - 1];
+		u32 end_psn = psn_add(read->psn, qp_packets(qp, read->range.length));
 
-		if (psn_diff(psn_add(read->psn, qp_packets(qp, read->span.length)),
-			     packet->psn) <= 0)
+		if (psn_diff(end_psn, packet->psn) <= 0)
 			break;
 	}
 	if (packet->opcode == RC_READ_REQUEST)
 		queue_read(qp, packet, true);
 	else
-		repeat_atomic(qp, packet);
+		duplicate_atomic(qp, packet);
 }
 
-/* A message with a gap or a fault is dropped in silence.  Only a bad WQE stops the QP. */
+/* UC drops a message with a lost or invalid packet, with no NAK.  Only a bad WQE stops the QP. */
 static void receive_unreliable(struct qp *qp, const struct packet *packet)
 {
 	struct responder *responder = &qp->responder;
@@ -284,13 +286,13 @@ static void receive_unreliable(struct qp *qp, const struct packet *packet)
 	if (packet->psn == responder->psn)
 		receive_expected(qp, packet);
 
-	if (responder->nak == AETH_NAK_OPERATION)
+	if (responder->nak == AETH_NAK_REMOTE_OP)
 		qp_enter_error(qp);
 	if (responder->nak)
 		responder->operation = 0;
 	responder->nak = 0;
 	responder->ack_due = false;
-	responder->failing = false;
+	responder->fatal_nak = false;
 }
 
 void responder_receive(struct qp *qp, const struct packet *packet)
@@ -298,7 +300,7 @@ void responder_receive(struct qp *qp, const struct packet *packet)
 	struct responder *responder = &qp->responder;
 	int ahead = psn_diff(packet->psn, responder->psn);
 
-	if (responder->failing)
+	if (responder->fatal_nak)
 		return;
 	if (qp->state == QP_RTR && !responder->established)
 		qp->hca->ops->qp_event(qp, QP_EVENT_COMM_EST);
@@ -309,26 +311,26 @@ void responder_receive(struct qp *qp, const struct packet *packet)
 	else if (!ahead)
 		receive_expected(qp, packet);
 	else if (ahead < 0 && packet_traits(packet->opcode) & (IS_READ | IS_ATOMIC))
-		repeat_read(qp, packet);
+		duplicate_rd_atomic(qp, packet);
 	else if (ahead < 0)
 		responder->ack_due = true;
-	else if (!responder->silent)
-		nak(qp, AETH_NAK_SEQUENCE);
+	else if (!responder->nak_outstanding)
+		queue_nak(qp, AETH_NAK_SEQUENCE);
 }
 
-static void send_read_data(struct qp *qp)
+static void send_read_response(struct qp *qp)
 {
 	struct responder *responder = &qp->responder;
-	struct pending_read *read = &responder->reads[0];
-	bool last = read->span.length <= qp->attr.path_mtu;
-	struct span piece = read->span;
+	struct responder_resource *read = &responder->resources[0];
+	bool last = read->range.length <= qp->attr.path_mtu;
+	struct mr_range piece = read->range;
 	u8 payload[MAX_MTU];
 
 	piece.length = min(piece.length, qp->attr.path_mtu);
 	if (!qp->hca->ops->mr_read(qp->hca, piece, REMOTE_READ, payload)) {
 		access_error(qp);
 		responder->nak_psn = read->psn;
-		responder->read_count = 0;
+		responder->resources_used = 0;
 		return;
 	}
 
@@ -344,15 +346,15 @@ static void send_read_data(struct qp *qp)
 
 	read->started = true;
 	read->psn = psn_add(read->psn, 1);
-	read->span.address += piece.length;
-	read->span.length -= piece.length;
+	read->range.address += piece.length;
+	read->range.length -= piece.length;
 	if (last)
-		drop_oldest_read(responder);
+		free_oldest_resource(responder);
 }
 
-static void send_atomic_result(struct qp *qp)
+static void send_atomic_ack(struct qp *qp)
 {
-	const struct pending_read *atomic = &qp->responder.reads[0];
+	const struct responder_resource *atomic = &qp->responder.resources[0];
 
 	qp_send(qp, &(struct packet) {
 		.opcode = RC_ATOMIC_ACKNOWLEDGE,
@@ -361,7 +363,7 @@ static void send_atomic_result(struct qp *qp)
 		.msn = atomic->msn,
 		.original = atomic->original,
 	});
-	drop_oldest_read(&qp->responder);
+	free_oldest_resource(&qp->responder);
 }
 
 static void send_acknowledge(struct qp *qp)
@@ -377,9 +379,9 @@ static void send_acknowledge(struct qp *qp)
 	responder->nak = 0;
 	responder->ack_due = false;
 
-	if (responder->failing) {
-		if (responder->failure_event != QP_EVENT_NONE)
-			qp->hca->ops->qp_event(qp, responder->failure_event);
+	if (responder->fatal_nak) {
+		if (responder->fatal_event != QP_EVENT_NONE)
+			qp->hca->ops->qp_event(qp, responder->fatal_event);
 		qp_enter_error(qp);
 	}
 }
@@ -388,17 +390,17 @@ enum step responder_step(struct qp *qp)
 {
 	const struct responder *responder = &qp->responder;
 
-	if (!responder->read_count && !responder->nak && !responder->ack_due)
+	if (!responder->resources_used && !responder->nak && !responder->ack_due)
 		return STEP_IDLE;
 	if (port_is_busy(qp->attr.port))
 		return STEP_BLOCKED;
 
 	/* An ACK that overtook read data would tell the requester that the data was lost. */
-	if (!responder->read_count)
+	if (!responder->resources_used)
 		send_acknowledge(qp);
-	else if (responder->reads[0].atomic)
-		send_atomic_result(qp);
+	else if (responder->resources[0].atomic)
+		send_atomic_ack(qp);
 	else
-		send_read_data(qp);
+		send_read_response(qp);
 	return STEP_DONE;
 }

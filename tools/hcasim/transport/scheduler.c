@@ -40,9 +40,9 @@ static void qp_flush(struct qp *qp)
 
 	sq_flush(qp);
 	rq_flush(qp);
-	if (qp->owes_last_wqe_event && !qp->held_completions) {
+	if (qp->last_wqe_event_pending && !qp->held_completions) {
 		qp->hca->ops->qp_event(qp, QP_EVENT_LAST_WQE_REACHED);
-		qp->owes_last_wqe_event = false;
+		qp->last_wqe_event_pending = false;
 	}
 }
 
@@ -60,7 +60,7 @@ static enum step qp_step(struct qp *qp)
 	}
 	if (qp->state == QP_SQ_DRAINING && qp->sq.completed == qp->sq.started) {
 		qp->state = QP_SQ_DRAINED;
-		if (qp->wants_drained_event)
+		if (qp->sqd_event_requested)
 			qp->hca->ops->qp_event(qp, QP_EVENT_SQ_DRAINED);
 	}
 
@@ -89,7 +89,7 @@ static void run_qp_timers(struct transport *transport, u64 now)
 	}
 }
 
-/* Gives one turn to the first QP that can use it, and sends that QP to the back. */
+/* Steps the first QP that can make progress, and moves it to the end of the run queue. */
 static bool step_next_qp(struct transport *transport)
 {
 	struct qp *qp = TAILQ_FIRST(&transport->runnable);

@@ -6,17 +6,17 @@
 #include "sg_list.h"
 
 /* The part of the list that starts at offset and lies in one segment. */
-static struct segment piece_at(const struct sg_list *list, u64 offset, u32 length)
+static struct segment sg_piece_at(const struct sg_list *list, u64 offset, u32 length)
 {
 	const struct segment *segment = list->segments;
 	struct segment piece;
 
-	for (; offset >= segment->span.length; segment++)
-		offset -= segment->span.length;
+	for (; offset >= segment->range.length; segment++)
+		offset -= segment->range.length;
 
 	piece = *segment;
-	piece.span.address += offset;
-	piece.span.length = min(piece.span.length - offset, length);
+	piece.range.address += offset;
+	piece.range.length = min(piece.range.length - offset, length);
 	if (piece.bytes)
 		piece.bytes += offset;
 	return piece;
@@ -29,13 +29,13 @@ enum wc_status wqe_gather(struct hcasim *hca, const struct sg_list *list, u64 of
 		return WC_LOC_LEN_ERR;
 
 	for (u32 done = 0; done < length;) {
-		struct segment piece = piece_at(list, offset + done, length - done);
+		struct segment piece = sg_piece_at(list, offset + done, length - done);
 
 		if (piece.bytes)
-			memcpy(data + done, piece.bytes, piece.span.length);
-		else if (!hca->ops->mr_read(hca, piece.span, LOCAL_READ, data + done))
+			memcpy(data + done, piece.bytes, piece.range.length);
+		else if (!hca->ops->mr_read(hca, piece.range, LOCAL_READ, data + done))
 			return WC_LOC_PROT_ERR;
-		done += piece.span.length;
+		done += piece.range.length;
 	}
 	return WC_SUCCESS;
 }
@@ -47,13 +47,13 @@ enum wc_status wqe_scatter(struct hcasim *hca, const struct sg_list *list, u64 o
 		return WC_LOC_LEN_ERR;
 
 	for (u32 done = 0; done < length;) {
-		struct segment piece = piece_at(list, offset + done, length - done);
+		struct segment piece = sg_piece_at(list, offset + done, length - done);
 
 		if (piece.bytes)
 			return WC_LOC_QP_OP_ERR;
-		if (!hca->ops->mr_write(hca, piece.span, LOCAL_WRITE, data + done))
+		if (!hca->ops->mr_write(hca, piece.range, LOCAL_WRITE, data + done))
 			return WC_LOC_PROT_ERR;
-		done += piece.span.length;
+		done += piece.range.length;
 	}
 	return WC_SUCCESS;
 }

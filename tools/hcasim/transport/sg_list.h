@@ -11,7 +11,7 @@
 
 /* A data pointer, or inline data if bytes is set. */
 struct segment {
-	struct span span;
+	struct mr_range range;
 	const u8 *bytes;
 };
 
@@ -30,7 +30,7 @@ static inline void sg_clear(struct sg_list *list)
 static inline void sg_append(struct sg_list *list, struct segment segment)
 {
 	list->segments[list->count++] = segment;
-	list->length += segment.span.length;
+	list->length += segment.range.length;
 }
 
 enum wc_status wqe_gather(struct hcasim *hca, const struct sg_list *list, u64 offset, u8 *data,

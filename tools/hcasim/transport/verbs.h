@@ -51,7 +51,7 @@ enum access {
 };
 
 /* Bytes of a memory region, with the L_Key or R_Key and the PD by which they are accessed. */
-struct span {
+struct mr_range {
 	u32 pd, key;
 	u64 address, length;
 };

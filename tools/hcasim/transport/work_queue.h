@@ -13,7 +13,7 @@ struct send_wqe {
 	/* RDMA and atomics */
 	u64 remote_address;
 	u32 rkey;
-	u64 operand, compare;
+	u64 swap_add, compare;
 
 	/* UD */
 	u32 dest_qp, qkey;

@@ -38,8 +38,8 @@ bool hcasim_cable_capture(struct hcasim_cable *cable, const char *path)
 	       !fflush(cable->capture);
 }
 
-static void capture(struct hcasim_cable *cable, enum direction direction, const void *frame,
-		    size_t length)
+static void capture_frame(struct hcasim_cable *cable, enum direction direction, const void *frame,
+			  size_t length)
 {
 	u8 erf[ERF_SIZE] = {};
 	struct timespec now;
@@ -94,7 +94,7 @@ bool hcasim_cable_send(struct hcasim_cable *cable, const void *frame, size_t len
 	cable->full = send(cable->socket, frame, length, MSG_DONTWAIT | MSG_NOSIGNAL) < 0 &&
 		      would_block();
 	if (!cable->full)
-		capture(cable, SENT, frame, length);
+		capture_frame(cable, SENT, frame, length);
 	return !cable->full;
 }
 
@@ -112,6 +112,6 @@ size_t hcasim_cable_receive(struct hcasim_cable *cable, uint8_t frame[HCASIM_MAX
 		frame[0] = HCASIM_LINK_DOWN;
 		return 1;
 	}
-	capture(cable, RECEIVED, frame, length);
+	capture_frame(cable, RECEIVED, frame, length);
 	return length;
 }

@@ -45,12 +45,12 @@ enum mad_status {
 	MAD_BAD_VALUE		= 0x1c,
 };
 
-static inline bool is_set(const u8 *mad)
+static inline bool mad_is_set(const u8 *mad)
 {
 	return get(mad, MAD_METHOD) == METHOD_SET;
 }
 
-static inline bool is_smp(const u8 *mad)
+static inline bool mad_is_smp(const u8 *mad)
 {
 	return get(mad, MAD_CLASS) == CLASS_SUBNET || get(mad, MAD_CLASS) == CLASS_SUBNET_DIRECTED;
 }

@@ -6,15 +6,15 @@
 
 enum {
 	LRH_SIZE	= 8,
-	LRH_NEXT_BTH	= 2,
-	LRH_NEXT_GRH	= 3,
+	LNH_LOCAL	= 2,
+	LNH_GLOBAL	= 3,
 	GRH_NEXT_BTH	= 0x1b,
 	ICRC_SIZE	= 4,
 
 	BTH_OPCODE	= FIELD(0x00, 31, 24),
 	BTH_SOLICITED	= FLAG(0x00, 23),
-	BTH_MIGRATED	= FLAG(0x00, 22),
-	BTH_PAD		= FIELD(0x00, 21, 20),
+	BTH_MIG_REQ	= FLAG(0x00, 22),
+	BTH_PAD_COUNT	= FIELD(0x00, 21, 20),
 	BTH_PKEY	= FIELD(0x00, 15, 0),
 	BTH_DEST_QP	= FIELD(0x04, 23, 0),
 	BTH_ACK_REQUEST	= FLAG(0x08, 31),
@@ -32,7 +32,7 @@ enum {
 
 	ATOMIC_ADDRESS	= 0x00,
 	ATOMIC_RKEY	= WORD(0x08),
-	ATOMIC_OPERAND	= 0x0c,
+	ATOMIC_SWAP_ADD	= 0x0c,
 	ATOMIC_COMPARE	= 0x14,
 	ATOMIC_ETH_SIZE	= 28,
 
@@ -119,7 +119,7 @@ static void parse_extensions(struct packet *packet, const u8 *header)
 	if (traits & IS_ATOMIC) {
 		packet->address = get64(header, ATOMIC_ADDRESS);
 		packet->rkey = get(header, ATOMIC_RKEY);
-		packet->operand = get64(header, ATOMIC_OPERAND);
+		packet->swap_add = get64(header, ATOMIC_SWAP_ADD);
 		packet->compare = get64(header, ATOMIC_COMPARE);
 		packet->dma_length = ATOMIC_SIZE;
 	}
@@ -134,8 +134,8 @@ bool packet_parse(struct packet *packet, const u8 *frame, size_t length)
 	const u8 *bth = frame + LRH_SIZE;
 	size_t headers, trailer;
 
-	if (length < LRH_SIZE || get(frame, LRH_NEXT) < LRH_NEXT_BTH ||
-	    length != get(frame, LRH_WORDS) * 4 + VCRC_SIZE)
+	if (length < LRH_SIZE || get(frame, LRH_LNH) < LNH_LOCAL ||
+	    length != get(frame, LRH_PKT_LEN) * 4 + VCRC_SIZE)
 		return false;
 
 	*packet = (struct packet) {
@@ -143,7 +143,7 @@ bool packet_parse(struct packet *packet, const u8 *frame, size_t length)
 		.sl = get(frame, LRH_SL),
 		.dlid = get(frame, LRH_DLID),
 		.slid = get(frame, LRH_SLID),
-		.has_grh = get(frame, LRH_NEXT) == LRH_NEXT_GRH,
+		.has_grh = get(frame, LRH_LNH) == LNH_GLOBAL,
 	};
 	if (length < headers_size(packet->has_grh, 0))
 		return false;
@@ -160,7 +160,7 @@ bool packet_parse(struct packet *packet, const u8 *frame, size_t length)
 	packet->psn = get(bth, BTH_PSN);
 
 	headers = headers_size(packet->has_grh, packet_traits(packet->opcode));
-	trailer = get(bth, BTH_PAD) + ICRC_SIZE + VCRC_SIZE;
+	trailer = get(bth, BTH_PAD_COUNT) + ICRC_SIZE + VCRC_SIZE;
 	if (length < headers + trailer || length > headers + trailer + MAX_MTU)
 		return false;
 	parse_extensions(packet, bth + BTH_SIZE);
@@ -192,7 +192,7 @@ static void build_extensions(const struct packet *packet, u8 *header)
 	if (traits & IS_ATOMIC) {
 		put64(header, ATOMIC_ADDRESS, packet->address);
 		put(header, ATOMIC_RKEY, packet->rkey);
-		put64(header, ATOMIC_OPERAND, packet->operand);
+		put64(header, ATOMIC_SWAP_ADD, packet->swap_add);
 		put64(header, ATOMIC_COMPARE, packet->compare);
 	}
 	if (traits & IS_ATOMIC_ACK)
@@ -211,9 +211,9 @@ size_t packet_build(const struct packet *packet, u8 *frame)
 	memset(frame, 0, headers);
 	put(frame, LRH_VL, packet->vl);
 	put(frame, LRH_SL, packet->sl);
-	put(frame, LRH_NEXT, packet->has_grh ? LRH_NEXT_GRH : LRH_NEXT_BTH);
+	put(frame, LRH_LNH, packet->has_grh ? LNH_GLOBAL : LNH_LOCAL);
 	put(frame, LRH_DLID, packet->dlid);
-	put(frame, LRH_WORDS, length / 4);
+	put(frame, LRH_PKT_LEN, length / 4);
 	put(frame, LRH_SLID, packet->slid);
 
 	if (packet->has_grh) {
@@ -221,15 +221,15 @@ size_t packet_build(const struct packet *packet, u8 *frame)
 
 		memcpy(grh, packet->grh, GRH_SIZE);
 		put(grh, GRH_VERSION, 6);
-		put(grh, GRH_LENGTH, length - LRH_SIZE - GRH_SIZE);
-		put(grh, GRH_NEXT, GRH_NEXT_BTH);
+		put(grh, GRH_PAY_LEN, length - LRH_SIZE - GRH_SIZE);
+		put(grh, GRH_NEXT_HEADER, GRH_NEXT_BTH);
 		bth += GRH_SIZE;
 	}
 
 	put(bth, BTH_OPCODE, packet->opcode);
 	put(bth, BTH_SOLICITED, packet->solicited);
-	put(bth, BTH_MIGRATED, 1);
-	put(bth, BTH_PAD, pad);
+	put(bth, BTH_MIG_REQ, 1);
+	put(bth, BTH_PAD_COUNT, pad);
 	put(bth, BTH_PKEY, packet->pkey);
 	put(bth, BTH_DEST_QP, packet->dest_qp);
 	put(bth, BTH_ACK_REQUEST, packet->ack_request);

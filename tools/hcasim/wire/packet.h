@@ -18,18 +18,19 @@
 #define MANAGEMENT_VL	15
 #define PSN_MASK	0xffffff
 
+/* The local and global route headers */
 enum {
 	LRH_VL		= FIELD(0x00, 31, 28),
 	LRH_SL		= FIELD(0x00, 23, 20),
-	LRH_NEXT	= FIELD(0x00, 17, 16),
+	LRH_LNH		= FIELD(0x00, 17, 16),
 	LRH_DLID	= FIELD(0x00, 15, 0),
-	LRH_WORDS	= FIELD(0x04, 26, 16),
+	LRH_PKT_LEN	= FIELD(0x04, 26, 16),
 	LRH_SLID	= FIELD(0x04, 15, 0),
 
 	GRH_VERSION	= FIELD(0x00, 31, 28),
 	GRH_CLASS_FLOW	= FIELD(0x00, 27, 0),
-	GRH_LENGTH	= FIELD(0x04, 31, 16),
-	GRH_NEXT	= FIELD(0x04, 15, 8),
+	GRH_PAY_LEN	= FIELD(0x04, 31, 16),
+	GRH_NEXT_HEADER	= FIELD(0x04, 15, 8),
 	GRH_HOP_LIMIT	= FIELD(0x04, 7, 0),
 	GRH_SGID	= 0x08,
 	GRH_DGID	= 0x18,
@@ -80,13 +81,13 @@ enum packet_trait {
 };
 
 enum aeth_syndrome {
-	AETH_VALUE_MASK		= 0x1f,
-	AETH_ACK		= 0x1f,		/* credits are not counted */
-	AETH_RNR_NAK		= 0x20,
-	AETH_NAK_SEQUENCE	= 0x60,
-	AETH_NAK_INVALID	= 0x61,
-	AETH_NAK_ACCESS		= 0x62,
-	AETH_NAK_OPERATION	= 0x63,
+	AETH_VALUE_MASK			= 0x1f,
+	AETH_ACK			= 0x1f,		/* credits are not counted */
+	AETH_RNR_NAK			= 0x20,
+	AETH_NAK_SEQUENCE		= 0x60,
+	AETH_NAK_INVALID_REQUEST	= 0x61,
+	AETH_NAK_REMOTE_ACCESS		= 0x62,
+	AETH_NAK_REMOTE_OP		= 0x63,
 };
 
 struct packet {
@@ -101,7 +102,7 @@ struct packet {
 	u32 qkey, source_qp;
 	u64 address;
 	u32 rkey, dma_length;
-	u64 operand, compare, original;
+	u64 swap_add, compare, original;
 	u8 syndrome;
 	u32 msn;
 	u32 immediate;

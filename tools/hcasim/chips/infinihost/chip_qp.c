@@ -27,14 +27,14 @@ struct chip_qp *qp_of_doorbell(struct hcasim *hca, u32 uar, u32 qpn)
 
 bool qp_read_ring(struct chip_qp *qp, u32 address, u8 *data, size_t length)
 {
-	struct span span = {
+	struct mr_range range = {
 		.pd = qp_get(qp, QPC_PD),
 		.key = qp_get(qp, QPC_WQE_LKEY),
 		.address = (u64)qp_get(qp, QPC_WQE_BASE_HIGH) << 32 | address,
 		.length = length,
 	};
 
-	return region_read(qp->base.hca, span, LOCAL_READ, data);
+	return mr_read(qp->base.hca, range, LOCAL_READ, data);
 }
 
 struct qp *qp_find_destination(struct port *port, u32 dest_qp)
@@ -68,9 +68,9 @@ bool qp_write_cqe(struct qp *base, const struct completion *completion, bool res
 void qp_post_event(struct qp *base, enum qp_event event)
 {
 	static const enum event_type types[] = {
-		[QP_EVENT_COMM_EST]		= EVENT_ESTABLISHED,
+		[QP_EVENT_COMM_EST]		= EVENT_COMM_EST,
 		[QP_EVENT_SQ_DRAINED]		= EVENT_SQ_DRAINED,
-		[QP_EVENT_LAST_WQE_REACHED]	= EVENT_LAST_WQE,
+		[QP_EVENT_LAST_WQE_REACHED]	= EVENT_LAST_WQE_REACHED,
 		[QP_EVENT_FATAL]		= EVENT_QP_FATAL,
 		[QP_EVENT_REQ_ERR]		= EVENT_INVALID_REQUEST,
 		[QP_EVENT_ACCESS_ERR]		= EVENT_ACCESS_VIOLATION,

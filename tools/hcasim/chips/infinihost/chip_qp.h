@@ -8,10 +8,10 @@
 #include "srq.h"
 #include "wqe.h"
 
-/* Tavor mode has no rings, but follows each WQE's next address; it uses only stride and cq. */
+/* Tavor mode has no rings.  It follows each WQE's next address instead. */
 struct ring {
 	u32 base, size, stride;
-	struct record record;
+	struct db_record db_record;
 	struct cq *cq;
 };
 

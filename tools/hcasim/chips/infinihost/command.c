@@ -7,8 +7,8 @@
 
 #include "command.h"
 
-enum status refuse(struct hcasim *hca, const struct command *cmd, enum status status,
-		   const char *format, ...)
+enum status command_reject(struct hcasim *hca, const struct command *cmd, enum status status,
+			   const char *format, ...)
 {
 	va_list arguments;
 	char reason[200];

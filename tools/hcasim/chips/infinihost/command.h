@@ -94,7 +94,7 @@ struct command {
 };
 
 /* Fails a command that a correct driver would not have issued. */
-enum status refuse(struct hcasim *hca, const struct command *cmd, enum status status,
-		   const char *format, ...) __attribute__((format(printf, 4, 5)));
+enum status command_reject(struct hcasim *hca, const struct command *cmd, enum status status,
+			   const char *format, ...) __attribute__((format(printf, 4, 5)));
 
 #endif

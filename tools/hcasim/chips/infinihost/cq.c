@@ -17,7 +17,7 @@
 
 enum {
 	CQC_STATUS		= FIELD(0x00, 31, 28),
-	CQC_MAY_OVERRUN		= FLAG(0x00, 17),
+	CQC_OVERRUN_IGNORE	= FLAG(0x00, 17),
 	CQC_ARMING		= FIELD(0x00, 11, 8),
 	CQC_START		= 0x04,
 	CQC_LOG_SIZE		= FIELD(0x0c, 28, 24),
@@ -28,8 +28,8 @@ enum {
 	CQC_CONSUMER		= WORD(0x28),
 	CQC_PRODUCER		= WORD(0x2c),
 	CQC_CQN			= FIELD(0x30, 23, 0),
-	CQC_CONSUMER_RECORD	= WORD(0x34),
-	CQC_ARM_RECORD		= WORD(0x38),
+	CQC_CI_DB_RECORD	= WORD(0x34),
+	CQC_ARM_DB_RECORD	= WORD(0x38),
 
 	CQE_QPN			= FIELD(0x00, 23, 0),
 	CQE_SOURCE_QP		= FIELD(0x08, 23, 0),
@@ -78,7 +78,7 @@ static u32 cq_size(const struct cq *cq)
 	return BIT(get(cq->context, CQC_LOG_SIZE));
 }
 
-static void fire(struct hcasim *hca, struct cq *cq)
+static void cq_fire(struct hcasim *hca, struct cq *cq)
 {
 	if (cq->fire_queued)
 		LIST_REMOVE(cq, fire_link);
@@ -101,7 +101,7 @@ static const u8 syndromes[] = {
 	[WC_RNR_RETRY_EXC_ERR]	= 0x16,
 };
 
-static void encode(u8 *cqe, u32 qpn, const struct completion *completion)
+static void cqe_encode(u8 *cqe, u32 qpn, const struct completion *completion)
 {
 	put(cqe, CQE_QPN, qpn);
 	put(cqe, CQE_WQE_ADDRESS, completion->wqe_id);
@@ -129,7 +129,7 @@ static void encode(u8 *cqe, u32 qpn, const struct completion *completion)
 	}
 }
 
-static void set_consumer(struct hcasim *hca, struct cq *cq, u32 consumer)
+static void cq_set_consumer(struct hcasim *hca, struct cq *cq, u32 consumer)
 {
 	if (consumer - cq->consumer > cq->producer - cq->consumer)
 		violation(hca, "consumer counter %u of CQ %#x is outside %u to %u", consumer,
@@ -138,21 +138,21 @@ static void set_consumer(struct hcasim *hca, struct cq *cq, u32 consumer)
 		cq->consumer = consumer;
 }
 
-static u32 unconsumed(struct hcasim *hca, struct cq *cq)
+static u32 cq_unconsumed(struct hcasim *hca, struct cq *cq)
 {
 	if (!is_tavor(hca))
-		set_consumer(hca, cq, record_read(hca, &cq->consumer_record));
+		cq_set_consumer(hca, cq, db_record_read(hca, &cq->ci_db_record));
 	return cq->producer - cq->consumer;
 }
 
-static bool is_full(struct hcasim *hca, struct cq *cq)
+static bool cq_is_full(struct hcasim *hca, struct cq *cq)
 {
-	return !get(cq->context, CQC_MAY_OVERRUN) &&
+	return !get(cq->context, CQC_OVERRUN_IGNORE) &&
 	       cq->producer - cq->consumer >= cq_size(cq) - 1 &&
-	       unconsumed(hca, cq) >= cq_size(cq) - 1;
+	       cq_unconsumed(hca, cq) >= cq_size(cq) - 1;
 }
 
-static bool fail(struct hcasim *hca, struct cq *cq, u32 status, u8 syndrome)
+static bool cq_fail(struct hcasim *hca, struct cq *cq, u32 status, u8 syndrome)
 {
 	note(hca, "CQ %#x %s", cq->object.number,
 	     status == CQ_OVERFLOWED ? "overflows" : "cannot be written");
@@ -166,7 +166,7 @@ bool cq_add(struct hcasim *hca, struct cq *cq, u32 qpn, const struct completion 
 {
 	bool solicited = completion->solicited || completion->status;
 	u64 slot = cq->producer % cq_size(cq);
-	struct span span = {
+	struct mr_range range = {
 		.pd = get(cq->context, CQC_PD),
 		.key = get(cq->context, CQC_LKEY),
 		.address = get64(cq->context, CQC_START) + slot * ENTRY_SIZE,
@@ -176,17 +176,17 @@ bool cq_add(struct hcasim *hca, struct cq *cq, u32 qpn, const struct completion 
 
 	if (get(cq->context, CQC_STATUS))
 		return false;
-	if (is_full(hca, cq))
-		return fail(hca, cq, CQ_OVERFLOWED, EVENT_OVERRUN);
-	encode(cqe, qpn, completion);
-	if (!region_publish(hca, span, cqe))
-		return fail(hca, cq, CQ_WRITE_FAILED, EVENT_BAD_ACCESS);
+	if (cq_is_full(hca, cq))
+		return cq_fail(hca, cq, CQ_OVERFLOWED, EVENT_OVERRUN);
+	cqe_encode(cqe, qpn, completion);
+	if (!mr_write_entry(hca, range, cqe))
+		return cq_fail(hca, cq, CQ_WRITE_FAILED, EVENT_BAD_ACCESS);
 
 	cq->producer++;
 	if (solicited)
 		cq->solicited_end = cq->producer;
 	if (cq->arming == CQ_ARMED || (cq->arming == CQ_SOLICITED && solicited))
-		fire(hca, cq);
+		cq_fire(hca, cq);
 	return true;
 }
 
@@ -196,12 +196,12 @@ bool cq_reserve(struct hcasim *hca, struct cq *cq)
 	if (get(cq->context, CQC_STATUS))
 		return false;
 	if (cq->reserved >= cq_size(cq))
-		return fail(hca, cq, CQ_OVERFLOWED, EVENT_OVERRUN);
+		return cq_fail(hca, cq, CQ_OVERFLOWED, EVENT_OVERRUN);
 	cq->reserved++;
 	return true;
 }
 
-static void arm(struct hcasim *hca, struct cq *cq, u32 command, u32 consumer)
+static void cq_arm(struct hcasim *hca, struct cq *cq, u32 command, u32 consumer)
 {
 	u32 end = command == ARM_ANY ? cq->producer : cq->solicited_end;
 
@@ -216,20 +216,20 @@ static void arm(struct hcasim *hca, struct cq *cq, u32 command, u32 consumer)
 	}
 }
 
-/* A CQ that has fired ignores armings until the driver has disarmed it. */
-static void obey_tavor_doorbell(struct hcasim *hca, struct cq *cq, u32 command, u32 parameter)
+/* A CQ that has fired ignores arm requests until the driver has disarmed it. */
+static void cq_tavor_doorbell(struct hcasim *hca, struct cq *cq, u32 command, u32 parameter)
 {
 	if (command == TAVOR_ADVANCE)
-		set_consumer(hca, cq, cq->consumer + parameter + 1);
+		cq_set_consumer(hca, cq, cq->consumer + parameter + 1);
 	else if ((command != TAVOR_ARM_ANY && command != TAVOR_ARM_SOLICITED) ||
 		 parameter != UINT32_MAX)
 		violation(hca, "doorbell command %u with %#x for CQ %#x is wrong or not modelled",
 			  command, parameter, cq->object.number);
 	else if (cq->arming != CQ_FIRED)
-		arm(hca, cq, command == TAVOR_ARM_ANY ? ARM_ANY : ARM_SOLICITED, cq->consumer);
+		cq_arm(hca, cq, command == TAVOR_ARM_ANY ? ARM_ANY : ARM_SOLICITED, cq->consumer);
 }
 
-/* The event of a CQ that has gone since is handled like any other. */
+/* A driver also disarms a CQ that was destroyed after its event, so that is no violation. */
 void cq_disarm(struct hcasim *hca, u32 cqn)
 {
 	struct cq *cq = (struct cq *)object_find(hca, OBJECT_CQ, cqn);
@@ -248,46 +248,48 @@ void cq_doorbell(struct hcasim *hca, u32 uar, const u8 *doorbell)
 	if (!cq || get(cq->context, CQC_UAR) != uar) {
 		violation(hca, "doorbell for CQ %#x, which UAR %u does not own", cqn, uar);
 	} else if (is_tavor(hca)) {
-		obey_tavor_doorbell(hca, cq, get(doorbell, DOORBELL_TAVOR_COMMAND), consumer);
+		cq_tavor_doorbell(hca, cq, get(doorbell, DOORBELL_TAVOR_COMMAND), consumer);
 	} else if (command != ARM_SOLICITED && command != ARM_ANY) {
 		violation(hca, "doorbell command %u for CQ %#x is not modelled", command, cqn);
 	} else if ((int32_t)(consumer - cq->producer) > 0) {
 		violation(hca, "CQ %#x is armed at %u, past its producer counter %u", cqn, consumer,
 			  cq->producer);
-	} else if ((int32_t)(record_read(hca, &cq->arm_record) - consumer) < 0) {
-		violation(hca, "CQ %#x is armed before its arm record is written", cqn);
+	} else if ((int32_t)(db_record_read(hca, &cq->arm_db_record) - consumer) < 0) {
+		violation(hca, "CQ %#x is armed before its arm doorbell record is written", cqn);
 	} else if (sequence != cq->fired_sequence) {
 		cq->armed_sequence = sequence;
-		arm(hca, cq, command, consumer);
+		cq_arm(hca, cq, command, consumer);
 	}
 }
 
 void cq_run(struct hcasim *hca)
 {
 	while (!LIST_EMPTY(&init_state(hca)->cqs_to_fire))
-		fire(hca, LIST_FIRST(&init_state(hca)->cqs_to_fire));
+		cq_fire(hca, LIST_FIRST(&init_state(hca)->cqs_to_fire));
 }
 
-static enum status check_ring(struct hcasim *hca, const struct command *cmd)
+static enum status cq_check_ring(struct hcasim *hca, const struct command *cmd)
 {
 	if (get(cmd->in, CQC_LOG_SIZE) > LOG_MAX_CQES || get64(cmd->in, CQC_START) % ENTRY_SIZE)
-		return refuse(hca, cmd, STATUS_BAD_PARAM, "the ring is too large or misaligned");
+		return command_reject(hca, cmd, STATUS_BAD_PARAM,
+				      "the ring is too large or misaligned");
 	return STATUS_OK;
 }
 
-static enum status attach(struct hcasim *hca, const struct command *cmd, struct cq *cq)
+static enum status cq_attach(struct hcasim *hca, const struct command *cmd, struct cq *cq)
 {
 	u32 uar = get(cmd->in, CQC_UAR), eqn = get(cmd->in, CQC_EQN);
-	enum status status = check_ring(hca, cmd);
+	enum status status = cq_check_ring(hca, cmd);
 
 	if (!status && eqn < BIT(LOG_MAX_EQS) && !object_find(hca, OBJECT_EQ, eqn))
-		status = refuse(hca, cmd, STATUS_BAD_RESOURCE, "the hardware owns no EQ %u", eqn);
+		status = command_reject(hca, cmd, STATUS_BAD_RESOURCE, "the hardware owns no EQ %u",
+					eqn);
 	if (!status)
-		status = record_attach(hca, cmd, &cq->object, &cq->consumer_record,
-				       RECORD_CQ_CONSUMER, uar, get(cmd->in, CQC_CONSUMER_RECORD));
+		status = db_record_attach(hca, cmd, &cq->object, &cq->ci_db_record,
+					  DB_RECORD_CQ_SET_CI, uar, get(cmd->in, CQC_CI_DB_RECORD));
 	if (!status)
-		status = record_attach(hca, cmd, &cq->object, &cq->arm_record, RECORD_CQ_ARM, uar,
-				       get(cmd->in, CQC_ARM_RECORD));
+		status = db_record_attach(hca, cmd, &cq->object, &cq->arm_db_record,
+					  DB_RECORD_CQ_ARM, uar, get(cmd->in, CQC_ARM_DB_RECORD));
 	return status ? status : object_add(hca, cmd, &cq->object);
 }
 
@@ -302,7 +304,7 @@ enum status cmd_sw2hw_cq(struct hcasim *hca, struct command *cmd)
 	cq->arming = is_tavor(hca) ? CQ_DISARMED : CQ_FIRED;
 	cq->fired_sequence = NO_SEQUENCE;
 
-	status = attach(hca, cmd, cq);
+	status = cq_attach(hca, cmd, cq);
 	if (status)
 		free(cq);
 	return status;
@@ -337,8 +339,8 @@ enum status cmd_hw2sw_cq(struct hcasim *hca, struct command *cmd)
 	return object_remove(hca, cmd, object_find(hca, OBJECT_CQ, cmd->modifier));
 }
 
-/* Tavor mode knows its indices only modulo the size, and forgets the laps. */
-static void forget_laps(struct cq *cq)
+/* Tavor mode keeps its indices modulo the CQ's size, so a resize starts from those. */
+static void cq_wrap_counters(struct cq *cq)
 {
 	u32 laps = cq->producer - cq->producer % cq_size(cq);
 
@@ -354,16 +356,17 @@ enum status cmd_resize_cq(struct hcasim *hca, struct command *cmd)
 	struct cq *cq = (struct cq *)object;
 
 	if (!status)
-		status = check_ring(hca, cmd);
+		status = cq_check_ring(hca, cmd);
 	if (status)
 		return status;
 	if (!cmd->opcode_modifier)
-		return refuse(hca, cmd, STATUS_BAD_OP, "only opcode modifier 1 is modelled");
-	if (unconsumed(hca, cq) >= BIT(get(cmd->in, CQC_LOG_SIZE)))
+		return command_reject(hca, cmd, STATUS_BAD_OP,
+				      "only opcode modifier 1 is modelled");
+	if (cq_unconsumed(hca, cq) >= BIT(get(cmd->in, CQC_LOG_SIZE)))
 		return STATUS_BAD_SIZE;
 
 	if (is_tavor(hca))
-		forget_laps(cq);
+		cq_wrap_counters(cq);
 	put64(cq->context, CQC_START, get64(cmd->in, CQC_START));
 	copy_field(cq->context, cmd->in, CQC_LOG_SIZE);
 	copy_field(cq->context, cmd->in, CQC_LKEY);

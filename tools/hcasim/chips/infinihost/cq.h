@@ -19,7 +19,7 @@ enum cq_arming {
 struct cq {
 	struct object object;
 	u8 context[CQC_SIZE];
-	struct record consumer_record, arm_record;
+	struct db_record ci_db_record, arm_db_record;
 	u32 producer, consumer;
 	u32 reserved;		/* for completions that are held back */
 	u32 solicited_end;	/* the producer counter after the last solicited CQE */

@@ -6,22 +6,23 @@
 #include "object.h"
 
 /* record.c */
-enum record_type {
-	RECORD_CQ_CONSUMER = 1,
-	RECORD_CQ_ARM,
-	RECORD_SEND,
-	RECORD_RECEIVE,
-	RECORD_SRQ,
+enum db_record_type {
+	DB_RECORD_CQ_SET_CI = 1,
+	DB_RECORD_CQ_ARM,
+	DB_RECORD_SQ,
+	DB_RECORD_RQ,
+	DB_RECORD_SRQ,
 };
 
-struct record {
-	enum record_type type;
+struct db_record {
+	enum db_record_type type;
 	u32 owner;
 	u64 address;
 };
 
-enum status record_attach(struct hcasim *hca, const struct command *cmd, struct object *object,
-			  struct record *record, enum record_type type, u32 uar, u32 index);
-u32 record_read(struct hcasim *hca, const struct record *record);
+enum status db_record_attach(struct hcasim *hca, const struct command *cmd, struct object *object,
+			     struct db_record *record, enum db_record_type type, u32 uar,
+			     u32 index);
+u32 db_record_read(struct hcasim *hca, const struct db_record *record);
 
 #endif

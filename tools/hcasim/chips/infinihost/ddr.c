@@ -23,23 +23,23 @@ enum {
 /* Hidden memory has addresses too, though no bus cycle reaches them. */
 #define HIDDEN_START (5ULL << 32)
 
-static bool lies_below(const struct hcasim *hca, u64 address, u64 length, u64 limit)
+static bool ddr_contains(const struct hcasim *hca, u64 address, u64 length, u64 limit)
 {
 	u64 offset = address - chip_state(hca)->ddr_start;
 
-	return to_infinihost(hca)->ddr && chip_state(hca)->stage != STAGE_BOOTED && offset <= limit &&
-	       length <= limit - offset;
+	return to_infinihost(hca)->ddr && chip_state(hca)->stage != STAGE_BOOTED &&
+	       offset <= limit && length <= limit - offset;
 }
 
 /* NULL outside the part that firmware leaves to the driver. */
 u8 *ddr_at(const struct hcasim *hca, u64 address, u64 length)
 {
-	if (!lies_below(hca, address, length, DDR_FOR_DRIVER))
+	if (!ddr_contains(hca, address, length, DDR_FOR_DRIVER))
 		return NULL;
 	return to_infinihost(hca)->ddr + (address - chip_state(hca)->ddr_start);
 }
 
-static u8 *through_bar(struct hcasim *hca, u32 offset, unsigned int size)
+static u8 *ddr_at_bar_offset(struct hcasim *hca, u32 offset, unsigned int size)
 {
 	u8 *bytes = ddr_at(hca, chip_state(hca)->ddr_start + offset, size);
 
@@ -52,7 +52,7 @@ static u8 *through_bar(struct hcasim *hca, u32 offset, unsigned int size)
 
 u64 ddr_read(struct hcasim *hca, u32 offset, unsigned int size)
 {
-	const u8 *bytes = through_bar(hca, offset, size);
+	const u8 *bytes = ddr_at_bar_offset(hca, offset, size);
 	u64 value = 0;
 
 	for (unsigned int i = 0; i < size; i++)
@@ -62,7 +62,7 @@ u64 ddr_read(struct hcasim *hca, u32 offset, unsigned int size)
 
 void ddr_write(struct hcasim *hca, u32 offset, unsigned int size, u64 value)
 {
-	u8 *bytes = through_bar(hca, offset, size);
+	u8 *bytes = ddr_at_bar_offset(hca, offset, size);
 
 	for (; bytes && size--; value >>= 8)
 		bytes[size] = value;
@@ -80,8 +80,8 @@ bool ddr_or_dma_read(struct hcasim *hca, u64 address, void *data, size_t length)
 
 enum status cmd_sys_en(struct hcasim *hca, struct command *cmd)
 {
-	chip_state(hca)->ddr_start = hca->chip->hides_ddr ?
-			       HIDDEN_START : hca->host->bar_address(hca->opaque, HCASIM_BAR_DDR);
+	chip_state(hca)->ddr_start = hca->chip->hides_ddr ? HIDDEN_START :
+				     hca->host->bar_address(hca->opaque, HCASIM_BAR_DDR);
 	chip_state(hca)->stage = STAGE_FIRMWARE;
 	return STATUS_OK;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Event queues and interrupts. */
+/* Event queues, and the events that are written to them. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,7 +17,7 @@ enum {
 	EQC_STATUS		= FIELD(0x00, 31, 28),
 	EQC_OWNER		= FIELD(0x00, 27, 24),
 	EQC_TRANSLATED		= FLAG(0x00, 18),
-	EQC_MAY_OVERRUN		= FLAG(0x00, 17),
+	EQC_OVERRUN_IGNORE	= FLAG(0x00, 17),
 	EQC_MEM_FREE		= FIELD(0x00, 11, 10),
 	EQC_STATE		= FIELD(0x00, 9, 8),
 	EQC_START		= 0x04,
@@ -55,7 +55,7 @@ enum {
 	EQ_OVERFLOWED		= 0x9,
 	EQ_WRITE_FAILED		= 0xa,
 
-	FIRST_MESSAGE		= 0x80,
+	FIRST_MSIX_INTERRUPT	= 0x80,
 	LOG_MIN_EQES		= 2,
 };
 
@@ -66,17 +66,17 @@ struct eq {
 	u8 context[EQC_SIZE];
 };
 
-static struct eq *find_eq(struct hcasim *hca, u32 eqn)
+static struct eq *eq_find(struct hcasim *hca, u32 eqn)
 {
 	return (struct eq *)object_find(hca, OBJECT_EQ, eqn);
 }
 
-static u32 backlog(const struct eq *eq)
+static u32 eq_unconsumed(const struct eq *eq)
 {
 	return get(eq->context, EQC_PRODUCER) - get(eq->context, EQC_CONSUMER);
 }
 
-static void fire(struct hcasim *hca, struct eq *eq)
+static void eq_fire(struct hcasim *hca, struct eq *eq)
 {
 	u32 interrupt = get(eq->context, EQC_INTERRUPT);
 
@@ -88,17 +88,17 @@ static void fire(struct hcasim *hca, struct eq *eq)
 
 	if (interrupt == INTA_PIN)
 		intx_assert(hca);
-	else if (interrupt - FIRST_MESSAGE < MSIX_VECTORS)
-		msix_send(hca, interrupt - FIRST_MESSAGE);
+	else if (interrupt - FIRST_MSIX_INTERRUPT < MSIX_VECTORS)
+		msix_send(hca, interrupt - FIRST_MSIX_INTERRUPT);
 	else
 		violation(hca, "EQ %u fires interrupt %#x, which does not exist",
 			  eq->object.number, interrupt);
 }
 
-static bool write_entry(struct hcasim *hca, const struct eq *eq, const u8 *entry)
+static bool eq_write_entry(struct hcasim *hca, const struct eq *eq, const u8 *entry)
 {
 	u64 slot = get(eq->context, EQC_PRODUCER) % BIT(get(eq->context, EQC_LOG_SIZE));
-	struct span span = {
+	struct mr_range range = {
 		.pd = get(eq->context, is_tavor(hca) ? EQC_TAVOR_PD : EQC_PD),
 		.key = get(eq->context, EQC_LKEY),
 		.address = get64(eq->context, EQC_START) + slot * ENTRY_SIZE,
@@ -106,40 +106,40 @@ static bool write_entry(struct hcasim *hca, const struct eq *eq, const u8 *entry
 	};
 
 	if (get(eq->context, EQC_TRANSLATED))
-		return region_publish(hca, span, entry);
-	return publish_entry(hca, span.address, entry);
+		return mr_write_entry(hca, range, entry);
+	return dma_write_entry(hca, range.address, entry);
 }
 
-static void post(struct hcasim *hca, u32 eqn, const u8 *entry)
+static void eq_post(struct hcasim *hca, u32 eqn, const u8 *entry)
 {
-	struct eq *eq = find_eq(hca, eqn);
+	struct eq *eq = eq_find(hca, eqn);
 
 	if (!eq) {
 		violation(hca, "event %#x goes to EQ %u, which the hardware does not own",
 			  get(entry, EQE_TYPE), eqn);
-	} else if (!get(eq->context, EQC_MAY_OVERRUN) &&
-		   backlog(eq) >= BIT(get(eq->context, EQC_LOG_SIZE))) {
+	} else if (!get(eq->context, EQC_OVERRUN_IGNORE) &&
+		   eq_unconsumed(eq) >= BIT(get(eq->context, EQC_LOG_SIZE))) {
 		put(eq->context, EQC_STATUS, EQ_OVERFLOWED);
 		violation(hca, "EQ %u overflows", eqn);
-	} else if (!write_entry(hca, eq, entry)) {
+	} else if (!eq_write_entry(hca, eq, entry)) {
 		put(eq->context, EQC_STATUS, EQ_WRITE_FAILED);
 		violation(hca, "the ring of EQ %u cannot be written", eqn);
 	} else {
 		put(eq->context, EQC_PRODUCER, get(eq->context, EQC_PRODUCER) + 1);
-		fire(hca, eq);
+		eq_fire(hca, eq);
 	}
 }
 
-static bool is_mapped(const struct hcasim *hca, enum event_type type)
+static bool event_is_mapped(const struct hcasim *hca, enum event_type type)
 {
 	return init_state(hca)->mapped_events & BIT(type);
 }
 
-static void post_mapped(struct hcasim *hca, enum event_type type, u8 *entry)
+static void event_post(struct hcasim *hca, enum event_type type, u8 *entry)
 {
 	put(entry, EQE_TYPE, type);
-	if (is_mapped(hca, type))
-		post(hca, init_state(hca)->event_eq[type], entry);
+	if (event_is_mapped(hca, type))
+		eq_post(hca, init_state(hca)->event_eq[type], entry);
 }
 
 void event_completion(struct hcasim *hca, u32 eqn, u32 cqn)
@@ -149,7 +149,7 @@ void event_completion(struct hcasim *hca, u32 eqn, u32 cqn)
 	put(entry, EQE_TYPE, EVENT_COMPLETION);
 	put(entry, EQE_NUMBER, cqn);
 	if (eqn < BIT(LOG_MAX_EQS))
-		post(hca, eqn, entry);
+		eq_post(hca, eqn, entry);
 }
 
 void event_object(struct hcasim *hca, enum event_type type, u32 number, u8 syndrome)
@@ -158,7 +158,7 @@ void event_object(struct hcasim *hca, enum event_type type, u32 number, u8 syndr
 
 	put(entry, EQE_NUMBER, number);
 	put(entry, EQE_SYNDROME, syndrome);
-	post_mapped(hca, type, entry);
+	event_post(hca, type, entry);
 }
 
 void event_port(struct port *port, bool active)
@@ -169,49 +169,50 @@ void event_port(struct port *port, bool active)
 	put(entry, EQE_SUBTYPE, active ? PORT_ACTIVE : PORT_DOWN);
 	put(entry, EQE_PORT, port->number);
 	if (!hca->catastrophic_error)
-		post_mapped(hca, EVENT_PORT_CHANGE, entry);
+		event_post(hca, EVENT_PORT_CHANGE, entry);
 }
 
 void event_command(struct hcasim *hca, u16 token, enum status status, u64 out_param)
 {
 	u8 entry[ENTRY_SIZE] = {};
 
-	if (!is_mapped(hca, EVENT_COMMAND))
-		violation(hca, "a command asks for an event, but no EQ takes command events");
+	if (!event_is_mapped(hca, EVENT_COMMAND))
+		violation(hca,
+			  "a command asks for an event, but MAP_EQ has mapped no command events");
 	put(entry, EQE_TOKEN, token);
 	put(entry, EQE_SYNDROME, status);
 	put64(entry, EQE_OUT_PARAM, out_param);
-	post_mapped(hca, EVENT_COMMAND, entry);
+	event_post(hca, EVENT_COMMAND, entry);
 }
 
-/* The interrupt comes without an entry. */
+/* A catastrophic error interrupts, but writes no EQE. */
 void event_catastrophic(struct hcasim *hca)
 {
-	struct eq *eq = find_eq(hca, init_state(hca)->event_eq[EVENT_CATASTROPHIC]);
+	struct eq *eq = eq_find(hca, init_state(hca)->event_eq[EVENT_CATASTROPHIC]);
 
-	if (eq && is_mapped(hca, EVENT_CATASTROPHIC))
-		fire(hca, eq);
+	if (eq && event_is_mapped(hca, EVENT_CATASTROPHIC))
+		eq_fire(hca, eq);
 }
 
 void eq_set_consumer(struct hcasim *hca, u32 eqn, u32 index)
 {
-	struct eq *eq = find_eq(hca, eqn);
+	struct eq *eq = eq_find(hca, eqn);
 
 	if (!eq)
 		violation(hca, "consumer index for EQ %u, which the hardware does not own", eqn);
-	else if (index - get(eq->context, EQC_CONSUMER) > backlog(eq))
+	else if (index - get(eq->context, EQC_CONSUMER) > eq_unconsumed(eq))
 		violation(hca, "consumer index %u of EQ %u is outside %u to %u", index, eqn,
 			  get(eq->context, EQC_CONSUMER), get(eq->context, EQC_PRODUCER));
 	else
 		put(eq->context, EQC_CONSUMER, index);
 }
 
-/* Tavor mode's.  Its consumer index counts modulo the queue's size. */
+/* Only Tavor mode has this doorbell.  Its consumer index counts modulo the queue's size. */
 u32 eq_doorbell(struct hcasim *hca, u32 uar, const u8 *doorbell)
 {
 	u32 eqn = get(doorbell, DOORBELL_EQN), command = get(doorbell, DOORBELL_COMMAND);
 	u32 parameter = get(doorbell, DOORBELL_PARAMETER), consumer, size;
-	const struct eq *eq = find_eq(hca, eqn);
+	const struct eq *eq = eq_find(hca, eqn);
 
 	if (!eq || get(eq->context, EQC_TAVOR_UAR) != uar) {
 		violation(hca, "doorbell for EQ %u, which UAR %u does not own", eqn, uar);
@@ -246,17 +247,17 @@ void eq_run(struct hcasim *hca)
 
 	init_state(hca)->eq_arm_requests = 0;
 	for (u32 eqn = 0; requests; eqn++, requests >>= 1) {
-		struct eq *eq = requests & 1 ? find_eq(hca, eqn) : NULL;
+		struct eq *eq = requests & 1 ? eq_find(hca, eqn) : NULL;
 
 		if (!eq || get(eq->context, EQC_STATE) != EQ_FIRED)
 			continue;
 		put(eq->context, EQC_STATE, EQ_ARMED);
-		if (backlog(eq))
-			fire(hca, eq);
+		if (eq_unconsumed(eq))
+			eq_fire(hca, eq);
 	}
 }
 
-static const char *context_problem(const struct hcasim *hca, const u8 *context)
+static const char *eq_context_problem(const struct hcasim *hca, const u8 *context)
 {
 	if (get(context, EQC_LOG_SIZE) < LOG_MIN_EQES || get(context, EQC_LOG_SIZE) > LOG_MAX_EQES)
 		return "the size is out of range";
@@ -272,12 +273,12 @@ static const char *context_problem(const struct hcasim *hca, const u8 *context)
 
 enum status cmd_sw2hw_eq(struct hcasim *hca, struct command *cmd)
 {
-	const char *problem = context_problem(hca, cmd->in);
+	const char *problem = eq_context_problem(hca, cmd->in);
 	enum status status;
 	struct eq *eq;
 
 	if (problem)
-		return refuse(hca, cmd, STATUS_BAD_PARAM, "%s", problem);
+		return command_reject(hca, cmd, STATUS_BAD_PARAM, "%s", problem);
 
 	eq = zalloc(1, sizeof(*eq));
 	eq->object = (struct object) { .kind = OBJECT_EQ, .number = cmd->modifier };
@@ -312,21 +313,21 @@ enum status cmd_hw2sw_eq(struct hcasim *hca, struct command *cmd)
 
 enum status cmd_map_eq(struct hcasim *hca, struct command *cmd)
 {
-	struct open_state *open = init_state(hca);
+	struct init_hca_state *init = init_state(hca);
 	struct object *object;
 	enum status status;
 
 	if (cmd->modifier & MAP_EQ_UNMAP) {
-		open->mapped_events &= ~cmd->in_param;
+		init->mapped_events &= ~cmd->in_param;
 		return STATUS_OK;
 	}
 
 	status = object_of_command(hca, cmd, OBJECT_EQ, &object);
 	if (status)
 		return status;
-	open->mapped_events |= cmd->in_param;
+	init->mapped_events |= cmd->in_param;
 	for (unsigned int type = 0; type < EVENT_TYPES; type++)
 		if (cmd->in_param & BIT(type))
-			open->event_eq[type] = object->number;
+			init->event_eq[type] = object->number;
 	return STATUS_OK;
 }

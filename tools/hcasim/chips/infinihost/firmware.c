@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Starting and stopping the firmware, and the layout that INIT_HCA gives to its memory. */
+/* RUN_FW, INIT_HCA and CLOSE_HCA, and the layout of the context tables. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,7 +51,7 @@ enum {
 	MIN_MTT_SEGMENT		= 64,
 };
 
-/* The tables of objects come first, under their kinds. */
+/* These follow the object tables, which enum object_kind indexes. */
 enum {
 	AREA_EQPC = OBJECT_KINDS,
 	AREA_MTT,
@@ -93,7 +93,7 @@ static void describe_areas(const struct hcasim *hca, const u8 *in, struct area *
 		"EQC", get64(in, INIT_EQC_BASE), EQC_SIZE, get(in, INIT_LOG_EQS),
 		LOG_MAX_EQS, 0, false
 	};
-	areas[OBJECT_REGION] = (struct area) {
+	areas[OBJECT_MPT] = (struct area) {
 		"MPT", get64(in, INIT_MPT_BASE), MPT_SIZE, get(in, INIT_LOG_MPTS),
 		LOG_MAX_MPTS - get(in, INIT_SINAI_KEYS), BIT(LOG_RESERVED_MPTS), true
 	};
@@ -160,23 +160,24 @@ static enum status check_areas(struct hcasim *hca, const struct command *cmd,
 		const char *problem = area_problem(hca, &areas[i]);
 
 		if (problem)
-			return refuse(hca, cmd, STATUS_BAD_PARAM,
-				      "the %s table of 2^%u entries at %#" PRIx64 " %s",
-				      areas[i].name, areas[i].log_entries, areas[i].base, problem);
+			return command_reject(hca, cmd, STATUS_BAD_PARAM,
+					      "the %s table of 2^%u entries at %#" PRIx64 " %s",
+					      areas[i].name, areas[i].log_entries, areas[i].base,
+					      problem);
 		for (unsigned int j = 0; j < i; j++)
 			if (areas_overlap(&areas[i], &areas[j]))
-				return refuse(hca, cmd, STATUS_BAD_PARAM,
-					      "the %s and %s tables overlap", areas[i].name,
-					      areas[j].name);
+				return command_reject(hca, cmd, STATUS_BAD_PARAM,
+						      "the %s and %s tables overlap", areas[i].name,
+						      areas[j].name);
 	}
 	return STATUS_OK;
 }
 
-static void open_hca(struct hcasim *hca, const u8 *in, const struct area *areas)
+static void apply_init_hca(struct hcasim *hca, const u8 *in, const struct area *areas)
 {
-	struct open_state *open = init_state(hca);
+	struct init_hca_state *init = init_state(hca);
 
-	*open = (struct open_state) {
+	*init = (struct init_hca_state) {
 		.eqpc_base = areas[AREA_EQPC].base,
 		.rdb_base = get64(in, INIT_RDB_BASE),
 		.mtt_base = areas[AREA_MTT].base,
@@ -195,7 +196,7 @@ static void open_hca(struct hcasim *hca, const u8 *in, const struct area *areas)
 	};
 
 	for (unsigned int kind = 0; kind < OBJECT_KINDS; kind++) {
-		struct table *table = &open->tables[kind];
+		struct table *table = &init->tables[kind];
 
 		table->base = areas[kind].base;
 		table->entry_size = areas[kind].entry_size;
@@ -204,7 +205,7 @@ static void open_hca(struct hcasim *hca, const u8 *in, const struct area *areas)
 		table->slots = zalloc(table->entries, sizeof(struct object *));
 	}
 	scheduler_start(hca, get(in, INIT_BIG_ENDIAN_HOST));
-	chip_state(hca)->stage = STAGE_OPEN;
+	chip_state(hca)->stage = STAGE_INITIALIZED;
 }
 
 enum status cmd_init_hca(struct hcasim *hca, struct command *cmd)
@@ -214,33 +215,35 @@ enum status cmd_init_hca(struct hcasim *hca, struct command *cmd)
 	enum status status;
 
 	if (!is_tavor(hca) && (!icm->aux_pages_needed || icm->aux_pages < icm->aux_pages_needed))
-		return refuse(hca, cmd, STATUS_BAD_SYS_STATE, "the auxiliary area is incomplete");
+		return command_reject(hca, cmd, STATUS_BAD_SYS_STATE,
+				      "the ICM auxiliary area is incomplete");
 	if (is_tavor(hca) && (get(cmd->in, INIT_SINAI_KEYS) || get(cmd->in, INIT_LOG_UARS) ||
 			      get(cmd->in, INIT_LOG_UARC_PAGES)))
-		return refuse(hca, cmd, STATUS_BAD_PARAM, "a field of mem-free mode is set");
+		return command_reject(hca, cmd, STATUS_BAD_PARAM,
+				      "a field of mem-free mode is set");
 	if (get(cmd->in, INIT_LOG_UARC_PAGES) > LOG_MAX_UARC_PAGES ||
 	    get(cmd->in, INIT_LOG_UARS) + get(cmd->in, INIT_LOG_UAR_PAGES) > LOG_UAR_PAGES)
-		return refuse(hca, cmd, STATUS_BAD_PARAM,
-			      "the UARs or their contexts are too large");
+		return command_reject(hca, cmd, STATUS_BAD_PARAM,
+				      "the UARs or their contexts are too large");
 
 	describe_areas(hca, cmd->in, areas);
 	status = check_areas(hca, cmd, areas);
 	if (!status)
-		open_hca(hca, cmd->in, areas);
+		apply_init_hca(hca, cmd->in, areas);
 	return status;
 }
 
 void firmware_close(struct hcasim *hca)
 {
-	if (chip_state(hca)->stage != STAGE_OPEN)
+	if (chip_state(hca)->stage != STAGE_INITIALIZED)
 		return;
 
 	scheduler_stop(hca);
-	multicast_forget(hca);
+	multicast_free(hca);
 	object_drop_all(hca);
 	for (unsigned int kind = 0; kind < OBJECT_KINDS; kind++)
 		free(init_state(hca)->tables[kind].slots);
-	memset(init_state(hca), 0, sizeof(struct open_state));
+	memset(init_state(hca), 0, sizeof(struct init_hca_state));
 	chip_state(hca)->stage = STAGE_FIRMWARE;
 	reset_ports(hca);
 }
@@ -254,9 +257,9 @@ enum status cmd_close_hca(struct hcasim *hca, struct command *cmd)
 enum status cmd_run_fw(struct hcasim *hca, struct command *cmd)
 {
 	if (chip_state(hca)->icm.firmware_pages < FIRMWARE_PAGES)
-		return refuse(hca, cmd, STATUS_BAD_SYS_STATE,
-			      "the firmware area has %" PRIu64 " of %d pages",
-			      chip_state(hca)->icm.firmware_pages, FIRMWARE_PAGES);
+		return command_reject(hca, cmd, STATUS_BAD_SYS_STATE,
+				      "the firmware area has %" PRIu64 " of %d pages",
+				      chip_state(hca)->icm.firmware_pages, FIRMWARE_PAGES);
 	chip_state(hca)->stage = STAGE_FIRMWARE;
 	return STATUS_OK;
 }

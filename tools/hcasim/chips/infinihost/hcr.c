@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The command register, the command doorbell, and dispatch. */
+/* The HCR, the command doorbell, and dispatch. */
 #include <string.h>
 
 #include "adapter/fault.h"
@@ -38,9 +38,9 @@ enum {
 #define MAILBOX_ALIGNMENT 512
 
 #define BOOTED	(1 << STAGE_BOOTED)
-#define CLOSED	(1 << STAGE_FIRMWARE)
-#define OPEN	(1 << STAGE_OPEN)
-#define RUNNING	(CLOSED | OPEN)
+#define FIRMWARE_UP	(1 << STAGE_FIRMWARE)
+#define INITIALIZED	(1 << STAGE_INITIALIZED)
+#define RUNNING	(FIRMWARE_UP | INITIALIZED)
 
 struct handler {
 	const char *name;
@@ -63,66 +63,67 @@ static const struct handler handlers[] = {
 	COMMAND(QUERY_FW, cmd_query_fw, BOOTED | RUNNING, .out = 0x100),
 	COMMAND(ENABLE_LAM, cmd_enable_lam, BOOTED, .opcode_modifiers = 1, MEM_FREE),
 	COMMAND(MAP_FA, cmd_map_fa, BOOTED, .in_per_entry = 16, MEM_FREE),
-	COMMAND(UNMAP_FA, cmd_unmap_fa, BOOTED | CLOSED, MEM_FREE),
+	COMMAND(UNMAP_FA, cmd_unmap_fa, BOOTED | FIRMWARE_UP, MEM_FREE),
 	COMMAND(RUN_FW, cmd_run_fw, BOOTED, MEM_FREE),
 	COMMAND(SYS_EN, cmd_sys_en, BOOTED, .opcode_modifiers = 3, TAVOR),
-	COMMAND(SYS_DIS, cmd_sys_dis, CLOSED, TAVOR),
+	COMMAND(SYS_DIS, cmd_sys_dis, FIRMWARE_UP, TAVOR),
 	COMMAND(QUERY_DDR, cmd_query_ddr, RUNNING, .out = 0x100, TAVOR),
 	COMMAND(QUERY_DEV_LIM, cmd_query_dev_lim, RUNNING, .out = 0x100),
 	COMMAND(QUERY_ADAPTER, cmd_query_adapter, RUNNING, .out = 0x100),
-	COMMAND(SET_ICM_SIZE, cmd_set_icm_size, CLOSED, MEM_FREE),
-	COMMAND(MAP_ICM_AUX, cmd_map_icm_aux, CLOSED, .in_per_entry = 16, MEM_FREE),
-	COMMAND(UNMAP_ICM_AUX, cmd_unmap_icm_aux, CLOSED, MEM_FREE),
+	COMMAND(SET_ICM_SIZE, cmd_set_icm_size, FIRMWARE_UP, MEM_FREE),
+	COMMAND(MAP_ICM_AUX, cmd_map_icm_aux, FIRMWARE_UP, .in_per_entry = 16, MEM_FREE),
+	COMMAND(UNMAP_ICM_AUX, cmd_unmap_icm_aux, FIRMWARE_UP, MEM_FREE),
 	COMMAND(MAP_ICM, cmd_map_icm, RUNNING, .in_per_entry = 16, MEM_FREE),
 	COMMAND(UNMAP_ICM, cmd_unmap_icm, RUNNING, MEM_FREE),
-	COMMAND(INIT_HCA, cmd_init_hca, CLOSED, .in = 0x200),
-	COMMAND(CLOSE_HCA, cmd_close_hca, OPEN, .opcode_modifiers = 1),
+	COMMAND(INIT_HCA, cmd_init_hca, FIRMWARE_UP, .in = 0x200),
+	COMMAND(CLOSE_HCA, cmd_close_hca, INITIALIZED, .opcode_modifiers = 1),
 	COMMAND(NOP, cmd_nop, RUNNING),
 
-	COMMAND(INIT_IB, cmd_init_ib, OPEN, .in = 0x38),
-	COMMAND(CLOSE_IB, cmd_close_ib, OPEN),
-	COMMAND(SET_IB, cmd_set_ib, OPEN, .in = 0x40),
-	COMMAND(MAD_IFC, cmd_mad_ifc, OPEN, .opcode_modifiers = 7, .in = 0x100, .out = 0x100),
+	COMMAND(INIT_IB, cmd_init_ib, INITIALIZED, .in = 0x38),
+	COMMAND(CLOSE_IB, cmd_close_ib, INITIALIZED),
+	COMMAND(SET_IB, cmd_set_ib, INITIALIZED, .in = 0x40),
+	COMMAND(MAD_IFC, cmd_mad_ifc, INITIALIZED, .opcode_modifiers = 7, .in = 0x100,
+		.out = 0x100),
 
-	COMMAND(SW2HW_MPT, cmd_sw2hw_mpt, OPEN, .in = 0x40),
-	COMMAND(QUERY_MPT, cmd_query_mpt, OPEN, .out = 0x40),
-	COMMAND(HW2SW_MPT, cmd_hw2sw_mpt, OPEN, .out = 0x40, .optional_out = true),
-	COMMAND(WRITE_MTT, cmd_write_mtt, OPEN, .in = 0x10, .in_per_entry = 8),
-	COMMAND(SYNC_TPT, cmd_nop, OPEN),
+	COMMAND(SW2HW_MPT, cmd_sw2hw_mpt, INITIALIZED, .in = 0x40),
+	COMMAND(QUERY_MPT, cmd_query_mpt, INITIALIZED, .out = 0x40),
+	COMMAND(HW2SW_MPT, cmd_hw2sw_mpt, INITIALIZED, .out = 0x40, .optional_out = true),
+	COMMAND(WRITE_MTT, cmd_write_mtt, INITIALIZED, .in = 0x10, .in_per_entry = 8),
+	COMMAND(SYNC_TPT, cmd_nop, INITIALIZED),
 
-	COMMAND(SW2HW_EQ, cmd_sw2hw_eq, OPEN, .in = 0x40),
-	COMMAND(QUERY_EQ, cmd_query_eq, OPEN, .out = 0x40),
-	COMMAND(HW2SW_EQ, cmd_hw2sw_eq, OPEN, .out = 0x40, .optional_out = true),
-	COMMAND(MAP_EQ, cmd_map_eq, OPEN),
+	COMMAND(SW2HW_EQ, cmd_sw2hw_eq, INITIALIZED, .in = 0x40),
+	COMMAND(QUERY_EQ, cmd_query_eq, INITIALIZED, .out = 0x40),
+	COMMAND(HW2SW_EQ, cmd_hw2sw_eq, INITIALIZED, .out = 0x40, .optional_out = true),
+	COMMAND(MAP_EQ, cmd_map_eq, INITIALIZED),
 
-	COMMAND(SW2HW_CQ, cmd_sw2hw_cq, OPEN, .in = 0x40),
-	COMMAND(QUERY_CQ, cmd_query_cq, OPEN, .out = 0x40),
-	COMMAND(HW2SW_CQ, cmd_hw2sw_cq, OPEN, .out = 0x40),
-	COMMAND(RESIZE_CQ, cmd_resize_cq, OPEN, .opcode_modifiers = 1, .in = 0x40),
+	COMMAND(SW2HW_CQ, cmd_sw2hw_cq, INITIALIZED, .in = 0x40),
+	COMMAND(QUERY_CQ, cmd_query_cq, INITIALIZED, .out = 0x40),
+	COMMAND(HW2SW_CQ, cmd_hw2sw_cq, INITIALIZED, .out = 0x40),
+	COMMAND(RESIZE_CQ, cmd_resize_cq, INITIALIZED, .opcode_modifiers = 1, .in = 0x40),
 
-	COMMAND(SW2HW_SRQ, cmd_sw2hw_srq, OPEN, .in = 0x30, .needs_srq = true),
-	COMMAND(QUERY_SRQ, cmd_query_srq, OPEN, .out = 0x30),
-	COMMAND(HW2SW_SRQ, cmd_hw2sw_srq, OPEN, .out = 0x30),
-	COMMAND(ARM_SRQ, cmd_arm_srq, OPEN),
+	COMMAND(SW2HW_SRQ, cmd_sw2hw_srq, INITIALIZED, .in = 0x30, .needs_srq = true),
+	COMMAND(QUERY_SRQ, cmd_query_srq, INITIALIZED, .out = 0x30),
+	COMMAND(HW2SW_SRQ, cmd_hw2sw_srq, INITIALIZED, .out = 0x30),
+	COMMAND(ARM_SRQ, cmd_arm_srq, INITIALIZED),
 
-	COMMAND(RST2INIT_QP, cmd_rst2init_qp, OPEN, .in = 0x200),
-	COMMAND(INIT2INIT_QP, cmd_modify_qp, OPEN, .in = 0x200),
-	COMMAND(INIT2RTR_QP, cmd_modify_qp, OPEN, .in = 0x200),
-	COMMAND(RTR2RTS_QP, cmd_modify_qp, OPEN, .in = 0x200),
-	COMMAND(RTS2RTS_QP, cmd_modify_qp, OPEN, .in = 0x200),
-	COMMAND(SQERR2RTS_QP, cmd_modify_qp, OPEN, .in = 0x200),
-	COMMAND(RTS2SQD_QP, cmd_modify_qp, OPEN),
-	COMMAND(SQD2SQD_QP, cmd_modify_qp, OPEN, .in = 0x200),
-	COMMAND(SQD2RTS_QP, cmd_modify_qp, OPEN, .in = 0x200),
-	COMMAND(2ERR_QP, cmd_2err_qp, OPEN),
-	COMMAND(2RST_QP, cmd_2rst_qp, OPEN, .opcode_modifiers = 2, .out = 0x200,
+	COMMAND(RST2INIT_QP, cmd_rst2init_qp, INITIALIZED, .in = 0x200),
+	COMMAND(INIT2INIT_QP, cmd_modify_qp, INITIALIZED, .in = 0x200),
+	COMMAND(INIT2RTR_QP, cmd_modify_qp, INITIALIZED, .in = 0x200),
+	COMMAND(RTR2RTS_QP, cmd_modify_qp, INITIALIZED, .in = 0x200),
+	COMMAND(RTS2RTS_QP, cmd_modify_qp, INITIALIZED, .in = 0x200),
+	COMMAND(SQERR2RTS_QP, cmd_modify_qp, INITIALIZED, .in = 0x200),
+	COMMAND(RTS2SQD_QP, cmd_modify_qp, INITIALIZED),
+	COMMAND(SQD2SQD_QP, cmd_modify_qp, INITIALIZED, .in = 0x200),
+	COMMAND(SQD2RTS_QP, cmd_modify_qp, INITIALIZED, .in = 0x200),
+	COMMAND(2ERR_QP, cmd_2err_qp, INITIALIZED),
+	COMMAND(2RST_QP, cmd_2rst_qp, INITIALIZED, .opcode_modifiers = 2, .out = 0x200,
 		.optional_out = true),
-	COMMAND(QUERY_QP, cmd_query_qp, OPEN, .out = 0x200),
-	COMMAND(CONF_SPECIAL_QP, cmd_conf_special_qp, OPEN, .opcode_modifiers = 1),
+	COMMAND(QUERY_QP, cmd_query_qp, INITIALIZED, .out = 0x200),
+	COMMAND(CONF_SPECIAL_QP, cmd_conf_special_qp, INITIALIZED, .opcode_modifiers = 1),
 
-	COMMAND(READ_MGM, cmd_read_mgm, OPEN, .out = MAX_MGM_SIZE),
-	COMMAND(WRITE_MGM, cmd_write_mgm, OPEN, .in = MAX_MGM_SIZE),
-	COMMAND(MGID_HASH, cmd_mgid_hash, OPEN, .in = GID_SIZE),
+	COMMAND(READ_MGM, cmd_read_mgm, INITIALIZED, .out = MAX_MGM_SIZE),
+	COMMAND(WRITE_MGM, cmd_write_mgm, INITIALIZED, .in = MAX_MGM_SIZE),
+	COMMAND(MGID_HASH, cmd_mgid_hash, INITIALIZED, .in = GID_SIZE),
 };
 
 const char *command_name(size_t index)
@@ -138,27 +139,29 @@ static const struct handler *find_handler(enum opcode opcode)
 	return NULL;
 }
 
-static enum status check_allowed(struct hcasim *hca, const struct handler *handler,
-				 const struct command *cmd)
+static enum status command_check_allowed(struct hcasim *hca, const struct handler *handler,
+					 const struct command *cmd)
 {
 	const char *const stages[] = {
 		[STAGE_BOOTED] = is_tavor(hca) ? "before SYS_EN" : "before RUN_FW",
 		[STAGE_FIRMWARE] = is_tavor(hca) ? "between SYS_EN and INIT_HCA" :
 						   "between RUN_FW and INIT_HCA",
-		[STAGE_OPEN] = "between INIT_HCA and CLOSE_HCA",
+		[STAGE_INITIALIZED] = "between INIT_HCA and CLOSE_HCA",
 	};
 
 	if (!handler)
-		return refuse(hca, cmd, STATUS_BAD_OP, "opcode %#x is not modelled", cmd->opcode);
+		return command_reject(hca, cmd, STATUS_BAD_OP, "opcode %#x is not modelled",
+				      cmd->opcode);
 	if (handler->only == (is_tavor(hca) ? ONLY_MEM_FREE : ONLY_TAVOR))
-		return refuse(hca, cmd, STATUS_BAD_OP, "it belongs to the other mode");
+		return command_reject(hca, cmd, STATUS_BAD_OP, "it belongs to the other mode");
 	if (cmd->opcode_modifier & ~(handler->opcode_modifiers | handler->optional_out))
-		return refuse(hca, cmd, STATUS_BAD_OP, "opcode modifier %u", cmd->opcode_modifier);
+		return command_reject(hca, cmd, STATUS_BAD_OP, "opcode modifier %u",
+				      cmd->opcode_modifier);
 	if (handler->needs_srq && hca->faults.no_srq)
-		return refuse(hca, cmd, STATUS_BAD_OP, "the adapter has no SRQs");
+		return command_reject(hca, cmd, STATUS_BAD_OP, "the adapter has no SRQs");
 	if (!(handler->stages & BIT(chip_state(hca)->stage)))
-		return refuse(hca, cmd, STATUS_BAD_SYS_STATE, "not allowed %s",
-			      stages[chip_state(hca)->stage]);
+		return command_reject(hca, cmd, STATUS_BAD_SYS_STATE, "not allowed %s",
+				      stages[chip_state(hca)->stage]);
 	return STATUS_OK;
 }
 
@@ -175,9 +178,10 @@ static enum status run_handler(struct hcasim *hca, const struct handler *handler
 	enum status status;
 
 	if (in > MAILBOX_SIZE || (handler->in_per_entry && !cmd->modifier))
-		return refuse(hca, cmd, STATUS_BAD_PARAM, "bad number of mailbox entries");
+		return command_reject(hca, cmd, STATUS_BAD_PARAM, "bad number of mailbox entries");
 	if ((in && !is_mailbox(cmd->in_param)) || (out && !is_mailbox(cmd->out_param)))
-		return refuse(hca, cmd, STATUS_BAD_PARAM, "a mailbox is missing or misaligned");
+		return command_reject(hca, cmd, STATUS_BAD_PARAM,
+				      "a mailbox is missing or misaligned");
 	if (in && !ddr_or_dma_read(hca, cmd->in_param, cmd->in, in))
 		return STATUS_INTERNAL_ERR;
 
@@ -187,7 +191,7 @@ static enum status run_handler(struct hcasim *hca, const struct handler *handler
 	return status;
 }
 
-static enum status dispatch(struct hcasim *hca, struct command *cmd)
+static enum status command_dispatch(struct hcasim *hca, struct command *cmd)
 {
 	const struct handler *handler = find_handler(cmd->opcode);
 	enum command_fault fault;
@@ -199,11 +203,11 @@ static enum status dispatch(struct hcasim *hca, struct command *cmd)
 	if (fault != COMMAND_RUNS || hca->catastrophic_error)
 		return STATUS_INTERNAL_ERR;
 
-	status = check_allowed(hca, handler, cmd);
+	status = command_check_allowed(hca, handler, cmd);
 	return status || !handler ? status : run_handler(hca, handler, cmd);
 }
 
-static void execute(struct hcasim *hca, u8 *words)
+static void command_execute(struct hcasim *hca, u8 *words)
 {
 	struct command cmd = {
 		.opcode = get(words, HCR_OPCODE),
@@ -212,7 +216,7 @@ static void execute(struct hcasim *hca, u8 *words)
 		.in_param = get64(words, HCR_IN_PARAM),
 		.out_param = get64(words, HCR_OUT_PARAM),
 	};
-	enum status status = dispatch(hca, &cmd);
+	enum status status = command_dispatch(hca, &cmd);
 
 	if (chip_state(hca)->commands.hung)
 		return;
@@ -230,9 +234,9 @@ void command_run(struct hcasim *hca)
 	struct command_interface *commands = &chip_state(hca)->commands;
 
 	while (!commands->hung && commands->finished != commands->posted)
-		execute(hca, commands->queue[commands->finished++ % MAX_COMMANDS]);
+		command_execute(hca, commands->queue[commands->finished++ % MAX_COMMANDS]);
 	if (!commands->hung && get(commands->hcr, HCR_GO))
-		execute(hca, commands->hcr);
+		command_execute(hca, commands->hcr);
 }
 
 void command_write_hcr(struct hcasim *hca, u32 offset, u32 value)

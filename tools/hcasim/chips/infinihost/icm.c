@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The host memory that the adapter borrows.
+ * ICM, its auxiliary area and the firmware area: host memory that the driver maps.
  *
  * Contexts are kept in the model's own structures.  Each pins the ICM pages
  * that silicon would keep it in, so that taking those away early is noticed.
@@ -89,7 +89,7 @@ void icm_pin(struct hcasim *hca, struct icm_range range, int change)
 		mapped_page(hca, at)->pins += change;
 }
 
-static bool translate(struct hcasim *hca, u64 *address)
+static bool icm_translate(struct hcasim *hca, u64 *address)
 {
 	const struct icm_page *page = mapped_page(hca, *address);
 
@@ -101,7 +101,7 @@ static bool translate(struct hcasim *hca, u64 *address)
 	return true;
 }
 
-static u8 *on_board(struct hcasim *hca, u64 address, size_t length)
+static u8 *ddr_context_at(struct hcasim *hca, u64 address, size_t length)
 {
 	u8 *bytes = ddr_at(hca, address, length);
 
@@ -114,21 +114,21 @@ static u8 *on_board(struct hcasim *hca, u64 address, size_t length)
 bool icm_read(struct hcasim *hca, u64 address, void *data, size_t length)
 {
 	if (is_tavor(hca)) {
-		const u8 *bytes = on_board(hca, address, length);
+		const u8 *bytes = ddr_context_at(hca, address, length);
 
 		return bytes && memcpy(data, bytes, length);
 	}
-	return translate(hca, &address) && ddr_or_dma_read(hca, address, data, length);
+	return icm_translate(hca, &address) && ddr_or_dma_read(hca, address, data, length);
 }
 
 bool icm_write(struct hcasim *hca, u64 address, const void *data, size_t length)
 {
 	if (is_tavor(hca)) {
-		u8 *bytes = on_board(hca, address, length);
+		u8 *bytes = ddr_context_at(hca, address, length);
 
 		return bytes && memcpy(bytes, data, length);
 	}
-	return translate(hca, &address) && dma_write(hca, address, data, length);
+	return icm_translate(hca, &address) && dma_write(hca, address, data, length);
 }
 
 /* The caller clears the rest of the chip's state. */
@@ -165,9 +165,9 @@ static enum status count_mappings(struct hcasim *hca, const struct command *cmd,
 
 		if (mapping.pages > BIT(LOG_MAX_MAPPING_PAGES) ||
 		    mapping.bus_address % (mapping.pages * PAGE_BYTES))
-			return refuse(hca, cmd, STATUS_BAD_PARAM,
-				      "%" PRIu64 " pages at %#" PRIx64 " are not aligned to their length",
-				      mapping.pages, mapping.bus_address);
+			return command_reject(hca, cmd, STATUS_BAD_PARAM,
+					      "%" PRIu64 " pages at %#" PRIx64 " are not aligned to their length",
+					      mapping.pages, mapping.bus_address);
 		pages += mapping.pages;
 	}
 	*total += pages;
@@ -190,7 +190,8 @@ enum status cmd_unmap_fa(struct hcasim *hca, struct command *cmd)
 enum status cmd_set_icm_size(struct hcasim *hca, struct command *cmd)
 {
 	if (cmd->in_param > MAX_ICM_SIZE)
-		return refuse(hca, cmd, STATUS_EXCEED_LIM, "%#" PRIx64 " bytes", cmd->in_param);
+		return command_reject(hca, cmd, STATUS_EXCEED_LIM, "%#" PRIx64 " bytes",
+				      cmd->in_param);
 	cmd->out_param = (cmd->in_param + ICM_PER_AUX_PAGE - 1) / ICM_PER_AUX_PAGE + 2;
 	chip_state(hca)->icm.aux_pages_needed = cmd->out_param;
 	return STATUS_OK;
@@ -199,7 +200,8 @@ enum status cmd_set_icm_size(struct hcasim *hca, struct command *cmd)
 enum status cmd_map_icm_aux(struct hcasim *hca, struct command *cmd)
 {
 	if (!chip_state(hca)->icm.aux_pages_needed)
-		return refuse(hca, cmd, STATUS_BAD_SYS_STATE, "SET_ICM_SIZE must come first");
+		return command_reject(hca, cmd, STATUS_BAD_SYS_STATE,
+				      "SET_ICM_SIZE must come first");
 	return count_mappings(hca, cmd, &chip_state(hca)->icm.aux_pages);
 }
 
@@ -220,14 +222,15 @@ static enum status map_page(struct hcasim *hca, const struct command *cmd, u64 a
 	if (mapped && mapped->bus_address == bus_address)
 		return STATUS_OK;
 	if (address >= MAX_ICM_SIZE || mapped)
-		return refuse(hca, cmd, STATUS_BAD_PARAM,
-			      "ICM address %#" PRIx64 " is mapped already or too high", address);
+		return command_reject(hca, cmd, STATUS_BAD_PARAM,
+				      "ICM address %#" PRIx64 " is mapped already or too high",
+				      address);
 	leaf = leaf_of(hca, address);
 	if (!*leaf) {
 		if (icm->leaf_count == MAX_LEAVES)
-			return refuse(hca, cmd, STATUS_EXCEED_LIM,
-				      "ICM is mapped in more than %d blocks of %d MiB", MAX_LEAVES,
-				      LEAF_BYTES >> 20);
+			return command_reject(hca, cmd, STATUS_EXCEED_LIM,
+					      "ICM is mapped in more than %d blocks of %d MiB",
+					      MAX_LEAVES, LEAF_BYTES >> 20);
 		*leaf = zalloc(1, sizeof(**leaf));
 		LIST_INSERT_HEAD(&icm->leaves_in_use, *leaf, link);
 		icm->leaf_count++;
@@ -270,7 +273,8 @@ enum status cmd_map_icm(struct hcasim *hca, struct command *cmd)
 	if (status)
 		return status;
 	if (!chip_state(hca)->icm.aux_pages)
-		return refuse(hca, cmd, STATUS_BAD_SYS_STATE, "MAP_ICM_AUX must come first");
+		return command_reject(hca, cmd, STATUS_BAD_SYS_STATE,
+				      "MAP_ICM_AUX must come first");
 
 	for (u32 i = 0; !status && i < cmd->modifier; i++) {
 		struct mapping mapping = mapping_at(cmd, i);
@@ -289,12 +293,13 @@ enum status cmd_unmap_icm(struct hcasim *hca, struct command *cmd)
 	u64 end = min(start + (u64)cmd->modifier * PAGE_BYTES, MAX_ICM_SIZE);
 
 	if (start % PAGE_BYTES || start >= MAX_ICM_SIZE)
-		return refuse(hca, cmd, STATUS_BAD_PARAM, "%#" PRIx64 " is no ICM page", start);
+		return command_reject(hca, cmd, STATUS_BAD_PARAM, "%#" PRIx64 " is no ICM page",
+				      start);
 
 	for (u64 at = start; (at = next_mapped(hca, at, end)) < end; at += PAGE_BYTES)
 		if (mapped_page(hca, at)->pins)
-			return refuse(hca, cmd, STATUS_RESOURCE_BUSY,
-				      "a live object uses the ICM page at %#" PRIx64, at);
+			return command_reject(hca, cmd, STATUS_RESOURCE_BUSY,
+					      "a live object uses the ICM page at %#" PRIx64, at);
 	for (u64 at = start; (at = next_mapped(hca, at, end)) < end; at += PAGE_BYTES)
 		unmap_page(hca, at);
 	return STATUS_OK;

@@ -29,7 +29,7 @@ struct multicast_entry {
 	LIST_ENTRY(multicast_entry) link;
 };
 
-static struct multicast_entry *find(const struct multicast_table *table, u32 index)
+static struct multicast_entry *mgm_find(const struct multicast_table *table, u32 index)
 {
 	struct multicast_entry *entry;
 
@@ -39,8 +39,8 @@ static struct multicast_entry *find(const struct multicast_table *table, u32 ind
 	return entry;
 }
 
-/* Silicon's function is not published.  This one is poor, so that chains get used. */
-static u32 hash(const struct multicast_table *table, const u8 *gid)
+/* Silicon's hash is not published.  This one collides often, so that chains get used. */
+static u32 mgid_hash(const struct multicast_table *table, const u8 *gid)
 {
 	u32 sum = 0;
 
@@ -49,53 +49,55 @@ static u32 hash(const struct multicast_table *table, const u8 *gid)
 	return sum % table->buckets;
 }
 
-static bool is_usable(const struct multicast_table *table)
+static bool mgm_table_is_usable(const struct multicast_table *table)
 {
 	return table->buckets && table->buckets <= table->entries &&
 	       table->entry_size > MGM_MEMBERS && table->entry_size <= MAX_MGM_SIZE;
 }
 
-static enum status check(struct hcasim *hca, const struct command *cmd, u32 index)
+static enum status mgm_check_index(struct hcasim *hca, const struct command *cmd, u32 index)
 {
 	const struct multicast_table *table = &init_state(hca)->multicast;
 
-	if (!is_usable(table))
-		return refuse(hca, cmd, STATUS_BAD_SYS_STATE, "INIT_HCA gave no usable table");
+	if (!mgm_table_is_usable(table))
+		return command_reject(hca, cmd, STATUS_BAD_SYS_STATE,
+				      "INIT_HCA gave no usable table");
 	if (index >= table->entries)
-		return refuse(hca, cmd, STATUS_BAD_INDEX, "entry %u is outside the table", index);
+		return command_reject(hca, cmd, STATUS_BAD_INDEX, "entry %u is outside the table",
+				      index);
 	return STATUS_OK;
 }
 
 enum status cmd_mgid_hash(struct hcasim *hca, struct command *cmd)
 {
-	enum status status = check(hca, cmd, 0);
+	enum status status = mgm_check_index(hca, cmd, 0);
 
 	if (!status)
-		cmd->out_param = hash(&init_state(hca)->multicast, cmd->in);
+		cmd->out_param = mgid_hash(&init_state(hca)->multicast, cmd->in);
 	return status;
 }
 
 enum status cmd_read_mgm(struct hcasim *hca, struct command *cmd)
 {
-	const struct multicast_entry *entry = find(&init_state(hca)->multicast, cmd->modifier);
+	const struct multicast_entry *entry = mgm_find(&init_state(hca)->multicast, cmd->modifier);
 
 	if (entry)
 		memcpy(cmd->out, entry->bytes, sizeof(entry->bytes));
-	return check(hca, cmd, cmd->modifier);
+	return mgm_check_index(hca, cmd, cmd->modifier);
 }
 
 enum status cmd_write_mgm(struct hcasim *hca, struct command *cmd)
 {
 	struct multicast_table *table = &init_state(hca)->multicast;
-	struct multicast_entry *entry = find(table, cmd->modifier);
+	struct multicast_entry *entry = mgm_find(table, cmd->modifier);
 	u32 next = get(cmd->in, MGM_NEXT);
-	enum status status = check(hca, cmd, cmd->modifier);
+	enum status status = mgm_check_index(hca, cmd, cmd->modifier);
 
 	if (status)
 		return status;
-	if (next && (next < table->buckets || !find(table, next)))
-		return refuse(hca, cmd, STATUS_BAD_PARAM,
-			      "it links to a bucket, or to an entry that has not been written");
+	if (next && (next < table->buckets || !mgm_find(table, next)))
+		return command_reject(hca, cmd, STATUS_BAD_PARAM,
+				      "it links to a bucket, or to an entry that has not been written");
 
 	if (!entry) {
 		entry = zalloc(1, sizeof(*entry));
@@ -106,11 +108,13 @@ enum status cmd_write_mgm(struct hcasim *hca, struct command *cmd)
 	return STATUS_OK;
 }
 
-static const u8 *find_group(struct hcasim *hca, const u8 *gid)
+static const u8 *mgm_find_group(struct hcasim *hca, const u8 *gid)
 {
 	const struct multicast_table *table = &init_state(hca)->multicast;
-	const struct multicast_entry *entry = is_usable(table) ? find(table,
-								      hash(table, gid)) : NULL;
+	const struct multicast_entry *entry = NULL;
+
+	if (mgm_table_is_usable(table))
+		entry = mgm_find(table, mgid_hash(table, gid));
 
 	for (u32 steps = 0; entry; steps++) {
 		u32 next = get(entry->bytes, MGM_NEXT);
@@ -121,14 +125,14 @@ static const u8 *find_group(struct hcasim *hca, const u8 *gid)
 			violation(hca, "a chain of the multicast table is a loop");
 			break;
 		}
-		entry = next ? find(table, next) : NULL;
+		entry = next ? mgm_find(table, next) : NULL;
 	}
 	return NULL;
 }
 
 size_t multicast_find_qps(struct hcasim *hca, const u8 *mgid, u32 *qpns)
 {
-	const u8 *group = find_group(hca, mgid);
+	const u8 *group = mgm_find_group(hca, mgid);
 	u32 size = init_state(hca)->multicast.entry_size;
 	size_t count = 0;
 
@@ -138,7 +142,7 @@ size_t multicast_find_qps(struct hcasim *hca, const u8 *mgid, u32 *qpns)
 	return count;
 }
 
-void multicast_forget(struct hcasim *hca)
+void multicast_free(struct hcasim *hca)
 {
 	struct multicast_entry *next = LIST_FIRST(&init_state(hca)->multicast.written);
 

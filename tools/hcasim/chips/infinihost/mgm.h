@@ -6,7 +6,7 @@
 #include "command.h"
 
 size_t multicast_find_qps(struct hcasim *hca, const u8 *mgid, u32 *qpns);
-void multicast_forget(struct hcasim *hca);
+void multicast_free(struct hcasim *hca);
 
 enum status cmd_mgid_hash(struct hcasim *hca, struct command *cmd);
 enum status cmd_read_mgm(struct hcasim *hca, struct command *cmd);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Memory regions: keys, rights, bounds and translation. */
+/* Memory regions: MPT entries, access checks, and translation through the MTT. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,7 +17,7 @@
 
 enum {
 	MPT_STATUS		= FIELD(0x00, 31, 28),
-	MPT_RIGHTS		= FIELD(0x00, 14, 10),
+	MPT_ACCESS		= FIELD(0x00, 14, 10),
 	MPT_PHYSICAL		= FLAG(0x00, 9),
 	MPT_IS_REGION		= FLAG(0x00, 8),
 	MPT_PAGE_ORDER		= FIELD(0x04, 4, 0),
@@ -37,7 +37,7 @@ enum {
 
 #define HARDWARE_OWNS 0x80		/* in the last byte of a CQE or an EQE */
 
-/* Within MPT_RIGHTS */
+/* Within MPT_ACCESS */
 static const u32 access_bits[] = {
 	[LOCAL_READ]	= 1 << 10,
 	[LOCAL_WRITE]	= 1 << 11,
@@ -66,12 +66,12 @@ static u64 page_index(const struct region *region, u64 address)
 	return address / region->page_size - region->start / region->page_size;
 }
 
-static const char *entry_problem(const struct hcasim *hca, const struct command *cmd)
+static const char *mpt_problem(const struct hcasim *hca, const struct command *cmd)
 {
 	u32 key = get(cmd->in, MPT_KEY);
 	u64 length = get64(cmd->in, MPT_LENGTH);
 
-	if (key % init_state(hca)->tables[OBJECT_REGION].entries != cmd->modifier)
+	if (key % init_state(hca)->tables[OBJECT_MPT].entries != cmd->modifier)
 		return "the key names another entry";
 	if (init_state(hca)->sinai_keys && (key >> 23 ^ key >> 3) & 1)
 		return "with the Sinai key optimisation, key bit 23 must copy bit 3";
@@ -88,7 +88,7 @@ static const char *entry_problem(const struct hcasim *hca, const struct command 
 
 static enum status attach_mtt(struct hcasim *hca, const struct command *cmd, struct region *region)
 {
-	const struct open_state *open = init_state(hca);
+	const struct init_hca_state *init = init_state(hca);
 	u64 last = region->start + region->length - 1;
 
 	if (get(region->entry, MPT_PHYSICAL) || !region->length)
@@ -99,26 +99,28 @@ static enum status attach_mtt(struct hcasim *hca, const struct command *cmd, str
 				  get_unshifted(region->entry, MPT_MTT_LOW));
 	if (is_tavor(hca))
 		region->mtt = get64(region->entry, MPT_DDR_ADDRESS);
-	if (region->mtt < open->mtt_base || region->mtt % open->mtt_unit)
-		return refuse(hca, cmd, STATUS_BAD_PARAM, "the MTT entries start no segment");
-	if (region->mtt - open->mtt_base < open->mtt_unit << LOG_RESERVED_MTTS)
-		return refuse(hca, cmd, STATUS_BAD_RESOURCE, "the MTT entries are reserved");
-	return object_need(hca, cmd, &region->object, "MTT entries", (struct icm_range) {
+	if (region->mtt < init->mtt_base || region->mtt % init->mtt_unit)
+		return command_reject(hca, cmd, STATUS_BAD_PARAM,
+				      "the MTT address is not that of an MTT segment");
+	if (region->mtt - init->mtt_base < init->mtt_unit << LOG_RESERVED_MTTS)
+		return command_reject(hca, cmd, STATUS_BAD_RESOURCE,
+				      "the MTT entries are reserved");
+	return object_require_icm(hca, cmd, &region->object, "MTT entries", (struct icm_range) {
 		region->mtt, (page_index(region, last) + 1) * MTT_SIZE
 	});
 }
 
 enum status cmd_sw2hw_mpt(struct hcasim *hca, struct command *cmd)
 {
-	const char *problem = entry_problem(hca, cmd);
+	const char *problem = mpt_problem(hca, cmd);
 	struct region *region;
 	enum status status;
 
 	if (problem)
-		return refuse(hca, cmd, STATUS_BAD_PARAM, "%s", problem);
+		return command_reject(hca, cmd, STATUS_BAD_PARAM, "%s", problem);
 
 	region = zalloc(1, sizeof(*region));
-	region->object = (struct object) { .kind = OBJECT_REGION, .number = cmd->modifier };
+	region->object = (struct object) { .kind = OBJECT_MPT, .number = cmd->modifier };
 	memcpy(region->entry, cmd->in, MPT_SIZE);
 	put(region->entry, MPT_STATUS, 0);
 	region->start = get64(cmd->in, MPT_START);
@@ -135,7 +137,7 @@ enum status cmd_sw2hw_mpt(struct hcasim *hca, struct command *cmd)
 enum status cmd_query_mpt(struct hcasim *hca, struct command *cmd)
 {
 	struct object *object;
-	enum status status = object_of_command(hca, cmd, OBJECT_REGION, &object);
+	enum status status = object_of_command(hca, cmd, OBJECT_MPT, &object);
 
 	if (!status)
 		memcpy(cmd->out, ((struct region *)object)->entry, MPT_SIZE);
@@ -149,7 +151,7 @@ enum status cmd_hw2sw_mpt(struct hcasim *hca, struct command *cmd)
 	if (status)
 		return status;
 	put(cmd->out, MPT_STATUS, MPT_SOFTWARE_OWNS);
-	return object_remove(hca, cmd, object_find(hca, OBJECT_REGION, cmd->modifier));
+	return object_remove(hca, cmd, object_find(hca, OBJECT_MPT, cmd->modifier));
 }
 
 enum status cmd_write_mtt(struct hcasim *hca, struct command *cmd)
@@ -162,110 +164,110 @@ enum status cmd_write_mtt(struct hcasim *hca, struct command *cmd)
 	return STATUS_OK;
 }
 
-static const struct region *deny(struct hcasim *hca, struct span span, const char *reason)
+static const struct region *mr_deny(struct hcasim *hca, struct mr_range range, const char *reason)
 {
 	note(hca,
 	     "access to %" PRIu64 " bytes at %#" PRIx64 " with key %#x in PD %#x is denied: %s",
-	     span.length, span.address, span.key, span.pd, reason);
+	     range.length, range.address, range.key, range.pd, reason);
 	return NULL;
 }
 
-static const struct region *authorize(struct hcasim *hca, struct span span, enum access access)
+static const struct region *mr_lookup(struct hcasim *hca, struct mr_range range, enum access access)
 {
-	u32 stored_key = is_tavor(hca) ? span.key : span.key >> 8 | span.key << 24;
-	const struct region *region = (struct region *)object_at(hca, OBJECT_REGION, stored_key);
+	u32 stored_key = is_tavor(hca) ? range.key : range.key >> 8 | range.key << 24;
+	const struct region *region = (struct region *)object_at(hca, OBJECT_MPT, stored_key);
 
 	if (!region || get(region->entry, MPT_KEY) != stored_key)
-		return deny(hca, span, "no region has this key");
-	if (get(region->entry, MPT_PD) != span.pd)
-		return deny(hca, span, "the region is in another PD");
-	if (!(get_unshifted(region->entry, MPT_RIGHTS) & access_bits[access]))
-		return deny(hca, span, "the region lacks the right");
-	if (span.address < region->start || span.length > region->length ||
-	    span.address - region->start > region->length - span.length)
-		return deny(hca, span, "outside the region");
+		return mr_deny(hca, range, "no region has this key");
+	if (get(region->entry, MPT_PD) != range.pd)
+		return mr_deny(hca, range, "the region is in another PD");
+	if (!(get_unshifted(region->entry, MPT_ACCESS) & access_bits[access]))
+		return mr_deny(hca, range, "the region lacks that access right");
+	if (range.address < region->start || range.length > region->length ||
+	    range.address - region->start > region->length - range.length)
+		return mr_deny(hca, range, "outside the region");
 	return region;
 }
 
-/* Cuts the next piece that is contiguous on the bus off the span; returns 0 on failure. */
-static u64 next_piece(struct hcasim *hca, const struct region *region, struct span *span,
-		      u64 *bus_address)
+/* Cuts the next piece that is contiguous on the bus off the range; returns 0 on failure. */
+static u64 mr_translate_next(struct hcasim *hca, const struct region *region,
+			     struct mr_range *range, u64 *bus_address)
 {
-	u64 length = span->length;
+	u64 length = range->length;
 
-	*bus_address = span->address;
+	*bus_address = range->address;
 	if (!get(region->entry, MPT_PHYSICAL)) {
-		u64 offset = span->address % region->page_size;
+		u64 offset = range->address % region->page_size;
 		u8 entry[MTT_SIZE];
 		u64 page;
 
-		if (!icm_read(hca, region->mtt + page_index(region, span->address) * MTT_SIZE,
+		if (!icm_read(hca, region->mtt + page_index(region, range->address) * MTT_SIZE,
 			      entry, sizeof(entry)))
 			return 0;
 		if (!(get64(entry, 0) & MTT_PRESENT)) {
-			deny(hca, *span, "the MTT entry is not present");
+			mr_deny(hca, *range, "the MTT entry is not present");
 			return 0;
 		}
 		page = get64(entry, 0) & -(u64)PAGE_BYTES;
 		if (page % region->page_size) {
 			violation(hca, "page %#" PRIx64 " of key %#x is not aligned to its size",
-				  page, span->key);
+				  page, range->key);
 			return 0;
 		}
 		*bus_address = page + offset;
 		length = min(length, region->page_size - offset);
 	}
-	span->address += length;
-	span->length -= length;
+	range->address += length;
+	range->length -= length;
 	return length;
 }
 
-/* An empty span needs no key. */
-bool region_allows(struct hcasim *hca, struct span span, enum access access)
+/* An empty range needs no key. */
+bool mr_check(struct hcasim *hca, struct mr_range range, enum access access)
 {
-	return !span.length || authorize(hca, span, access);
+	return !range.length || mr_lookup(hca, range, access);
 }
 
-bool region_read(struct hcasim *hca, struct span span, enum access access, u8 *data)
+bool mr_read(struct hcasim *hca, struct mr_range range, enum access access, u8 *data)
 {
-	const struct region *region = span.length ? authorize(hca, span, access) : NULL;
+	const struct region *region = range.length ? mr_lookup(hca, range, access) : NULL;
 
-	while (region && span.length) {
-		u64 address, length = next_piece(hca, region, &span, &address);
+	while (region && range.length) {
+		u64 address, length = mr_translate_next(hca, region, &range, &address);
 
 		if (!length || !ddr_or_dma_read(hca, address, data, length))
 			return false;
 		data += length;
 	}
-	return !span.length;
+	return !range.length;
 }
 
-bool region_write(struct hcasim *hca, struct span span, enum access access, const u8 *data)
+bool mr_write(struct hcasim *hca, struct mr_range range, enum access access, const u8 *data)
 {
-	const struct region *region = span.length ? authorize(hca, span, access) : NULL;
+	const struct region *region = range.length ? mr_lookup(hca, range, access) : NULL;
 
-	while (region && span.length) {
-		u64 address, length = next_piece(hca, region, &span, &address);
+	while (region && range.length) {
+		u64 address, length = mr_translate_next(hca, region, &range, &address);
 
 		if (!length || !dma_write(hca, address, data, length))
 			return false;
 		data += length;
 	}
-	return !span.length;
+	return !range.length;
 }
 
-/* The span is one aligned entry of a CQ or an EQ. */
-bool region_publish(struct hcasim *hca, struct span span, const u8 *entry)
+/* The range is one aligned entry of a CQ or an EQ. */
+bool mr_write_entry(struct hcasim *hca, struct mr_range range, const u8 *entry)
 {
-	const struct region *region = authorize(hca, span, LOCAL_WRITE);
+	const struct region *region = mr_lookup(hca, range, LOCAL_WRITE);
 	u64 address;
 
-	return region && next_piece(hca, region, &span, &address) &&
-	       publish_entry(hca, address, entry);
+	return region && mr_translate_next(hca, region, &range, &address) &&
+	       dma_write_entry(hca, address, entry);
 }
 
-/* Fills an entry of a CQ or an EQ, and only then hands it to software. */
-bool publish_entry(struct hcasim *hca, u64 address, const u8 *entry)
+/* Writes a CQE or an EQE.  The byte with the owner bit goes last. */
+bool dma_write_entry(struct hcasim *hca, u64 address, const u8 *entry)
 {
 	const size_t last = ENTRY_SIZE - 1;
 	u8 owner;

@@ -7,13 +7,13 @@
 
 #include "command.h"
 
-bool region_allows(struct hcasim *hca, struct span span, enum access access);
-bool region_read(struct hcasim *hca, struct span span, enum access access, u8 *data);
-bool region_write(struct hcasim *hca, struct span span, enum access access, const u8 *data);
+bool mr_check(struct hcasim *hca, struct mr_range range, enum access access);
+bool mr_read(struct hcasim *hca, struct mr_range range, enum access access, u8 *data);
+bool mr_write(struct hcasim *hca, struct mr_range range, enum access access, const u8 *data);
 
 /* Write a CQE or an EQE, into a region or at a bus address. */
-bool region_publish(struct hcasim *hca, struct span span, const u8 *entry);
-bool publish_entry(struct hcasim *hca, u64 address, const u8 *entry);
+bool mr_write_entry(struct hcasim *hca, struct mr_range range, const u8 *entry);
+bool dma_write_entry(struct hcasim *hca, u64 address, const u8 *entry);
 
 enum status cmd_sw2hw_mpt(struct hcasim *hca, struct command *cmd);
 enum status cmd_query_mpt(struct hcasim *hca, struct command *cmd);

@@ -15,7 +15,7 @@ static const char *const kind_names[] = {
 	[OBJECT_SRQ] = "SRQ",
 	[OBJECT_CQ] = "CQ",
 	[OBJECT_EQ] = "EQ",
-	[OBJECT_REGION] = "MPT entry",
+	[OBJECT_MPT] = "MPT entry",
 };
 
 static struct table *table_of(struct hcasim *hca, enum object_kind kind)
@@ -42,14 +42,14 @@ enum status object_check_number(struct hcasim *hca, const struct command *cmd,
 				enum object_kind kind, u32 number)
 {
 	const struct table *table = table_of(hca, kind);
-	bool has_free_bits = kind != OBJECT_EQ && kind != OBJECT_REGION;
+	bool has_free_bits = kind != OBJECT_EQ && kind != OBJECT_MPT;
 
 	if (number > (has_free_bits ? MAX_NUMBER : table->entries - 1))
-		return refuse(hca, cmd, STATUS_BAD_INDEX, "%s %#x is outside the table",
-			      kind_names[kind], number);
+		return command_reject(hca, cmd, STATUS_BAD_INDEX, "%s %#x is outside the table",
+				      kind_names[kind], number);
 	if (number % table->entries < table->reserved)
-		return refuse(hca, cmd, STATUS_BAD_RESOURCE, "%s %#x is reserved",
-			      kind_names[kind], number);
+		return command_reject(hca, cmd, STATUS_BAD_RESOURCE, "%s %#x is reserved",
+				      kind_names[kind], number);
 	return STATUS_OK;
 }
 
@@ -59,23 +59,24 @@ enum status object_of_command(struct hcasim *hca, const struct command *cmd,
 {
 	*object = object_find(hca, kind, cmd->modifier);
 	if (!*object)
-		return refuse(hca, cmd, STATUS_BAD_RES_STATE, "the hardware owns no such %s",
-			      kind_names[kind]);
+		return command_reject(hca, cmd, STATUS_BAD_RES_STATE,
+				      "the hardware owns no such %s", kind_names[kind]);
 	return STATUS_OK;
 }
 
-/* Notes ICM that has to stay mapped from object_add() on. */
-enum status object_need(struct hcasim *hca, const struct command *cmd, struct object *object,
-			const char *what, struct icm_range range)
+/* Checks that the ICM is mapped.  object_add() then pins it. */
+enum status object_require_icm(struct hcasim *hca, const struct command *cmd, struct object *object,
+			       const char *what, struct icm_range range)
 {
 	if (!icm_is_mapped(hca, range))
-		return refuse(hca, cmd, STATUS_BAD_RESOURCE,
-			      "ICM at %#" PRIx64 " is not mapped for the %s", range.address, what);
+		return command_reject(hca, cmd, STATUS_BAD_RESOURCE,
+				      "ICM at %#" PRIx64 " is not mapped for the %s", range.address,
+				      what);
 	object->pins[object->pin_count++] = range;
 	return STATUS_OK;
 }
 
-static void pin_all(struct hcasim *hca, const struct object *object, int change)
+static void object_pin_icm(struct hcasim *hca, const struct object *object, int change)
 {
 	for (unsigned int i = 0; i < object->pin_count; i++)
 		icm_pin(hca, object->pins[i], change);
@@ -91,24 +92,25 @@ enum status object_add(struct hcasim *hca, const struct command *cmd, struct obj
 	if (status)
 		return status;
 	if (table->slots[index])
-		return refuse(hca, cmd, STATUS_BAD_RES_STATE, "the hardware already owns %s %#x",
-			      kind_names[object->kind], table->slots[index]->number);
-	status = object_need(hca, cmd, object, "context", context);
+		return command_reject(hca, cmd, STATUS_BAD_RES_STATE,
+				      "the hardware already owns %s %#x",
+				      kind_names[object->kind], table->slots[index]->number);
+	status = object_require_icm(hca, cmd, object, "context", context);
 	if (status)
 		return status;
 
-	pin_all(hca, object, 1);
+	object_pin_icm(hca, object, 1);
 	table->slots[index] = object;
 	LIST_INSERT_HEAD(&table->objects, object, link);
 	chip_state(hca)->live[object->kind]++;
 	return STATUS_OK;
 }
 
-static void destroy(struct hcasim *hca, struct object *object)
+static void object_destroy(struct hcasim *hca, struct object *object)
 {
 	struct table *table = table_of(hca, object->kind);
 
-	pin_all(hca, object, -1);
+	object_pin_icm(hca, object, -1);
 	table->slots[object->number % table->entries] = NULL;
 	LIST_REMOVE(object, link);
 	if (object->release)
@@ -119,10 +121,10 @@ static void destroy(struct hcasim *hca, struct object *object)
 enum status object_remove(struct hcasim *hca, const struct command *cmd, struct object *object)
 {
 	if (object->users)
-		return refuse(hca, cmd, STATUS_RESOURCE_BUSY, "a QP still uses this %s",
-			      kind_names[object->kind]);
+		return command_reject(hca, cmd, STATUS_RESOURCE_BUSY, "a QP still uses this %s",
+				      kind_names[object->kind]);
 	chip_state(hca)->live[object->kind]--;
-	destroy(hca, object);
+	object_destroy(hca, object);
 	return STATUS_OK;
 }
 
@@ -136,7 +138,7 @@ void object_drop_all(struct hcasim *hca)
 			struct object *object = next;
 
 			next = LIST_NEXT(object, link);
-			destroy(hca, object);
+			object_destroy(hca, object);
 		}
 	}
 }

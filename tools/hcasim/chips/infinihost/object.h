@@ -10,7 +10,7 @@
 
 #define MAX_PINS 5
 
-/* The head of everything that the hardware can own. */
+/* The first member of everything that the hardware can own. */
 struct object {
 	enum object_kind kind;
 	u32 number;
@@ -27,8 +27,8 @@ enum status object_check_number(struct hcasim *hca, const struct command *cmd,
 				enum object_kind kind, u32 number);
 enum status object_of_command(struct hcasim *hca, const struct command *cmd,
 			      enum object_kind kind, struct object **object);
-enum status object_need(struct hcasim *hca, const struct command *cmd, struct object *object,
-			const char *what, struct icm_range range);
+enum status object_require_icm(struct hcasim *hca, const struct command *cmd, struct object *object,
+			       const char *what, struct icm_range range);
 enum status object_add(struct hcasim *hca, const struct command *cmd, struct object *object);
 enum status object_remove(struct hcasim *hca, const struct command *cmd, struct object *object);
 void object_drop_all(struct hcasim *hca);

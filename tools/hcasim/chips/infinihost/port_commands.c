@@ -56,7 +56,7 @@ enum status cmd_init_ib(struct hcasim *hca, struct command *cmd)
 	u32 widths = get(cmd->in, INIT_IB_WIDTHS);
 
 	if (problem)
-		return refuse(hca, cmd, STATUS_BAD_PARAM, "%s", problem);
+		return command_reject(hca, cmd, STATUS_BAD_PARAM, "%s", problem);
 
 	if (get(cmd->in, INIT_IB_SET_SYSTEM_GUID))
 		hca->system_guid = get64(cmd->in, INIT_IB_SYSTEM_GUID);
@@ -72,7 +72,7 @@ enum status cmd_init_ib(struct hcasim *hca, struct command *cmd)
 	put(port->info, PORTINFO_VL_CAP, __builtin_ffs((int)get(cmd->in, INIT_IB_VLS)));
 	put(port->info, PORTINFO_OPERATIONAL_VLS, get(port->info, PORTINFO_VL_CAP));
 
-	port->opened = true;
+	port->enabled = true;
 	port_update_link(port);
 	return STATUS_OK;
 }
@@ -82,8 +82,8 @@ enum status cmd_close_ib(struct hcasim *hca, struct command *cmd)
 	struct port *port = port_find(hca, cmd->modifier);
 
 	if (!port)
-		return refuse(hca, cmd, STATUS_BAD_PARAM, "there is no such port");
-	port->opened = false;
+		return command_reject(hca, cmd, STATUS_BAD_PARAM, "there is no such port");
+	port->enabled = false;
 	port_update_link(port);
 	return STATUS_OK;
 }
@@ -93,7 +93,7 @@ enum status cmd_set_ib(struct hcasim *hca, struct command *cmd)
 	struct port *port = port_find(hca, cmd->modifier);
 
 	if (!port)
-		return refuse(hca, cmd, STATUS_BAD_PARAM, "there is no such port");
+		return command_reject(hca, cmd, STATUS_BAD_PARAM, "there is no such port");
 
 	if (get(cmd->in, SET_IB_SET_SYSTEM_GUID))
 		hca->system_guid = get64(cmd->in, SET_IB_SYSTEM_GUID);
@@ -108,7 +108,7 @@ enum status cmd_mad_ifc(struct hcasim *hca, struct command *cmd)
 	struct port *port = port_find(hca, cmd->modifier & MODIFIER_PORT_MASK);
 
 	if (!port)
-		return refuse(hca, cmd, STATUS_BAD_PARAM, "there is no such port");
+		return command_reject(hca, cmd, STATUS_BAD_PARAM, "there is no such port");
 
 	memcpy(cmd->out, cmd->in, MAD_SIZE);
 	if (!agents_process_mad(port, cmd->out, !(cmd->opcode_modifier & SKIP_MKEY_CHECK),

@@ -21,29 +21,29 @@
 #include "variant.h"
 
 enum {
-	MAILBOX_OPTIONS		= WORD(0x00),
+	MAILBOX_OPT_PARAM_MASK	= WORD(0x00),
 	MAILBOX_CONTEXT		= 0x08,
 
 	RESET_FROM_ANY_STATE	= 2,
 };
 
-#define WANTS_DRAINED_EVENT BIT(31)
+#define SQD_EVENT_REQUEST BIT(31)
 
-/* When a field is taken: the optional-parameter bits, then the transitions that require it. */
+/* When a field is copied: the optional parameter mask, then the transitions that require it. */
 enum {
 	OPT_ALTERNATE_PATH	= 1 << 0,
-	OPT_ACCEPT_READ		= 1 << 1,
-	OPT_ACCEPT_ATOMIC	= 1 << 2,
-	OPT_ACCEPT_WRITE	= 1 << 3,
+	OPT_REMOTE_READ		= 1 << 1,
+	OPT_REMOTE_ATOMIC	= 1 << 2,
+	OPT_REMOTE_WRITE	= 1 << 3,
 	OPT_PKEY_INDEX		= 1 << 4,
 	OPT_QKEY		= 1 << 5,
-	OPT_RNR_TIMER		= 1 << 6,
+	OPT_MIN_RNR_TIMER	= 1 << 6,
 	OPT_PATH		= 1 << 7,
-	OPT_SEND_READS		= 1 << 8,
-	OPT_RECEIVE_READS	= 1 << 9,
-	OPT_MIGRATION		= 1 << 10,
+	OPT_INITIATOR_DEPTH	= 1 << 8,
+	OPT_RESPONDER_RESOURCES	= 1 << 9,
+	OPT_PATH_MIG_STATE	= 1 << 10,
 	OPT_PORT		= 1 << 11,
-	OPT_RETRY		= 1 << 12,
+	OPT_RETRY_COUNT		= 1 << 12,
 	OPT_ALTERNATE_RNR_RETRY	= 1 << 13,
 	OPT_ACK_TIMEOUT		= 1 << 14,
 	OPT_RNR_RETRY		= 1 << 15,
@@ -59,7 +59,7 @@ static const struct {
 	u32 field, when;
 } fields[] = {
 	{ QPC_SERVICE,			AT_INIT },
-	{ QPC_MIGRATION,		AT_INIT | OPT_MIGRATION },
+	{ QPC_PATH_MIG_STATE,		AT_INIT | OPT_PATH_MIG_STATE },
 	{ QPC_EVENTS_ALLOWED,		AT_INIT },
 	{ QPC_MTU,			AT_RTR },
 	{ QPC_LOG_MAX_MESSAGE,		AT_RTR },
@@ -100,27 +100,27 @@ static const struct {
 	{ QPC_WQE_LKEY,			AT_INIT },
 	{ QPC_LOG_ACK_INTERVAL,		AT_RTS },
 	{ QPC_LOG_IN_FLIGHT,		AT_RTS },
-	{ QPC_LOG_SEND_READS,		AT_RTS | OPT_SEND_READS },
-	{ QPC_RETRY,			AT_RTS | OPT_RETRY },
-	{ QPC_SEND_RIGHTS,		AT_RTS | OPT_SEND_READS },
+	{ QPC_LOG_INITIATOR_DEPTH,	AT_RTS | OPT_INITIATOR_DEPTH },
+	{ QPC_RETRY_COUNT,		AT_RTS | OPT_RETRY_COUNT },
+	{ QPC_SEND_ENABLES,		AT_RTS | OPT_INITIATOR_DEPTH },
 	{ QPC_IGNORE_CREDITS,		AT_RTS },
 	{ QPC_SIGNAL_ALL_SENDS,		AT_INIT },
 	{ QPC_SEND_PSN,			AT_RTS },
 	{ QPC_SEND_CQN,			AT_INIT },
 	{ QPC_SQ_BASE,			AT_INIT },
-	{ QPC_SQ_RECORD,		AT_INIT },
-	{ QPC_LOG_RECEIVE_READS,	AT_RTR | OPT_RECEIVE_READS },
-	{ QPC_ACCEPT_READ,		AT_INIT | OPT_ACCEPT_READ },
-	{ QPC_ACCEPT_WRITE,		AT_INIT | OPT_ACCEPT_WRITE },
-	{ QPC_ACCEPT_ATOMIC,		AT_INIT | OPT_ACCEPT_ATOMIC },
+	{ QPC_SQ_DB_RECORD,		AT_INIT },
+	{ QPC_LOG_RESPONDER_RESOURCES,	AT_RTR | OPT_RESPONDER_RESOURCES },
+	{ QPC_REMOTE_READ_ENABLE,	AT_INIT | OPT_REMOTE_READ },
+	{ QPC_REMOTE_WRITE_ENABLE,	AT_INIT | OPT_REMOTE_WRITE },
+	{ QPC_REMOTE_ATOMIC_ENABLE,	AT_INIT | OPT_REMOTE_ATOMIC },
 	{ QPC_NO_CREDITS,		AT_INIT },
 	{ QPC_SIGNAL_ALL_RECEIVES,	AT_INIT },
-	{ QPC_RNR_TIMER,		AT_RTR | OPT_RNR_TIMER },
+	{ QPC_MIN_RNR_TIMER,		AT_RTR | OPT_MIN_RNR_TIMER },
 	{ QPC_RECEIVE_PSN,		AT_RTR },
 	{ QPC_RDB,			AT_RTR },
 	{ QPC_RECEIVE_CQN,		AT_INIT },
 	{ QPC_RQ_BASE,			AT_INIT },
-	{ QPC_RQ_RECORD,		AT_INIT },
+	{ QPC_RQ_DB_RECORD,		AT_INIT },
 	{ QPC_QKEY,			AT_INIT | OPT_QKEY },
 	{ QPC_USES_SRQ,			AT_INIT },
 	{ QPC_SRQN,			AT_INIT },
@@ -140,9 +140,9 @@ static const struct transition {
 	[CMD_SQD2RTS_QP]	= { QP_SQ_DRAINED, QP_RTS, 0 },
 };
 
-static void take_fields(u8 *context, const struct command *cmd, u32 required)
+static void copy_context_fields(u8 *context, const struct command *cmd, u32 required)
 {
-	u32 when = required | (get(cmd->in, MAILBOX_OPTIONS) & OPT_ALL);
+	u32 when = required | (get(cmd->in, MAILBOX_OPT_PARAM_MASK) & OPT_ALL);
 
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
 		if (fields[i].when & when)
@@ -163,7 +163,7 @@ static struct chip_qp *new_qp(struct hcasim *hca, u32 qpn)
 	return qp;
 }
 
-static bool is_special(const struct hcasim *hca, u32 qpn)
+static bool qpn_is_special(const struct hcasim *hca, u32 qpn)
 {
 	const u32 *special_qpn = init_state(hca)->special_qpn;
 
@@ -184,8 +184,9 @@ static const char *ring_problem(const struct chip_qp *qp)
 	u32 log_max = mode_of(qp->base.hca)->log_max_wqes;
 
 	if (is_tavor(qp->base.hca))
-		return qp_get(qp, QPC_RING_SHAPES) || qp_get(qp, QPC_SQ_BASE) ||
-		       qp_get(qp, QPC_RQ_BASE) ? "Tavor mode is told nothing of rings" : NULL;
+		return qp_get(qp, QPC_QUEUE_SIZES) || qp_get(qp, QPC_SQ_BASE) ||
+		       qp_get(qp, QPC_RQ_BASE) ?
+		       "queue sizes, strides and bases must be zero in Tavor mode" : NULL;
 	if (qp_get(qp, QPC_LOG_SQ_SIZE) > log_max || qp_get(qp, QPC_LOG_RQ_SIZE) > log_max)
 		return "a ring is too large";
 	if (qp_get(qp, QPC_SQ_STRIDE) < MIN_STRIDE_CODE ||
@@ -194,13 +195,13 @@ static const char *ring_problem(const struct chip_qp *qp)
 	return NULL;
 }
 
-static const char *creation_problem(const struct chip_qp *qp)
+static const char *rst2init_problem(const struct chip_qp *qp)
 {
 	u32 service = qp_get(qp, QPC_SERVICE);
 
 	if (service > QPC_SERVICE_UC && service != QPC_SERVICE_UD && service != QPC_SERVICE_MLX)
 		return "only the RC, UC, UD and MLX services are modelled";
-	if ((service == QPC_SERVICE_MLX) != is_special(qp->base.hca, qp->object.number))
+	if ((service == QPC_SERVICE_MLX) != qpn_is_special(qp->base.hca, qp->object.number))
 		return "the MLX service is for the QPs of CONF_SPECIAL_QP, and they need it";
 	if (ring_problem(qp))
 		return ring_problem(qp);
@@ -226,27 +227,27 @@ static struct ring describe_ring(const struct chip_qp *qp, u32 base, u32 log_siz
 	};
 }
 
-static enum status attach(struct hcasim *hca, const struct command *cmd, struct chip_qp *qp)
+static enum status qp_attach(struct hcasim *hca, const struct command *cmd, struct chip_qp *qp)
 {
-	const struct open_state *open = init_state(hca);
-	u64 index = qp->object.number % open->tables[OBJECT_QP].entries;
+	const struct init_hca_state *init = init_state(hca);
+	u64 index = qp->object.number % init->tables[OBJECT_QP].entries;
 	struct icm_range eqpc = {
-		open->eqpc_base + index * variant_of(hca)->eqpc_size, variant_of(hca)->eqpc_size
+		init->eqpc_base + index * variant_of(hca)->eqpc_size, variant_of(hca)->eqpc_size
 	};
-	const char *problem = creation_problem(qp);
+	const char *problem = rst2init_problem(qp);
 	u32 uar = qp_get(qp, QPC_UAR);
 	enum status status;
 
 	if (problem)
-		return refuse(hca, cmd, STATUS_BAD_PARAM, "%s", problem);
+		return command_reject(hca, cmd, STATUS_BAD_PARAM, "%s", problem);
 
-	status = object_need(hca, cmd, &qp->object, "extended context", eqpc);
+	status = object_require_icm(hca, cmd, &qp->object, "EQPC", eqpc);
 	if (!status)
-		status = record_attach(hca, cmd, &qp->object, &qp->sq.record, RECORD_SEND, uar,
-				       qp_get(qp, QPC_SQ_RECORD));
+		status = db_record_attach(hca, cmd, &qp->object, &qp->sq.db_record, DB_RECORD_SQ,
+					  uar, qp_get(qp, QPC_SQ_DB_RECORD));
 	if (!status)
-		status = record_attach(hca, cmd, &qp->object, &qp->rq.record, RECORD_RECEIVE,
-				       uar, qp_get(qp, QPC_RQ_RECORD));
+		status = db_record_attach(hca, cmd, &qp->object, &qp->rq.db_record, DB_RECORD_RQ,
+					  uar, qp_get(qp, QPC_RQ_DB_RECORD));
 	return status ? status : object_add(hca, cmd, &qp->object);
 }
 
@@ -264,16 +265,16 @@ enum status cmd_rst2init_qp(struct hcasim *hca, struct command *cmd)
 	struct chip_qp *qp;
 
 	if (qp_find(hca, cmd->modifier))
-		return refuse(hca, cmd, STATUS_BAD_QP_STATE, "the QP is not in RESET");
+		return command_reject(hca, cmd, STATUS_BAD_QP_STATE, "the QP is not in RESET");
 
 	qp = new_qp(hca, cmd->modifier);
-	take_fields(qp->context, cmd, AT_INIT);
+	copy_context_fields(qp->context, cmd, AT_INIT);
 	qp->sq = describe_ring(qp, QPC_SQ_BASE, QPC_LOG_SQ_SIZE, QPC_SQ_STRIDE, QPC_SEND_CQN);
 	qp->rq = describe_ring(qp, QPC_RQ_BASE, QPC_LOG_RQ_SIZE, QPC_RQ_STRIDE, QPC_RECEIVE_CQN);
 	if (qp_get(qp, QPC_USES_SRQ))
 		qp->srq = (struct srq *)object_find(hca, OBJECT_SRQ, qp_get(qp, QPC_SRQN));
 
-	status = attach(hca, cmd, qp);
+	status = qp_attach(hca, cmd, qp);
 	if (status) {
 		free(qp);
 		return status;
@@ -284,55 +285,55 @@ enum status cmd_rst2init_qp(struct hcasim *hca, struct command *cmd)
 	return STATUS_OK;
 }
 
-static const char *rtr_problem(struct hcasim *hca, const u8 *context)
+static const char *init2rtr_problem(struct hcasim *hca, const u8 *context)
 {
 	u64 base = init_state(hca)->rdb_base;
 	struct icm_range rdb = {
 		.address = (base & ~(u64)UINT32_MAX) | get_unshifted(context, QPC_RDB),
-		.length = RDB_SIZE << get(context, QPC_LOG_RECEIVE_READS),
+		.length = RDB_SIZE << get(context, QPC_LOG_RESPONDER_RESOURCES),
 	};
 
 	if (!get(context, QPC_MTU) || get(context, QPC_MTU) > MAX_MTU_CODE)
 		return "the MTU is out of range";
 	if (get(context, QPC_SERVICE) == QPC_SERVICE_RC &&
-	    (get(context, QPC_ACCEPT_READ) || get(context, QPC_ACCEPT_ATOMIC)) &&
+	    (get(context, QPC_REMOTE_READ_ENABLE) || get(context, QPC_REMOTE_ATOMIC_ENABLE)) &&
 	    (rdb.address < base || !icm_is_mapped(hca, rdb)))
 		return "the RDB entries are outside their table or not mapped";
 	return NULL;
 }
 
-static enum status wrong_state(struct hcasim *hca, const struct command *cmd,
-			       const struct chip_qp *qp)
+static enum status reject_qp_state(struct hcasim *hca, const struct command *cmd,
+				   const struct chip_qp *qp)
 {
 	/* The hardware enters these by itself, so a correct driver can lose the race. */
 	if (qp && (qp->base.state == QP_ERROR || qp->base.state == QP_SQ_ERROR))
 		return STATUS_BAD_QP_STATE;
-	return refuse(hca, cmd, STATUS_BAD_QP_STATE, "the QP is in state %u",
-		      qp_context_state(qp ? qp->base.state : QP_RESET));
+	return command_reject(hca, cmd, STATUS_BAD_QP_STATE, "the QP is in state %u",
+			      qp_context_state(qp ? qp->base.state : QP_RESET));
 }
 
 enum status cmd_modify_qp(struct hcasim *hca, struct command *cmd)
 {
 	const struct transition *transition = &transitions[cmd->opcode];
-	struct chip_qp *qp = qp_find(hca, cmd->modifier & ~WANTS_DRAINED_EVENT);
+	struct chip_qp *qp = qp_find(hca, cmd->modifier & ~SQD_EVENT_REQUEST);
 	u8 context[QP_CONTEXT_SIZE];
 	const char *problem;
 
 	if (!qp || qp->base.state != transition->from)
-		return wrong_state(hca, cmd, qp);
+		return reject_qp_state(hca, cmd, qp);
 
 	memcpy(context, qp->context, sizeof(context));
-	take_fields(context, cmd, transition->required);
+	copy_context_fields(context, cmd, transition->required);
 	problem = port_problem(hca, context);
 	if (!problem && transition->required == AT_RTR)
-		problem = rtr_problem(hca, context);
+		problem = init2rtr_problem(hca, context);
 	if (problem)
-		return refuse(hca, cmd, STATUS_BAD_PARAM, "%s", problem);
+		return command_reject(hca, cmd, STATUS_BAD_PARAM, "%s", problem);
 
 	memcpy(qp->context, context, sizeof(context));
 	qp_context_decode(hca, &qp->base.attr, context);
 	qp->base.state = transition->to;
-	qp->base.wants_drained_event = cmd->modifier & WANTS_DRAINED_EVENT;
+	qp->base.sqd_event_requested = cmd->modifier & SQD_EVENT_REQUEST;
 	if (transition->required == AT_RTR)
 		qp->base.responder.psn = qp_get(qp, QPC_RECEIVE_PSN);
 	if (transition->required == AT_RTS)
@@ -368,7 +369,7 @@ enum status cmd_query_qp(struct hcasim *hca, struct command *cmd)
 	u8 *context = cmd->out + MAILBOX_CONTEXT;
 
 	if (!qp && object_at(hca, OBJECT_QP, cmd->modifier))
-		return refuse(hca, cmd, STATUS_BAD_RESOURCE, "another QP has this context");
+		return command_reject(hca, cmd, STATUS_BAD_RESOURCE, "another QP has this context");
 	if (!qp)
 		return object_check_number(hca, cmd, OBJECT_QP, cmd->modifier);
 
@@ -392,7 +393,7 @@ enum status cmd_2rst_qp(struct hcasim *hca, struct command *cmd)
 	enum status status;
 
 	if (!(cmd->opcode_modifier & RESET_FROM_ANY_STATE) && (!qp || qp->base.state != QP_ERROR))
-		return refuse(hca, cmd, STATUS_BAD_QP_STATE, "the QP is not in ERROR");
+		return command_reject(hca, cmd, STATUS_BAD_QP_STATE, "the QP is not in ERROR");
 	status = cmd_query_qp(hca, cmd);
 	if (status || !qp)
 		return status;
@@ -409,7 +410,7 @@ enum status cmd_conf_special_qp(struct hcasim *hca, struct command *cmd)
 	enum status status = STATUS_OK;
 
 	if (cmd->modifier % 2)
-		status = refuse(hca, cmd, STATUS_BAD_PARAM, "the QP number is odd");
+		status = command_reject(hca, cmd, STATUS_BAD_PARAM, "the QP number is odd");
 	else if (cmd->modifier)
 		status = object_check_number(hca, cmd, OBJECT_QP, cmd->modifier);
 	if (!status)

@@ -30,18 +30,19 @@ void qp_context_decode(struct hcasim *hca, struct qp_attr *attr, const u8 *conte
 		.path_mtu = 128U << get(context, QPC_MTU),
 		.max_message = BIT(get(context, QPC_LOG_MAX_MESSAGE)),
 
-		.initiator_depth = BIT(get(context, QPC_LOG_SEND_READS)),
-		.max_in_flight = log_in_flight == UNLIMITED_IN_FLIGHT ? UINT32_MAX : BIT(log_in_flight),
+		.initiator_depth = BIT(get(context, QPC_LOG_INITIATOR_DEPTH)),
+		.max_in_flight = log_in_flight == UNLIMITED_IN_FLIGHT ? UINT32_MAX :
+									BIT(log_in_flight),
 		.ack_request_interval = BIT(get(context, QPC_LOG_ACK_INTERVAL)),
 		.local_ack_timeout = get(context, QPC_ACK_TIMEOUT),
-		.retry_count = get(context, QPC_RETRY),
+		.retry_count = get(context, QPC_RETRY_COUNT),
 		.rnr_retry = get(context, QPC_RNR_RETRY),
 
-		.responder_resources = BIT(get(context, QPC_LOG_RECEIVE_READS)),
-		.min_rnr_timer = get(context, QPC_RNR_TIMER),
-		.remote_read = get(context, QPC_ACCEPT_READ),
-		.remote_write = get(context, QPC_ACCEPT_WRITE),
-		.remote_atomic = get(context, QPC_ACCEPT_ATOMIC),
+		.responder_resources = BIT(get(context, QPC_LOG_RESPONDER_RESOURCES)),
+		.min_rnr_timer = get(context, QPC_MIN_RNR_TIMER),
+		.remote_read = get(context, QPC_REMOTE_READ_ENABLE),
+		.remote_write = get(context, QPC_REMOTE_WRITE_ENABLE),
+		.remote_atomic = get(context, QPC_REMOTE_ATOMIC_ENABLE),
 	};
 	av_decode(&attr->av, context + QPC_PATH);
 }

@@ -53,7 +53,7 @@ enum status cmd_query_fw(struct hcasim *hca, struct command *cmd)
 	u64 control = hca->host->bar_address(hca->opaque, HCASIM_BAR_CONTROL);
 
 	if (is_tavor(hca) && chip_state(hca)->stage == STAGE_BOOTED)
-		return refuse(hca, cmd, STATUS_BAD_SYS_STATE, "not allowed before SYS_EN");
+		return command_reject(hca, cmd, STATUS_BAD_SYS_STATE, "not allowed before SYS_EN");
 
 	put(cmd->out, FW_MAJOR, hca->chip->firmware[0]);
 	put(cmd->out, FW_MINOR, hca->chip->firmware[1]);
@@ -123,8 +123,8 @@ enum status cmd_query_dev_lim(struct hcasim *hca, struct command *cmd)
 		{ FIELD(0x20, 31, 28), LOG_RESERVED_MTTS },
 		{ FIELD(0x20, 23, 16), 64 },			/* log bytes in a region */
 		{ FIELD(0x20, 11, 8), LOG_RESERVED_MPTS },
-		{ FIELD(0x28, 21, 16), LOG_MAX_READS },		/* as requester */
-		{ FIELD(0x28, 5, 0), LOG_MAX_READS },		/* as responder */
+		{ FIELD(0x28, 21, 16), LOG_MAX_RD_ATOMIC },		/* as requester */
+		{ FIELD(0x28, 5, 0), LOG_MAX_RD_ATOMIC },		/* as responder */
 		{ FIELD(0x2c, 5, 0), 24 },			/* log RDB entries */
 		{ FIELD(0x34, 20, 16), 15 },			/* ACK delay */
 		{ FIELD(0x34, 15, 12), MAX_MTU_CODE },

@@ -23,7 +23,7 @@ enum {
 	MAX_DOORBELL_COUNT	= 256,
 };
 
-/* Tavor mode's.  While WQEs are left, their links lead to the new ones. */
+/* Only Tavor mode has this doorbell.  If WQEs are left, their links lead to the new ones. */
 void rq_doorbell(struct hcasim *hca, u32 uar, const u8 *doorbell)
 {
 	u32 count = get(doorbell, DOORBELL_COUNT), number = get(doorbell, DOORBELL_NUMBER);
@@ -55,7 +55,7 @@ void rq_doorbell(struct hcasim *hca, u32 uar, const u8 *doorbell)
 	}
 }
 
-static bool take_from_chain(struct chip_qp *qp, struct receive_wqe *wqe)
+static bool rq_take_from_chain(struct chip_qp *qp, struct receive_wqe *wqe)
 {
 	size_t size = (size_t)qp->rq_next_units * WQE_UNIT;
 	u8 raw[WQE_BUFFER_SIZE];
@@ -63,7 +63,8 @@ static bool take_from_chain(struct chip_qp *qp, struct receive_wqe *wqe)
 	if (qp->rq_posted == qp->rq_taken)
 		return false;
 	if (!size)
-		violation(qp->base.hca, "the receive WQE at %#x of QP %#x is rung but not linked",
+		violation(qp->base.hca,
+			  "the receive WQE at %#x of QP %#x has a doorbell but no link",
 			  qp->rq_next_address, qp->object.number);
 	wqe->id = qp->rq_next_address | qp->rq_next_units;
 	if (!size || !qp_read_ring(qp, qp->rq_next_address, raw, size)) {
@@ -78,9 +79,9 @@ static bool take_from_chain(struct chip_qp *qp, struct receive_wqe *wqe)
 	return true;
 }
 
-static u16 available(struct chip_qp *qp)
+static u16 rq_available(struct chip_qp *qp)
 {
-	u16 count = record_read(qp->base.hca, &qp->rq.record) - qp->rq_taken;
+	u16 count = db_record_read(qp->base.hca, &qp->rq.db_record) - qp->rq_taken;
 
 	if (count <= qp->rq.size)
 		return count;
@@ -90,12 +91,12 @@ static u16 available(struct chip_qp *qp)
 }
 
 /* Neither the link nor the size in a mem-free receive WQE's header can be trusted. */
-static bool take_from_ring(struct chip_qp *qp, struct receive_wqe *wqe)
+static bool rq_take_from_ring(struct chip_qp *qp, struct receive_wqe *wqe)
 {
 	size_t size = min(qp->rq.stride, WQE_BUFFER_SIZE);
 	u8 raw[WQE_BUFFER_SIZE];
 
-	if (!available(qp))
+	if (!rq_available(qp))
 		return false;
 	wqe->id = ring_address(&qp->rq, qp->rq_taken);
 	if (!qp_read_ring(qp, wqe->id, raw, size)) {
@@ -113,7 +114,7 @@ bool rq_fetch(struct qp *base, struct receive_wqe *wqe)
 
 	if (qp->srq)
 		return srq_take(base->hca, qp->srq, wqe);
-	return is_tavor(base->hca) ? take_from_chain(qp, wqe) : take_from_ring(qp, wqe);
+	return is_tavor(base->hca) ? rq_take_from_chain(qp, wqe) : rq_take_from_ring(qp, wqe);
 }
 
 void rq_flush_posted(struct qp *base)
@@ -122,11 +123,11 @@ void rq_flush_posted(struct qp *base)
 	struct receive_wqe wqe;
 
 	if (is_tavor(base->hca)) {
-		while (take_from_chain(qp, &wqe))
+		while (rq_take_from_chain(qp, &wqe))
 			rq_flush_wqe(base, wqe.id);
 		return;
 	}
-	for (u16 count = available(qp); count; count--)
+	for (u16 count = rq_available(qp); count; count--)
 		rq_flush_wqe(base, ring_address(&qp->rq, qp->rq_taken++));
 	qp_set_timer(base, FLUSH_INTERVAL);
 }

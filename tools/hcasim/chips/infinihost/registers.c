@@ -23,7 +23,7 @@ enum uar_register {
 	UAR_EQ		= 0x28,
 };
 
-/* Configuration words that open a window into the chip. */
+/* Configuration words that give access to the chip's internal registers. */
 #define CONFIG_GATEWAY		0x58
 #define CONFIG_GATEWAY_SIZE	8
 
@@ -76,8 +76,8 @@ u64 registers_read(struct hcasim *hca, enum hcasim_bar bar, u32 offset, unsigned
 	return size == 8 ? value << 32 | read_word(hca, bar, offset + 4) : value;
 }
 
-/* Places a word of a 64-bit register. */
-static u64 half(u32 offset, u32 value)
+/* Shifts a 32-bit write to its place in a 64-bit register. */
+static u64 word_of_u64(u32 offset, u32 value)
 {
 	return offset % 8 ? value : (u64)value << 32;
 }
@@ -87,15 +87,15 @@ static void write_control(struct hcasim *hca, u32 offset, u32 value)
 	if (within(offset, REG_HCR, HCR_SIZE)) {
 		command_write_hcr(hca, offset - REG_HCR, value);
 	} else if (within(offset, REG_CAUSE_CLEAR, 8) && is_tavor(hca)) {
-		init_state(hca)->event_causes &= ~half(offset, value);
+		init_state(hca)->event_causes &= ~word_of_u64(offset, value);
 	} else if (within(offset, REG_EQ_ARM, 8) && !is_tavor(hca)) {
-		init_state(hca)->eq_arm_requests |= half(offset, value);
+		init_state(hca)->eq_arm_requests |= word_of_u64(offset, value);
 		hca_wake(hca);
 	} else if (within(offset, REG_EQ_CONSUMER, EQ_CONSUMER_STRIDE << LOG_MAX_EQS) &&
 		   !(offset % EQ_CONSUMER_STRIDE) && !is_tavor(hca)) {
 		eq_set_consumer(hca, (offset - REG_EQ_CONSUMER) / EQ_CONSUMER_STRIDE, value);
 	} else if (within(offset, REG_INTERRUPT_CLEAR, 8)) {
-		eq_clear_interrupt(hca, half(offset, value));
+		eq_clear_interrupt(hca, word_of_u64(offset, value));
 	} else if (offset == REG_RESET && value == 1) {
 		reset_request(hca, REBOOT_TIME);
 	} else {
@@ -113,7 +113,7 @@ static void eq_or_disarm_doorbell(struct hcasim *hca, u32 uar, const u8 *doorbel
 
 typedef void doorbell_handler(struct hcasim *hca, u32 uar, const u8 *doorbell);
 
-static doorbell_handler *handler_at(const struct hcasim *hca, u32 offset)
+static doorbell_handler *doorbell_handler_at(const struct hcasim *hca, u32 offset)
 {
 	switch (offset) {
 	case UAR_SEND:
@@ -134,7 +134,7 @@ static void write_doorbell_half(struct hcasim *hca, u32 uar, u32 offset, u32 val
 	struct half_doorbell *held = &chip_state(hca)->half_doorbells[uar];
 	u8 doorbell[8];
 
-	if (!held->offset && handler_at(hca, offset)) {
+	if (!held->offset && doorbell_handler_at(hca, offset)) {
 		*held = (struct half_doorbell) { offset, value };
 		return;
 	}
@@ -144,7 +144,7 @@ static void write_doorbell_half(struct hcasim *hca, u32 uar, u32 offset, u32 val
 	if (!held->offset || offset != held->offset + 4)
 		violation(hca, "write to %#x of UAR %u is no doorbell, or splits one", offset, uar);
 	else if (!hca->catastrophic_error || held->offset == UAR_EQ)
-		handler_at(hca, held->offset)(hca, uar, doorbell);
+		doorbell_handler_at(hca, held->offset)(hca, uar, doorbell);
 	held->offset = 0;
 }
 
@@ -154,7 +154,7 @@ static void write_uar(struct hcasim *hca, u32 offset, u32 value)
 
 	if (offset < COMMAND_DOORBELL_WORDS * 4 && variant_of(hca)->has_command_doorbell)
 		command_write_doorbell(hca, offset, value);
-	else if (chip_state(hca)->stage == STAGE_OPEN)
+	else if (chip_state(hca)->stage == STAGE_INITIALIZED)
 		write_doorbell_half(hca, offset >> shift, offset % BIT(shift), value);
 	else if (!hca->catastrophic_error)
 		violation(hca, "doorbell at BAR2 + %#x before INIT_HCA", offset);

@@ -30,7 +30,7 @@ enum {
 	WQE_NEXT_ALWAYS_SET	= FLAG(0x04, 7),
 	WQE_NEXT_HAS_DOORBELL	= FLAG(0x04, 7),	/* its meaning in Tavor mode */
 	WQE_NEXT_FENCE		= FLAG(0x04, 6),
-	LINK_SIZE		= 8,
+	NEXT_SEGMENT_SIZE	= 8,
 
 	/* The control segment, and the fields that it has instead on an MLX QP */
 	WQE_SIGNALED		= FLAG(0x08, 3),
@@ -44,7 +44,7 @@ enum {
 	/* The remote address segment and the atomic segment */
 	WQE_REMOTE_ADDRESS	= 0x10,
 	WQE_RKEY		= WORD(0x18),
-	WQE_OPERAND		= 0x20,
+	WQE_SWAP_ADD		= 0x20,
 	WQE_COMPARE		= 0x28,
 
 	/* The datagram segment.  In Tavor mode it only points to the address vector. */
@@ -98,12 +98,12 @@ static const char *doorbell_problem(struct chip_qp *qp, const u8 *doorbell)
 		return "does not continue where the last one ended";
 	if (posted - sq->completed > sq->size)
 		return "overruns the ring";
-	if ((u16)(record_read(qp->base.hca, &qp->sq.record) - posted) > sq->size)
+	if ((u16)(db_record_read(qp->base.hca, &qp->sq.db_record) - posted) > sq->size)
 		return "comes before the doorbell record is updated";
 	return NULL;
 }
 
-static void post_to_ring(struct chip_qp *qp, const u8 *doorbell)
+static void sq_post_to_ring(struct chip_qp *qp, const u8 *doorbell)
 {
 	const char *problem = doorbell_problem(qp, doorbell);
 	const struct send_queue *sq = &qp->base.sq;
@@ -124,7 +124,7 @@ static void post_to_ring(struct chip_qp *qp, const u8 *doorbell)
 }
 
 /* Tavor mode is not told the queue's size, so the slots grow with the longest backlog. */
-static struct send_slot *post_growing(struct qp *base)
+static struct send_slot *sq_grow_and_post(struct qp *base)
 {
 	u32 size = base->sq.size;
 
@@ -143,11 +143,11 @@ static struct send_slot *post_growing(struct qp *base)
  * In Tavor mode a doorbell posts a whole chain of WQEs, and one error CQE stands
  * for the rest of that chain.  A WQE that cannot be read fails when it is fetched.
  */
-static void post_chain(struct chip_qp *qp, const u8 *doorbell)
+static void sq_post_chain(struct chip_qp *qp, const u8 *doorbell)
 {
 	u32 address = get_unshifted(doorbell, DOORBELL_ADDRESS);
-	struct send_slot *slot = post_growing(&qp->base);
-	u8 link[LINK_SIZE];
+	struct send_slot *slot = sq_grow_and_post(&qp->base);
+	u8 link[NEXT_SEGMENT_SIZE];
 
 	if (!slot)
 		return;
@@ -155,7 +155,7 @@ static void post_chain(struct chip_qp *qp, const u8 *doorbell)
 	describe_by_doorbell(slot, doorbell);
 
 	while (qp_read_ring(qp, address, link, sizeof(link)) && get(link, WQE_NEXT_UNITS) &&
-	       !get(link, WQE_NEXT_HAS_DOORBELL) && (slot = post_growing(&qp->base))) {
+	       !get(link, WQE_NEXT_HAS_DOORBELL) && (slot = sq_grow_and_post(&qp->base))) {
 		address = get_unshifted(link, WQE_NEXT_ADDRESS);
 		slot->wqe_id = address | get(link, WQE_NEXT_UNITS);
 		slot->shares_error_cqe = true;
@@ -170,18 +170,18 @@ void sq_doorbell(struct hcasim *hca, u32 uar, const u8 *doorbell)
 	if (!qp)
 		return;
 	if (is_tavor(hca))
-		post_chain(qp, doorbell);
+		sq_post_chain(qp, doorbell);
 	else
-		post_to_ring(qp, doorbell);
+		sq_post_to_ring(qp, doorbell);
 	qp_schedule(&qp->base);
 	hca_wake(hca);
 }
 
 /* A WQE's opcode and size are in its predecessor, and for a batch's first in the doorbell too. */
-static bool follow_link(struct chip_qp *qp, u32 index)
+static bool sq_follow_link(struct chip_qp *qp, u32 index)
 {
 	struct send_slot *slot = sq_slot(&qp->base, index);
-	u8 link[LINK_SIZE];
+	u8 link[NEXT_SEGMENT_SIZE];
 
 	if (!qp_read_ring(qp, ring_address(&qp->sq, index - 1), link, sizeof(link)))
 		return false;
@@ -198,24 +198,24 @@ static bool follow_link(struct chip_qp *qp, u32 index)
 }
 
 /* Where the gather list starts, or 0 if the QP cannot do this operation. */
-static size_t list_offset(const struct chip_qp *qp, enum wr_opcode opcode)
+static size_t gather_list_offset(const struct chip_qp *qp, enum wr_opcode opcode)
 {
-	enum service service = qp->base.attr.service;
+	bool connected = qp_is_connected(&qp->base), reliable = qp_is_reliable(&qp->base);
 
 	switch (opcode) {
 	case WR_NOP:
 		return WQE_UNIT;
 	case WR_SEND:
 	case WR_SEND_WITH_IMM:
-		return WQE_UNIT + (service == SERVICE_UD ? DATAGRAM_SEGMENT_SIZE : 0);
+		return WQE_UNIT + (qp->base.attr.service == SERVICE_UD ? DATAGRAM_SEGMENT_SIZE : 0);
 	case WR_RDMA_WRITE:
 	case WR_RDMA_WRITE_WITH_IMM:
-		return qp_is_connected(&qp->base) && qp_get(qp, QPC_MAY_WRITE) ? 2 * WQE_UNIT : 0;
+		return connected && qp_get(qp, QPC_SEND_WRITE_ENABLE) ? 2 * WQE_UNIT : 0;
 	case WR_RDMA_READ:
-		return service == SERVICE_RC && qp_get(qp, QPC_MAY_READ) ? 2 * WQE_UNIT : 0;
+		return reliable && qp_get(qp, QPC_SEND_READ_ENABLE) ? 2 * WQE_UNIT : 0;
 	case WR_COMPARE_SWAP:
 	case WR_FETCH_ADD:
-		return service == SERVICE_RC && qp_get(qp, QPC_MAY_DO_ATOMICS) ? 3 * WQE_UNIT : 0;
+		return reliable && qp_get(qp, QPC_SEND_ATOMIC_ENABLE) ? 3 * WQE_UNIT : 0;
 	default:
 		return 0;
 	}
@@ -228,7 +228,7 @@ static void decode_segments(struct send_wqe *wqe, const u8 *raw)
 	wqe->immediate = get(raw, WQE_IMMEDIATE);
 	wqe->remote_address = get64(raw, WQE_REMOTE_ADDRESS);
 	wqe->rkey = get(raw, WQE_RKEY);
-	wqe->operand = get64(raw, WQE_OPERAND);
+	wqe->swap_add = get64(raw, WQE_SWAP_ADD);
 	wqe->compare = get64(raw, WQE_COMPARE);
 	wqe->dest_qp = get(raw, UD_DEST_QP);
 	wqe->qkey = get(raw, UD_QKEY);
@@ -245,9 +245,9 @@ enum wc_status sq_fetch(struct qp *base, u32 index, struct send_wqe *wqe)
 	u8 *raw = qp->send_wqe;
 	size_t start, size;
 
-	if (!is_tavor(hca) && !follow_link(qp, index))
+	if (!is_tavor(hca) && !sq_follow_link(qp, index))
 		return WC_LOC_PROT_ERR;
-	start = list_offset(qp, slot->opcode);
+	start = gather_list_offset(qp, slot->opcode);
 	size = (size_t)get(slot->chip_private, SLOT_UNITS) * WQE_UNIT;
 	if (!start || size < start || size > min(qp->sq.stride, mode_of(hca)->max_wqe_size)) {
 		note(hca, "QP %#x cannot execute opcode %#x in a WQE of %zu bytes", base->qpn,
@@ -268,7 +268,7 @@ enum wc_status sq_fetch(struct qp *base, u32 index, struct send_wqe *wqe)
 enum wc_status sq_fetch_av(struct qp *base, struct address_vector *av)
 {
 	const u8 *wqe = to_chip_qp(base)->send_wqe;
-	struct span span = {
+	struct mr_range range = {
 		.pd = base->attr.pd,
 		.key = get(wqe, UD_AV_LKEY),
 		.address = get64(wqe, UD_AV_ADDRESS),
@@ -279,7 +279,7 @@ enum wc_status sq_fetch_av(struct qp *base, struct address_vector *av)
 
 	if (!is_tavor(hca))
 		memcpy(raw, wqe + UD_AV, AV_SIZE);
-	else if (span.address % AV_SIZE || !region_read(hca, span, LOCAL_READ, raw))
+	else if (range.address % AV_SIZE || !mr_read(hca, range, LOCAL_READ, raw))
 		return WC_LOC_PROT_ERR;
 
 	if (get(raw, AV_PD) != base->attr.pd ||

@@ -19,7 +19,7 @@ enum {
 	SRQC_LOG_SIZE		= FIELD(0x00, 27, 24),
 	SRQC_SRQN		= FIELD(0x00, 23, 0),
 	SRQC_LKEY		= WORD(0x04),
-	SRQC_RECORD		= WORD(0x08),
+	SRQC_DB_RECORD		= WORD(0x08),
 	SRQC_STRIDE		= FIELD(0x0c, 31, 29),
 	SRQC_UAR		= FIELD(0x0c, 23, 0),
 	SRQC_BASE_HIGH		= WORD(0x10),
@@ -46,17 +46,20 @@ enum {
 /* A field that both modes have, where this adapter has it. */
 #define AT(hca, name) (is_tavor(hca) ? TAVOR_##name : SRQC_##name)
 
-static u32 capacity(const struct hcasim *hca, const struct srq *srq)
+static u32 srq_capacity(const struct hcasim *hca, const struct srq *srq)
 {
-	return BIT(is_tavor(hca) ? mode_of(hca)->log_max_wqes : get(srq->context,
-								    SRQC_LOG_SIZE)) - 1;
+	u32 log_size = is_tavor(hca) ? mode_of(hca)->log_max_wqes :
+				       get(srq->context, SRQC_LOG_SIZE);
+
+	return BIT(log_size) - 1;
 }
 
-static u16 available(struct hcasim *hca, const struct srq *srq)
+static u16 srq_available(struct hcasim *hca, const struct srq *srq)
 {
-	u16 count = (is_tavor(hca) ? srq->posted : record_read(hca, &srq->record)) - srq->taken;
+	u16 posted = is_tavor(hca) ? srq->posted : db_record_read(hca, &srq->db_record);
+	u16 count = posted - srq->taken;
 
-	if (count <= capacity(hca, srq))
+	if (count <= srq_capacity(hca, srq))
 		return count;
 	violation(hca, "SRQ %#x is given %u WQEs, more than it holds", srq->object.number, count);
 	return 0;
@@ -70,15 +73,15 @@ void srq_post(struct hcasim *hca, u32 uar, u32 srqn, u32 address, u32 count)
 		violation(hca, "doorbell for SRQ %#x, which UAR %u does not own", srqn, uar);
 		return;
 	}
-	if (!available(hca, srq))
+	if (!srq_available(hca, srq))
 		srq->next_address = address;
 	srq->posted += count;
 }
 
 bool srq_take(struct hcasim *hca, struct srq *srq, struct receive_wqe *wqe)
 {
-	u32 count = get(srq->context, AT(hca, STATE)) ? 0 : available(hca, srq);
-	struct span span = {
+	u32 count = get(srq->context, AT(hca, STATE)) ? 0 : srq_available(hca, srq);
+	struct mr_range range = {
 		.pd = get(srq->context, AT(hca, PD)),
 		.key = get(srq->context, AT(hca, LKEY)),
 		.address = (u64)get(srq->context, AT(hca, BASE_HIGH)) << 32 | srq->next_address,
@@ -88,14 +91,14 @@ bool srq_take(struct hcasim *hca, struct srq *srq, struct receive_wqe *wqe)
 
 	if (!count)
 		return false;
-	if (!region_read(hca, span, LOCAL_READ, raw)) {
+	if (!mr_read(hca, range, LOCAL_READ, raw)) {
 		put(srq->context, AT(hca, STATE), SRQ_IN_ERROR);
 		event_object(hca, EVENT_SRQ_FATAL, srq->object.number, 0);
 		return false;
 	}
 
 	wqe->id = srq->next_address | (is_tavor(hca) ? srq->wqe_size / WQE_UNIT : 0);
-	wqe_parse_scatter(hca, wqe, span.pd, raw, span.length);
+	wqe_parse_scatter(hca, wqe, range.pd, raw, range.length);
 	srq->next_address = get_unshifted(raw, WQE_NEXT_ADDRESS);
 	srq->taken++;
 
@@ -113,7 +116,7 @@ enum status cmd_sw2hw_srq(struct hcasim *hca, struct command *cmd)
 	struct srq *srq;
 
 	if (units < BIT(MIN_STRIDE_CODE))
-		return refuse(hca, cmd, STATUS_BAD_PARAM, "the stride is below 64 bytes");
+		return command_reject(hca, cmd, STATUS_BAD_PARAM, "the stride is below 64 bytes");
 
 	srq = zalloc(1, sizeof(*srq));
 	srq->object = (struct object) { .kind = OBJECT_SRQ, .number = cmd->modifier };
@@ -124,8 +127,8 @@ enum status cmd_sw2hw_srq(struct hcasim *hca, struct command *cmd)
 	srq->wqe_size = units * WQE_UNIT;
 	srq->next_address = get_unshifted(cmd->in, AT(hca, FIRST_WQE));
 
-	status = record_attach(hca, cmd, &srq->object, &srq->record, RECORD_SRQ,
-			       get(cmd->in, AT(hca, UAR)), get(cmd->in, SRQC_RECORD));
+	status = db_record_attach(hca, cmd, &srq->object, &srq->db_record, DB_RECORD_SRQ,
+				  get(cmd->in, AT(hca, UAR)), get(cmd->in, SRQC_DB_RECORD));
 	if (!status)
 		status = object_add(hca, cmd, &srq->object);
 	if (status)
@@ -142,7 +145,7 @@ enum status cmd_query_srq(struct hcasim *hca, struct command *cmd)
 	if (status)
 		return status;
 	memcpy(cmd->out, srq->context, SRQ_CONTEXT_SIZE);
-	put(cmd->out, AT(hca, AVAILABLE), available(hca, srq));
+	put(cmd->out, AT(hca, AVAILABLE), srq_available(hca, srq));
 	if (!is_tavor(hca))
 		put(cmd->out, SRQC_COUNTER, srq->taken);
 	return STATUS_OK;
@@ -166,8 +169,9 @@ enum status cmd_arm_srq(struct hcasim *hca, struct command *cmd)
 
 	if (status)
 		return status;
-	if (cmd->in_param > capacity(hca, srq))
-		return refuse(hca, cmd, STATUS_BAD_PARAM, "the limit exceeds the SRQ's size");
+	if (cmd->in_param > srq_capacity(hca, srq))
+		return command_reject(hca, cmd, STATUS_BAD_PARAM,
+				      "the limit exceeds the SRQ's size");
 	put(srq->context, AT(hca, LIMIT), cmd->in_param);
 	return STATUS_OK;
 }

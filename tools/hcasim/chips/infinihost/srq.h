@@ -12,7 +12,7 @@
 struct srq {
 	struct object object;
 	u8 context[SRQ_CONTEXT_SIZE];
-	struct record record;
+	struct db_record db_record;
 	u32 wqe_size, next_address;
 	u16 posted, taken;	/* doorbells post in Tavor mode, the record otherwise */
 };

@@ -9,8 +9,8 @@
 #include "wire/packet.h"
 
 #include "bar0.h"
+#include "dev_lim.h"
 #include "events.h"
-#include "limits.h"
 
 #define COMMAND_DOORBELL_WORDS	8
 #define MAX_COMMANDS		(1 << LOG_MAX_COMMANDS)
@@ -25,7 +25,7 @@ struct object;
 enum stage {
 	STAGE_BOOTED,
 	STAGE_FIRMWARE,		/* after RUN_FW or SYS_EN */
-	STAGE_OPEN,		/* after INIT_HCA */
+	STAGE_INITIALIZED,	/* after INIT_HCA */
 };
 
 enum object_kind {
@@ -33,7 +33,7 @@ enum object_kind {
 	OBJECT_SRQ,
 	OBJECT_CQ,
 	OBJECT_EQ,
-	OBJECT_REGION,
+	OBJECT_MPT,
 	OBJECT_KINDS
 };
 
@@ -51,7 +51,7 @@ struct multicast_table {
 };
 
 /* All that INIT_HCA sets up and CLOSE_HCA discards. */
-struct open_state {
+struct init_hca_state {
 	struct table tables[OBJECT_KINDS];
 	u64 eqpc_base, rdb_base, mtt_base, uarc_base;
 	u32 uarc_size, uars, uar_shift;
@@ -79,7 +79,7 @@ struct command_interface {
 	unsigned int doorbell_words;
 	u8 queue[MAX_COMMANDS][HCR_SIZE];
 	unsigned int posted, finished;
-	bool hung;		/* in one command, behind which all others wait */
+	bool hung;		/* a command never finishes, and blocks all later ones */
 };
 
 /* The first word of a doorbell that is written in two. */
@@ -96,7 +96,7 @@ struct chip_state {
 	struct half_doorbell half_doorbells[UAR_PAGES];
 	struct icm icm;
 	u64 ddr_start;
-	struct open_state open;
+	struct init_hca_state init;
 };
 
 struct infinihost {
@@ -114,9 +114,9 @@ static inline struct chip_state *chip_state(const struct hcasim *hca)
 	return &to_infinihost(hca)->state;
 }
 
-static inline struct open_state *init_state(const struct hcasim *hca)
+static inline struct init_hca_state *init_state(const struct hcasim *hca)
 {
-	return &chip_state(hca)->open;
+	return &chip_state(hca)->init;
 }
 
 #endif

@@ -48,7 +48,7 @@ static void append_pointer(struct sg_list *list, u32 pd, const u8 *raw)
 {
 	u32 length = get(raw, SEGMENT_LENGTH);
 
-	sg_append(list, (struct segment) { .span = {
+	sg_append(list, (struct segment) { .range = {
 		.pd = pd,
 		.key = get(raw, SEGMENT_LKEY),
 		.address = get64(raw, SEGMENT_ADDRESS),
@@ -67,7 +67,7 @@ enum wc_status wqe_parse_gather(struct hcasim *hca, struct sg_list *list, u32 pd
 		if (get(raw, SEGMENT_INLINE)) {
 			size_t length = get(raw, INLINE_LENGTH);
 
-			sg_append(list, (struct segment) { .span.length = length,
+			sg_append(list, (struct segment) { .range.length = length,
 						       .bytes = raw + INLINE_DATA });
 			start += (INLINE_DATA + length + WQE_UNIT - 1) / WQE_UNIT * WQE_UNIT;
 		} else {

@@ -9,7 +9,7 @@
 #define WQE_BUFFER_SIZE	1024
 #define MIN_STRIDE_CODE	2
 
-/* The link at the start of every WQE. */
+/* The next segment, at the start of every WQE, links it to its successor. */
 enum {
 	WQE_NEXT_ADDRESS	= FIELD(0x00, 31, 6),
 	WQE_NEXT_OPCODE		= FIELD(0x00, 4, 0),

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What QUERY_FW and QUERY_DEV_LIM report, and the other commands enforce. */
-#ifndef HCASIM_INFINIHOST_LIMITS_H
-#define HCASIM_INFINIHOST_LIMITS_H
+#ifndef HCASIM_INFINIHOST_DEV_LIM_H
+#define HCASIM_INFINIHOST_DEV_LIM_H
 
 #define PAGE_SHIFT	12
 #define PAGE_BYTES	(1U << PAGE_SHIFT)
