@@ -9,7 +9,7 @@ FLAGS := -std=gnu11 -g -O2 -Wall -Wextra -Wshadow -D_GNU_SOURCE -I$(MODEL)
 
 .PHONY: lint
 
-$(O)/load: load.c $(MODEL)/packet.c $(wildcard $(MODEL)/*.h) Makefile
+$(O)/load: load.c $(MODEL)/wire/packet.c $(wildcard $(MODEL)/wire/*.h) Makefile
 	@mkdir -p $(@D)
 	$(CC) $(FLAGS) -o $@ $(filter %.c,$^)
 

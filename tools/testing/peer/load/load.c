@@ -19,8 +19,8 @@
 #include <sys/socket.h>
 #include <time.h>
 
-#include "hcasim.h"
-#include "packet.h"
+#include "wire/frame.h"
+#include "wire/packet.h"
 
 #define PATIENCE_MS	60000
 #define MAX_REQUEST	16384
