@@ -3,9 +3,12 @@
 
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
+#include <linux/log2.h>
+#include <linux/minmax.h>
 #include <linux/module.h>
+#include <linux/sizes.h>
 
-#include "mthca.h"
+#include "params.h"
 
 #define MTHCA_MAX_SECONDS	3600
 
@@ -61,45 +64,48 @@ MODULE_PARM_DESC(fmr_reserved_mtts, "No effect");
 module_param_named(log_mtts_per_seg, mthca_params.log_mtts_per_seg, int, 0444);
 MODULE_PARM_DESC(log_mtts_per_seg, "Log2 of the pages in a translation segment, 1 to 5");
 
-static void correct(const char *name, int *value, int right, const char *rule)
+static void mthca_correct_param(const char *name, int *value, int right, const char *rule)
 {
 	if (*value != right)
 		pr_warn("%s=%d is not %s; using %d\n", name, *value, rule, right);
 	*value = right;
 }
 
-static void correct_count(const char *name, int *value, int fallback)
+static void mthca_correct_count(const char *name, int *value, int fallback)
 {
-	correct(name, value, *value > 0 ? roundup_pow_of_two(min(*value, SZ_1G)) : fallback,
-		"a power of two");
+	mthca_correct_param(name, value,
+			    *value > 0 ? roundup_pow_of_two(min(*value, SZ_1G)) : fallback,
+			    "a power of two");
 }
 
-static void correct_seconds(const char *name, int *value, int fallback)
+static void mthca_correct_seconds(const char *name, int *value, int fallback)
 {
 	if (*value < 1 || *value > MTHCA_MAX_SECONDS)
-		correct(name, value, fallback, "from 1 to " __stringify(MTHCA_MAX_SECONDS));
+		mthca_correct_param(name, value, fallback,
+				    "from 1 to " __stringify(MTHCA_MAX_SECONDS));
 }
 
 void mthca_correct_params(void)
 {
 	struct mthca_params *params = &mthca_params;
 
-	correct_count("num_qp", &params->num_qp, defaults.num_qp);
-	correct_count("num_cq", &params->num_cq, defaults.num_cq);
-	correct_count("rdb_per_qp", &params->rdb_per_qp, defaults.rdb_per_qp);
-	correct_count("num_mcg", &params->num_mcg, defaults.num_mcg);
-	correct_count("num_mpt", &params->num_mpt, defaults.num_mpt);
-	correct_count("num_mtt", &params->num_mtt, defaults.num_mtt);
-	correct_count("num_udav", &params->num_udav, defaults.num_udav);
-	correct_count("fmr_reserved_mtts", &params->fmr_reserved_mtts, defaults.fmr_reserved_mtts);
+	mthca_correct_count("num_qp", &params->num_qp, defaults.num_qp);
+	mthca_correct_count("num_cq", &params->num_cq, defaults.num_cq);
+	mthca_correct_count("rdb_per_qp", &params->rdb_per_qp, defaults.rdb_per_qp);
+	mthca_correct_count("num_mcg", &params->num_mcg, defaults.num_mcg);
+	mthca_correct_count("num_mpt", &params->num_mpt, defaults.num_mpt);
+	mthca_correct_count("num_mtt", &params->num_mtt, defaults.num_mtt);
+	mthca_correct_count("num_udav", &params->num_udav, defaults.num_udav);
+	mthca_correct_count("fmr_reserved_mtts", &params->fmr_reserved_mtts,
+			    defaults.fmr_reserved_mtts);
 
 	if (params->fmr_reserved_mtts >= params->num_mtt)
-		correct("fmr_reserved_mtts", &params->fmr_reserved_mtts, params->num_mtt / 2,
-			"below num_mtt");
-	correct_seconds("fw_cmd_timeout", &params->fw_cmd_timeout, defaults.fw_cmd_timeout);
-	correct_seconds("max_restart_delay", &params->max_restart_delay,
-			defaults.max_restart_delay);
+		mthca_correct_param("fmr_reserved_mtts", &params->fmr_reserved_mtts,
+				    params->num_mtt / 2, "below num_mtt");
+	mthca_correct_seconds("fw_cmd_timeout", &params->fw_cmd_timeout, defaults.fw_cmd_timeout);
+	mthca_correct_seconds("max_restart_delay", &params->max_restart_delay,
+			      defaults.max_restart_delay);
 	if (params->log_mtts_per_seg < 1 || params->log_mtts_per_seg > 5)
-		correct("log_mtts_per_seg", &params->log_mtts_per_seg, defaults.log_mtts_per_seg,
-			"from 1 to 5");
+		mthca_correct_param("log_mtts_per_seg", &params->log_mtts_per_seg,
+				    defaults.log_mtts_per_seg, "from 1 to 5");
 }

@@ -3,7 +3,8 @@
 
 #include <linux/kthread.h>
 
-#include "hw/mthca/mthca.h"
+#include "hw/mthca/dev.h"
+#include "hw/mthca/verbs/cq.h"
 #include "support.h"
 
 #define DEPTH		16
@@ -286,7 +287,7 @@ static void long_chain_ends_in_a_bad_request(struct kunit *test)
 	KUNIT_EXPECT_FALSE(test, poll_one(rig->cqs[0]));
 }
 
-static void translations_run_out(struct kunit *test)
+static void mtt_segments_run_out(struct kunit *test)
 {
 	const int most = 64;
 	struct ib_cq **cqs = test_alloc(test, most * sizeof(*cqs));
@@ -323,7 +324,7 @@ static struct kunit_case mthca_queues_cases[] = {
 	KUNIT_CASE_SLOW(polling_blocks_on_crossed_cqs),
 	KUNIT_CASE(cq_in_use_is_destroyed),
 	KUNIT_CASE(long_chain_ends_in_a_bad_request),
-	KUNIT_CASE_SLOW(translations_run_out),
+	KUNIT_CASE_SLOW(mtt_segments_run_out),
 	{ }
 };
 

@@ -1,0 +1,372 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Turning work requests into WQEs */
+
+#include <rdma/ib_cache.h>
+
+#include "../dev.h"
+#include "../halt.h"
+#include "../mem/ring.h"
+#include "../prm/av.h"
+#include "../prm/doorbell.h"
+#include "../prm/packet.h"
+#include "../prm/wqe.h"
+#include "ah.h"
+#include "post.h"
+#include "qp.h"
+#include "wq.h"
+
+#define MLX_MAX_HEADERS	(sizeof(struct mthca_lrh) + sizeof(struct ib_grh) + \
+			 sizeof(struct mthca_bth_deth))
+
+static const u8 mthca_send_opcodes[] = {
+	[IB_WR_RDMA_WRITE] = WQE_RDMA_WRITE,
+	[IB_WR_RDMA_WRITE_WITH_IMM] = WQE_RDMA_WRITE_IMM,
+	[IB_WR_SEND] = WQE_SEND,
+	[IB_WR_SEND_WITH_IMM] = WQE_SEND_IMM,
+	[IB_WR_RDMA_READ] = WQE_RDMA_READ,
+};
+
+/* Returns the bytes of a send WQE besides its data segments. */
+u32 mthca_send_overhead(enum ib_qp_type type)
+{
+	u32 header = sizeof(struct mthca_ctrl_seg);
+
+	if (type == IB_QPT_RC || type == IB_QPT_UC)
+		return header + sizeof(struct mthca_raddr_seg);
+	if (type == IB_QPT_UD)
+		return header + sizeof(struct mthca_ud_seg);
+	/* An MLX WQE has inline segments for the packet's headers and its ICRC. */
+	return header + ALIGN(sizeof(__be32) + MLX_MAX_HEADERS, MTHCA_UNIT) + MTHCA_UNIT;
+}
+
+/* Returns the end of the segments. Empty SGEs are skipped: a byte count of 0 means 2 GiB. */
+static void *mthca_write_data_segs(struct mthca_data_seg *to, const struct ib_sge *sge, int count)
+{
+	for (const struct ib_sge *end = sge + count; sge < end; sge++) {
+		if (unlikely(!sge->length))
+			continue;
+		to->length = cpu_to_be32(sge->length);
+		to->lkey = cpu_to_be32(sge->lkey);
+		to->addr = cpu_to_be64(sge->addr);
+		to++;
+	}
+	return to;
+}
+
+/* Returns the WQE's size in 16-byte units. */
+u8 mthca_write_scatter_list(struct mthca_ctrl_seg *wqe, u32 stride_shift,
+			    const struct ib_recv_wr *wr)
+{
+	struct mthca_data_seg *end = mthca_write_data_segs((void *)(wqe + 1), wr->sg_list,
+							   wr->num_sge);
+
+	if ((void *)end < (void *)wqe + BIT(stride_shift))
+		*end = (struct mthca_data_seg){ .lkey = cpu_to_be32(WQE_END_OF_LIST) };
+	return ((void *)end - (void *)wqe) >> MTHCA_UNIT_SHIFT;
+}
+
+static int mthca_wq_check_room(const struct mthca_wq *wq, int num_sge)
+{
+	if (unlikely(num_sge > wq->max_sge))
+		return -EINVAL;
+	/* Pairs with the release in mthca_wq_retire(). */
+	return likely(wq->head - smp_load_acquire(&wq->tail) < wq->size) ? 0 : -ENOMEM;
+}
+
+static struct mthca_ctrl_seg *mthca_wqe_at(struct mthca_qp *qp, const struct mthca_wq *wq,
+					   u32 counter)
+{
+	return mthca_ring_at(&qp->ring, mthca_wqe_offset(wq, counter));
+}
+
+/* Hands the WQEs of @batch to the adapter, and empties it. */
+static void mthca_ring_rq_doorbell(struct mthca_dev *dev, struct mthca_qp *qp,
+				   struct mthca_batch *batch)
+{
+	if (batch->count)
+		dev->gen->ring_rq_doorbell(dev, qp->qpn, &qp->rq.db, qp->rq.head, batch);
+	batch->count = 0;
+}
+
+int mthca_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
+		    const struct ib_recv_wr **bad_wr)
+{
+	struct mthca_dev *dev = to_mthca_dev(ibqp->device);
+	struct mthca_qp *qp = to_mthca_qp(ibqp);
+	struct mthca_batch batch = {};
+	struct mthca_wq *rq = &qp->rq;
+	unsigned long flags;
+	int err = 0;
+
+	spin_lock_irqsave(&rq->lock, flags);
+	for (; wr; wr = wr->next) {
+		struct mthca_ctrl_seg *wqe;
+		u32 offset;
+		u8 units;
+
+		err = mthca_wq_check_room(rq, wr->num_sge);
+		if (unlikely(err)) {
+			*bad_wr = wr;
+			break;
+		}
+		offset = mthca_wqe_offset(rq, rq->head);
+		wqe = mthca_ring_at(&qp->ring, offset);
+		units = mthca_write_scatter_list(wqe, rq->stride_shift, wr);
+		if (unlikely(dev->gen->link_recv_wqe))
+			dev->gen->link_recv_wqe(mthca_wqe_at(qp, rq, rq->head - 1), wqe, units);
+		if (!batch.count++) {
+			batch.offset = offset;
+			batch.units = units;
+		}
+		rq->wr_ids[rq->head++ & (rq->size - 1)] = wr->wr_id;
+		if (unlikely(batch.count == DB_MAX_COUNT))
+			mthca_ring_rq_doorbell(dev, qp, &batch);
+	}
+	mthca_ring_rq_doorbell(dev, qp, &batch);
+	spin_unlock_irqrestore(&rq->lock, flags);
+	if (mthca_is_halted(&dev->hca))
+		mthca_schedule_flush(&dev->hca);
+	return err;
+}
+
+static void mthca_write_ctrl_seg(struct mthca_ctrl_seg *wqe, const struct ib_send_wr *wr)
+{
+	static const __be32 flags[] = {
+		[0] = cpu_to_be32(WQE_ALWAYS),
+		[IB_SEND_SIGNALED] = cpu_to_be32(WQE_ALWAYS | WQE_SIGNAL),
+		[IB_SEND_SOLICITED] = cpu_to_be32(WQE_ALWAYS | WQE_SOLICIT),
+		[IB_SEND_SIGNALED | IB_SEND_SOLICITED] =
+			cpu_to_be32(WQE_ALWAYS | WQE_SIGNAL | WQE_SOLICIT),
+	};
+
+	wqe->flags = flags[wr->send_flags & (IB_SEND_SIGNALED | IB_SEND_SOLICITED)];
+	wqe->immediate = wr->ex.imm_data;
+}
+
+/* This and the other mthca_write_*_wqe() functions return the end of the WQE. */
+static void *mthca_write_connected_wqe(struct mthca_ctrl_seg *wqe, const struct ib_send_wr *wr)
+{
+	struct mthca_raddr_seg *remote = (void *)(wqe + 1);
+
+	mthca_write_ctrl_seg(wqe, wr);
+	if (wr->opcode != IB_WR_SEND && wr->opcode != IB_WR_SEND_WITH_IMM)
+		*remote++ = (struct mthca_raddr_seg){
+			.addr = cpu_to_be64(rdma_wr(wr)->remote_addr),
+			.rkey = cpu_to_be32(rdma_wr(wr)->rkey),
+		};
+	return mthca_write_data_segs((void *)remote, wr->sg_list, wr->num_sge);
+}
+
+static void *mthca_write_ud_wqe(struct mthca_qp *qp, struct mthca_ctrl_seg *wqe,
+				const struct ib_ud_wr *wr)
+{
+	struct mthca_ud_seg *ud = (void *)(wqe + 1);
+
+	mthca_write_ctrl_seg(wqe, &wr->wr);
+	*ud = (struct mthca_ud_seg){
+		.qpn = cpu_to_be32(wr->remote_qpn),
+		.qkey = cpu_to_be32(wr->remote_qkey),
+	};
+	to_mthca_dev(qp->ib.device)->gen->write_av(qp, ud, &to_mthca_ah(wr->ah)->av);
+	return mthca_write_data_segs((void *)(ud + 1), wr->wr.sg_list, wr->wr.num_sge);
+}
+
+static int mthca_write_grh(struct mthca_qp *qp, struct ib_grh *grh, const struct mthca_ah *ah,
+			   u32 following)
+{
+	u32 flow = be32_to_cpu(ah->av.flow) & (PATH_TRAFFIC_CLASS | PATH_FLOW_LABEL);
+	struct ib_grh built = {
+		.version_tclass_flow = cpu_to_be32(GRH_VERSION | flow),
+		.paylen = cpu_to_be16(following),
+		.next_hdr = GRH_NEXT_BTH,
+		.hop_limit = FIELD_GET(PATH_HOP_LIMIT, be32_to_cpu(ah->av.route)),
+	};
+	int err = rdma_query_gid(qp->ib.device, qp->port, ah->sgid_index, &built.sgid);
+
+	memcpy(&built.dgid, ah->av.dgid, sizeof(built.dgid));
+	memcpy(grh, &built, sizeof(built));
+	return err;
+}
+
+static int mthca_write_bth_deth(struct mthca_qp *qp, struct mthca_bth_deth *to,
+				const struct ib_ud_wr *wr)
+{
+	u16 pkey = IB_DEFAULT_PKEY_FULL;
+	int err = 0;
+
+	/* SMPs are not subject to partitions, so QP0 sends the default P_Key. */
+	if (qp->ib.qp_type == IB_QPT_GSI)
+		err = ib_get_cached_pkey(qp->ib.device, qp->port, wr->pkey_index, &pkey);
+
+	*to = (struct mthca_bth_deth){
+		.opcode = BTH_UD | BTH_SEND_ONLY,
+		.flags = wr->wr.send_flags & IB_SEND_SOLICITED ? BTH_SOLICITED : 0,
+		.pkey = cpu_to_be16(pkey),
+		.dest_qpn = cpu_to_be32(wr->remote_qpn),
+		.psn = cpu_to_be32(qp->psn++ & MTHCA_NUMBER),
+		.qkey = cpu_to_be32(wr->remote_qkey & QKEY_USE_OWN ? qp->qkey : wr->remote_qkey),
+		.source_qpn = cpu_to_be32(qp->ib.qp_num),
+	};
+	return err;
+}
+
+/* Writes the headers of a packet of QP0 or QP1. Returns their length, or an error. */
+static int mthca_write_mlx_headers(struct mthca_qp *qp, struct mthca_lrh *lrh,
+				   const struct ib_ud_wr *wr)
+{
+	const struct mthca_ah *ah = to_mthca_ah(wr->ah);
+	u32 lid = be32_to_cpu(ah->av.lid), sl = FIELD_GET(PATH_SL, be32_to_cpu(ah->av.flow));
+	u32 routing = sizeof(*lrh) + (lid & PATH_GRH ? sizeof(struct ib_grh) : 0);
+	u32 rest = sizeof(struct mthca_bth_deth) + MTHCA_ICRC_SIZE;
+	int err = 0;
+
+	for (int i = 0; i < wr->wr.num_sge; i++)
+		rest += wr->wr.sg_list[i].length;
+	if (rest % sizeof(u32))
+		return -EINVAL;
+
+	lrh->vl = qp->ib.qp_type == IB_QPT_SMI ? LRH_VL15 : 0;
+	lrh->sl_next = FIELD_PREP(LRH_SL, sl) | (lid & PATH_GRH ? LRH_NEXT_GRH : LRH_NEXT_BTH);
+	lrh->dlid = cpu_to_be16(FIELD_GET(PATH_DLID, lid));
+	lrh->words = cpu_to_be16((routing + rest) / sizeof(u32));
+	/* The adapter adds the port's LID to the path bits. */
+	lrh->slid = lrh->dlid == IB_LID_PERMISSIVE ? IB_LID_PERMISSIVE :
+						     cpu_to_be16(FIELD_GET(PATH_SOURCE_BITS, lid));
+
+	if (lid & PATH_GRH)
+		err = mthca_write_grh(qp, (void *)(lrh + 1), ah, rest);
+	err = err ?: mthca_write_bth_deth(qp, (void *)lrh + routing, wr);
+	return err ?: routing + sizeof(struct mthca_bth_deth);
+}
+
+static void *mthca_write_mlx_wqe(struct mthca_qp *qp, struct mthca_ctrl_seg *wqe,
+				 const struct ib_ud_wr *wr)
+{
+	const struct mthca_path *av = &to_mthca_ah(wr->ah)->av;
+	u32 rate = FIELD_GET(PATH_RATE, be32_to_cpu(av->route));
+	u32 sl = FIELD_GET(PATH_SL, be32_to_cpu(av->flow));
+	__be32 *inline_length = (void *)(wqe + 1);
+	struct mthca_lrh *lrh = (void *)(inline_length + 1);
+	struct mthca_data_seg *icrc;
+	int len;
+
+	len = mthca_write_mlx_headers(qp, lrh, wr);
+	if (len < 0)
+		return ERR_PTR(len);
+	*inline_length = cpu_to_be32(WQE_INLINE | len);
+
+	wqe->flags = cpu_to_be32((wr->wr.send_flags & IB_SEND_SIGNALED ? WQE_SIGNAL : 0) |
+				 (lrh->vl ? WQE_MLX_VL15 : 0) |
+				 (lrh->dlid == IB_LID_PERMISSIVE ? WQE_MLX_KEEP_SLID : 0) |
+				 FIELD_PREP(WQE_MLX_RATE, rate) | FIELD_PREP(WQE_MLX_SL, sl));
+	wqe->immediate = cpu_to_be32(FIELD_PREP(WQE_MLX_DLID, be16_to_cpu(lrh->dlid)));
+
+	icrc = mthca_write_data_segs((void *)inline_length +
+				     ALIGN(sizeof(*inline_length) + len, MTHCA_UNIT),
+				     wr->wr.sg_list, wr->wr.num_sge);
+	*icrc = (struct mthca_data_seg){
+		.length = cpu_to_be32(WQE_INLINE | MTHCA_ICRC_SIZE),
+	};
+	return icrc + 1;
+}
+
+/* Out of line, so that the loop for connected QPs keeps its variables in registers */
+static noinline void *mthca_write_unconnected_wqe(struct mthca_qp *qp, struct mthca_ctrl_seg *wqe,
+						  const struct ib_send_wr *wr)
+{
+	if (qp->ib.qp_type == IB_QPT_UD &&
+	    (wr->opcode == IB_WR_SEND || wr->opcode == IB_WR_SEND_WITH_IMM))
+		return mthca_write_ud_wqe(qp, wqe, ud_wr(wr));
+	return wr->opcode == IB_WR_SEND ? mthca_write_mlx_wqe(qp, wqe, ud_wr(wr)) :
+					  ERR_PTR(-EINVAL);
+}
+
+static int mthca_check_send_wr(const struct mthca_wq *sq, const struct ib_send_wr *wr)
+{
+	if (unlikely(wr->opcode >= ARRAY_SIZE(mthca_send_opcodes) ||
+		     wr->send_flags & IB_SEND_INLINE))
+		return -EINVAL;
+	return mthca_wq_check_room(sq, wr->num_sge);
+}
+
+static void mthca_link_send_wqe(struct mthca_ctrl_seg *previous, u32 next, u32 next_size)
+{
+	WRITE_ONCE(previous->next, cpu_to_be32(next));
+	/* Write the WQE and its address before the size that makes the link valid. */
+	dma_wmb();
+	WRITE_ONCE(previous->next_size, cpu_to_be32(next_size));
+}
+
+/* Writes as many WQEs as one doorbell can cover, and advances @chain past them. */
+static int mthca_write_send_wqes(struct mthca_qp *qp, const struct ib_send_wr **chain,
+				 struct mthca_batch *batch)
+{
+	const struct mthca_generation *gen = to_mthca_dev(qp->ib.device)->gen;
+	struct mthca_ctrl_seg *previous = NULL;
+	const struct ib_send_wr *wr = *chain;
+	struct mthca_wq *sq = &qp->sq;
+	u32 count = 0;
+	int err = 0;
+
+	for (; wr && count < DB_MAX_COUNT; wr = wr->next, count++) {
+		u32 offset, opcode, units, link = WQE_NEXT_DBD;
+		struct mthca_ctrl_seg *wqe;
+		void *end;
+
+		err = mthca_check_send_wr(sq, wr);
+		if (unlikely(err))
+			break;
+		offset = mthca_wqe_offset(sq, sq->head);
+		wqe = mthca_ring_at(&qp->ring, offset);
+		sq->wr_ids[sq->head & (sq->size - 1)] = wr->wr_id;
+		if (likely(mthca_qp_is_connected(qp))) {
+			end = mthca_write_connected_wqe(wqe, wr);
+		} else {
+			end = mthca_write_unconnected_wqe(qp, wqe, wr);
+			err = PTR_ERR_OR_ZERO(end);
+			if (err)
+				break;
+		}
+
+		units = (end - (void *)wqe) >> MTHCA_UNIT_SHIFT;
+		opcode = mthca_send_opcodes[wr->opcode];
+		if (!count) {
+			previous = mthca_wqe_at(qp, sq, sq->head - 1);
+			batch->offset = offset;
+			batch->units = units;
+			batch->opcode = opcode;
+			batch->fence = wr->send_flags & IB_SEND_FENCE;
+		}
+		if (unlikely(gen->prepare_send_wqe))
+			link = gen->prepare_send_wqe(wqe, !count);
+		if (unlikely(wr->send_flags & IB_SEND_FENCE))
+			link |= WQE_NEXT_FENCE;
+		mthca_link_send_wqe(previous, offset | opcode, link | units);
+		previous = wqe;
+		sq->head++;
+	}
+	batch->count = count;
+	*chain = wr;
+	return err;
+}
+
+/* The doorbell is rung under the queue's lock, because a QP's doorbells must arrive in order. */
+int mthca_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
+		    const struct ib_send_wr **bad_wr)
+{
+	struct mthca_qp *qp = to_mthca_qp(ibqp);
+	struct mthca_batch batch;
+	unsigned long flags;
+	int err;
+
+	spin_lock_irqsave(&qp->sq.lock, flags);
+	do {
+		err = mthca_write_send_wqes(qp, &wr, &batch);
+		if (likely(batch.count))
+			to_mthca_dev(ibqp->device)->gen->ring_sq_doorbell(qp, &batch);
+	} while (unlikely(wr) && !err);
+	spin_unlock_irqrestore(&qp->sq.lock, flags);
+	if (unlikely(err))
+		*bad_wr = wr;
+	return err;
+}
