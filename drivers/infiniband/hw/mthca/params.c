@@ -38,7 +38,7 @@ MODULE_PARM_DESC(tune_pci, "Raise the size of bus reads to the maximum, unless 0
 module_param_named(debug_level, mthca_params.debug_level, int, 0644);
 MODULE_PARM_DESC(debug_level, "Log every firmware command, unless 0");
 module_param_named(fw_cmd_doorbell, mthca_params.fw_cmd_doorbell, int, 0644);
-MODULE_PARM_DESC(fw_cmd_doorbell, "Post firmware commands through the doorbell page, unless 0");
+MODULE_PARM_DESC(fw_cmd_doorbell, "Post firmware commands through doorbells, unless 0");
 module_param_named(fw_cmd_timeout, mthca_params.fw_cmd_timeout, int, 0444);
 MODULE_PARM_DESC(fw_cmd_timeout, "Seconds that firmware may take to answer, 1 to 3600");
 module_param_named(catas_reset_disable, mthca_params.catas_reset_disable, int, 0644);
@@ -50,19 +50,19 @@ MODULE_PARM_DESC(num_qp, "Queue pairs per adapter");
 module_param_named(num_cq, mthca_params.num_cq, int, 0444);
 MODULE_PARM_DESC(num_cq, "Completion queues per adapter");
 module_param_named(rdb_per_qp, mthca_params.rdb_per_qp, int, 0444);
-MODULE_PARM_DESC(rdb_per_qp, "RDMA reads that a queue pair can serve at once");
+MODULE_PARM_DESC(rdb_per_qp, "Responder resources (RDB entries) per queue pair");
 module_param_named(num_mcg, mthca_params.num_mcg, int, 0444);
 MODULE_PARM_DESC(num_mcg, "Entries in the multicast table");
 module_param_named(num_mpt, mthca_params.num_mpt, int, 0444);
-MODULE_PARM_DESC(num_mpt, "Memory regions per adapter");
+MODULE_PARM_DESC(num_mpt, "Memory regions (MPT entries) per adapter");
 module_param_named(num_mtt, mthca_params.num_mtt, int, 0444);
-MODULE_PARM_DESC(num_mtt, "Segments in the address translation table");
+MODULE_PARM_DESC(num_mtt, "Segments in the memory translation table (MTT)");
 module_param_named(num_udav, mthca_params.num_udav, int, 0444);
 MODULE_PARM_DESC(num_udav, "No effect");
 module_param_named(fmr_reserved_mtts, mthca_params.fmr_reserved_mtts, int, 0444);
 MODULE_PARM_DESC(fmr_reserved_mtts, "No effect");
 module_param_named(log_mtts_per_seg, mthca_params.log_mtts_per_seg, int, 0444);
-MODULE_PARM_DESC(log_mtts_per_seg, "Log2 of the pages in a translation segment, 1 to 5");
+MODULE_PARM_DESC(log_mtts_per_seg, "Log2 of the pages in an MTT segment, 1 to 5");
 
 static void mthca_correct_param(const char *name, int *value, int right, const char *rule)
 {

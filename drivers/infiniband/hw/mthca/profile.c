@@ -155,7 +155,7 @@ int mthca_read_limits(struct mthca_dev *dev)
 	}
 	if ((u64)SZ_1M * mthca_dev_lim_pow2(&lim, DEV_LIM_LOG_UAR_MIB) >
 	    pci_resource_len(dev->hca.pdev, MTHCA_UAR_BAR)) {
-		mthca_err(&dev->hca, "BAR 2 is too small for %u MiB of doorbells\n",
+		mthca_err(&dev->hca, "BAR 2 is too small for %u MiB of UARs\n",
 			  mthca_dev_lim_pow2(&lim, DEV_LIM_LOG_UAR_MIB));
 		return -ENODEV;
 	}

@@ -298,7 +298,7 @@ static void mtt_segments_run_out(struct kunit *test)
 
 	if (segments > SZ_1K)
 		kunit_skip(test, "needs ib_mthca loaded with num_mtt=1024 or less");
-	snprintf(line, sizeof(line), "its %u translation segments; raise num_mtt", segments);
+	snprintf(line, sizeof(line), "its %u MTT segments; raise num_mtt", segments);
 
 	for (int round = 0; round < 2; round++) {
 		u64 mark = log_mark();

@@ -29,7 +29,7 @@ static struct mthca_status mthca_decode_status(u8 status)
 		[0x20] = { -EFAULT, "bad address or size" },
 		[0x21] = { -EBUSY, "windows still bound" },
 		[MTHCA_STATUS_LAM_NOT_PRE] = { -ENODATA, "no on-board memory" },
-		[MTHCA_STATUS_BAD_PKT] = { -EBADMSG, "datagram dropped" },
+		[MTHCA_STATUS_BAD_PKT] = { -EBADMSG, "MAD dropped" },
 		[MTHCA_STATUS_BAD_SIZE] = { -EINVAL, "too small for its contents" },
 	};
 

@@ -189,7 +189,7 @@ int mthca_MAD_IFC(struct mthca_hcr *hcr, u32 port, int flags, const struct ib_wc
 		.has_output = true,
 		.out = response,
 		.out_len = IB_MGMT_MAD_SIZE,
-		.purpose = wc ? "serving a management datagram" : "reading a port attribute",
+		.purpose = wc ? "processing a MAD" : "querying the SMA",
 		.expected_status = MTHCA_STATUS_BAD_PKT,
 	};
 

@@ -84,7 +84,7 @@ void mthca_HW2SW_SRQ(struct mthca_hcr *hcr, u32 srqn);
 int mthca_QUERY_SRQ(struct mthca_hcr *hcr, u32 srqn, union mthca_srq_context *out);
 int mthca_ARM_SRQ(struct mthca_hcr *hcr, u32 srqn, u32 limit);
 
-/* QPs. The PRM's names also cover EE contexts, which the driver does not use. */
+/* QPs. The driver has no EE contexts, so logs and traces shorten _QPEE to _QP. */
 int mthca_RST2INIT_QPEE(struct mthca_hcr *hcr, u32 qpn, const struct mthca_qp_context *in);
 int mthca_INIT2INIT_QPEE(struct mthca_hcr *hcr, u32 qpn, const struct mthca_qp_context *in);
 int mthca_INIT2RTR_QPEE(struct mthca_hcr *hcr, u32 qpn, const struct mthca_qp_context *in);

@@ -75,7 +75,7 @@ void mthca_icm_exit(struct mthca_icm *icm)
 {
 	mthca_UNMAP_ICM_AUX(icm->hcr);
 	mthca_free_pages(icm->hcr->hca, &icm->aux);
-	WARN(!xa_empty(&icm->pages), "context memory is still in use\n");
+	WARN(!xa_empty(&icm->pages), "ICM is still in use\n");
 }
 
 static struct mthca_icm_page *mthca_icm_find(struct mthca_icm *icm, unsigned long pfn)

@@ -13,9 +13,9 @@ static const struct {
 	[MTHCA_CQC] = { "completion queues", "raise num_cq" },
 	[MTHCA_SRQC] = { "shared receive queues", "that is the adapter's limit" },
 	[MTHCA_MC] = { "multicast groups", "raise num_mcg" },
-	[MTHCA_UARC] = { "doorbell pages", "that is the adapter's limit on open devices" },
+	[MTHCA_UARC] = { "UARs", "that is the adapter's limit on open devices" },
 	[MTHCA_MPT] = { "memory regions", "raise num_mpt" },
-	[MTHCA_MTT] = { "translation segments", "raise num_mtt or log_mtts_per_seg" },
+	[MTHCA_MTT] = { "MTT segments", "raise num_mtt or log_mtts_per_seg" },
 };
 
 static u64 mthca_table_size(const struct mthca_table *table)

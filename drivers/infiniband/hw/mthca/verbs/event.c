@@ -34,8 +34,8 @@ static void mthca_cq_error_event(struct mthca_dev *dev, const struct mthca_eqe *
 
 	if (!cq)
 		return;
-	mthca_warn_limited(&dev->hca, "completion queue %u %s\n", cq->cqn,
-			   overrun ? "overflowed" : "could not be written");
+	mthca_warn_limited(&dev->hca, "error on CQ 0x%x: %s\n", cq->cqn,
+			   overrun ? "overrun" : "access violation");
 	event.element.cq = &cq->ib;
 	if (cq->ib.event_handler)
 		cq->ib.event_handler(&event, cq->ib.cq_context);

@@ -23,7 +23,7 @@ int mthca_sma_get(struct mthca_dev *dev, u32 port, __be16 attribute, u32 modifie
 		return err;
 	if (smp.status) {
 		mthca_warn_limited(&dev->hca,
-				   "port %u refuses to show attribute 0x%04x: status 0x%04x\n",
+				   "port %u: SubnGet of attribute 0x%04x failed: MAD status 0x%04x\n",
 				   port, be16_to_cpu(attribute), be16_to_cpu(smp.status));
 		return -EIO;
 	}
