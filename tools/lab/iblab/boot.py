@@ -10,7 +10,7 @@ from pathlib import Path
 
 from . import kernel, qemu, rootfs, wiring
 from .hardware import Card, Machine
-from .host import REPO, LabError, locked, say
+from .host import REPO, LabError, locked, run, say
 from .node import Node, adapter_id, socket_address
 from .processes import Processes
 
@@ -25,11 +25,13 @@ DEFAULT_GUIDS = {"target": 0x0002c90200215a3c} | {
 # The three GUIDs after an adapter's own are its ports' and its system's.
 GUIDS_PER_ADAPTER = 4
 MEMORY = "2G"
+# The disk for a persistent guest's changes, a sparse file
+CHANGES_SIZE = "4G"
 # The debug kernel takes 25 s on an idle core, and over 300 s on a busy host.
 BOOT_SECONDS = 900
 
 LOGS = ("console", "model", "count", "profile")
-WORKING_FILES = ("exec", "monitor", "modules", "initramfs", "so",
+WORKING_FILES = ("exec", "monitor", "modules", "initramfs", "changes", "so",
                  *(f"cable{n + 1}" for n in range(2 * MAX_ADAPTERS)))
 
 # Instruction counts depend on the CPU model, and on the clock source.
@@ -56,6 +58,7 @@ class Guest:
     plugins: list[str]
     capture: Path | None
     systemd: bool
+    persistent: bool  # keeps its changes on a disk, and can reboot
     root: Path | None  # with modules of its own
 
     @property
@@ -103,6 +106,13 @@ def adapters(guest: Guest, cables: list[int]) -> list[str]:
     return options
 
 
+def persistence(guest: Guest) -> list[str]:
+    if not guest.persistent:
+        return ["-no-reboot"]
+    return ["-drive", "if=virtio,format=raw,cache=unsafe,"
+                      f"file={guest.node.name}.changes"]
+
+
 def qemu_command(guest: Guest, model: Path, names: list[str], ethernet: int,
                  agent: int, *cables: int) -> list[str | Path]:
     name = guest.node.name
@@ -110,11 +120,12 @@ def qemu_command(guest: Guest, model: Path, names: list[str], ethernet: int,
     command_line = [KERNEL_OPTIONS, *guest.machine.kernel_options(),
                     f"LAB_NODE={name}", f"LAB_ADDRESS=192.0.2.{guest.number}",
                     f"LAB_HOSTS={','.join(names)}",
-                    *[SYSTEMD_OPTIONS] * guest.systemd]
+                    *[SYSTEMD_OPTIONS] * guest.systemd,
+                    *["LAB_PERSISTENT=1"] * guest.persistent]
 
     return [
         qemu.executable(), "-name", name, "-nodefaults", "-no-user-config",
-        "-display", "none", "-no-reboot",
+        "-display", "none",
         "-L", "/usr/share/seabios", "-L", "/usr/share/qemu",
         "-machine", "q35,sata=off,smbus=off", *accelerator(guest, model),
         "-cpu", CPU_MODEL, "-smp", str(guest.cpus), "-m", MEMORY,
@@ -123,7 +134,7 @@ def qemu_command(guest: Guest, model: Path, names: list[str], ethernet: int,
         "-serial", f"file:{name}.console",
         "-qmp", f"unix:{name}.monitor,server=on,wait=off",
         "-drive", disk + quoted(guest.root or rootfs.image()),
-        "-drive", f"{disk}{name}.modules",
+        "-drive", f"{disk}{name}.modules", *persistence(guest),
         "-virtfs", "local,path=share,mount_tag=share,security_model=none",
         "-netdev", f"dgram,id=ethernet,local.type=fd,local.str={ethernet}",
         "-device", "virtio-net-pci,netdev=ethernet,romfile=,"
@@ -150,6 +161,8 @@ def prepare(guest: Guest) -> None:
         kernel.provide_module_disk(guest.kernel, guest.stack,
                                    guest.stock_modules, node.file("modules"))
     kernel.build_initramfs(guest.kernel, node.file("initramfs"))
+    if guest.persistent:
+        run("/sbin/mkfs.ext4", "-q", node.file("changes"), CHANGES_SIZE)
 
 
 def start_server(node: Node, module: str, served: socket.socket,
@@ -181,14 +194,17 @@ def launch(guest: Guest, model: Path, names: list[str],
         start_server(node, "relay", outside, "exec")
 
 
-def launch_all(guests: list[Guest], model: Path) -> None:
+def launch_all(guests: list[Guest], model: Path, back_to_back: bool) -> None:
     target = guests[0].node
     # A target that is alone still has a cable, and a name for its far end.
     names = list(NODES[:max(len(guests), 2)])
     ports = sum(guest.cables for guest in guests)
     with ExitStack() as ends:
         loose: list[socket.socket] = []
-        if len(guests) > 1:
+        if back_to_back:
+            near, far = wiring.bare_cables(guests[0].cables)
+            cables = near + far
+        elif len(guests) > 1:
             cables = wiring.infiniband(target.folder, model, ports)
         else:
             cables, loose = wiring.bare_cables(ports)
@@ -210,7 +226,8 @@ def run_at_boot(node: Node, script: str) -> None:
                        f"{output.decode(errors='replace')}{node.last_words()}")
 
 
-def up(target: Guest, initiators: list[Guest], subnet_manager: bool) -> None:
+def up(target: Guest, initiators: list[Guest], subnet_manager: bool,
+       back_to_back: bool) -> None:
     folder = target.node.folder
     processes = Processes(folder)
     (folder / "share").mkdir(parents=True, exist_ok=True)
@@ -231,9 +248,10 @@ def up(target: Guest, initiators: list[Guest], subnet_manager: bool) -> None:
         say("booting " + ", ".join(f"{guest.node.name} ({guest.stack})"
                                    for guest in guests))
         try:
-            launch_all(guests, model)
+            launch_all(guests, model, back_to_back)
             for initiator in initiators:
-                run_at_boot(initiator.node, START_INITIATOR)
+                run_at_boot(initiator.node,
+                            "true" if initiator.systemd else START_INITIATOR)
             if initiators and subnet_manager:
                 run_at_boot(initiators[0].node, START_SM)
             run_at_boot(target.node, "true")

@@ -83,7 +83,8 @@ def assign_guids(options: argparse.Namespace) -> dict[str, list[int]]:
         raise LabError(f"the adapters' GUIDs must be at least {step} apart, "
                        "and as far below 2^64, because each adapter also uses "
                        "the next three")
-    has_switch = len(used) > 2 or options.ports > 1
+    has_switch = len(used) > 2 or (options.ports > 1
+                                   and not options.back_to_back)
     if has_switch and any(0 <= wiring.SWITCH_GUID - guid < step
                           for guid in used):
         raise LabError(f"the GUID {wiring.SWITCH_GUID:#018x} is the switch's")
@@ -106,6 +107,14 @@ def check_up_options(options: argparse.Namespace) -> None:
                        "not go with --initiators")
     if options.ports > 1 and options.hca == "sinai":
         raise LabError("sinai has one port; --ports 2 needs another --hca")
+    if options.back_to_back and (options.initiator == "none"
+                                 or options.initiators > 1
+                                 or options.adapters > 1):
+        raise LabError("--back-to-back needs one initiator and one adapter")
+    if options.persistent and (options.root or options.kernel_image
+                               or options.kernel != "debian"):
+        raise LabError("--persistent needs the lab's own root and Debian's "
+                       "kernel")
     if options.hidden_memory and options.hca not in hardware.WITH_MEMORY:
         raise LabError(f"{options.hca} has no on-board memory to hide; use "
                        f"--hca {' or '.join(hardware.WITH_MEMORY)}")
@@ -125,17 +134,20 @@ def up(options: argparse.Namespace) -> int:
                          options.firmware)
     machine = hardware.Machine(options.ports, options.iommu,
                                options.high_addresses)
+    initiator_machine = hardware.Machine(
+        options.ports if options.back_to_back else 1)
 
     def guest(name: str, image: kernel.Kernel, stack: str,
               capture: Path | None) -> boot.Guest:
         return boot.Guest(
             Node(lab_dir(), name), image, stack,
             options.stock_module if stack == "mixed" else [], guids[name],
-            card, machine if name == "target" else hardware.Machine(),
+            card, machine if name == "target" else initiator_machine,
             options.cpus, ["count"] * options.count
             + ["profile"] * (options.profile and name == "target"),
             capture.resolve() if capture else None,
-            options.systemd and name == "target",
+            options.persistent or (options.systemd and name == "target"),
+            options.persistent,
             options.root.resolve() if options.root and name == "target"
             else None)
 
@@ -148,7 +160,8 @@ def up(options: argparse.Namespace) -> int:
                   for name in boot.INITIATORS[:options.initiators]
                   if options.initiator != "none"]
     boot.up(guest("target", image, stack, options.capture), initiators,
-            subnet_manager=not options.no_sm)
+            subnet_manager=not (options.no_sm or options.persistent),
+            back_to_back=options.back_to_back)
     return 0
 
 
@@ -257,6 +270,9 @@ def add_up_options(parser: argparse.ArgumentParser) -> None:
     add("--ports", type=number_up_to(2), default=1, metavar="N",
         help="cabled ports on each of the target's adapters; 2 brings a "
         "switch")
+    add("--back-to-back", action="store_true",
+        help="no switch: cable each of the target's ports to the same port "
+        "of the initiator")
     add("--iommu", action="store_true",
         help="put the target's adapters behind a strict IOMMU")
     add("--high-addresses", action="store_true",
@@ -280,6 +296,9 @@ def add_up_options(parser: argparse.ArgumentParser) -> None:
     add("--systemd", action="store_true",
         help="boot the target with systemd and udev, after copying the "
              "lab's share/etc over its /etc")
+    add("--persistent", action="store_true",
+        help="boot every guest as --systemd does the target, and let it "
+        "reboot with its changes; the lab starts no OpenSM")
     add("--capture", type=Path, metavar="FILE",
         help="record the target's first cable in a pcap file")
 
