@@ -153,7 +153,7 @@ def test_unanswered_command_names_itself_and_the_firmware(bench, console):
     bench.node.fault("hang-command", "CONF_SPECIAL_QP")
     bench.node.run("modprobe ib_mthca fw_cmd_timeout=2")
     assert ("firmware command CONF_SPECIAL_QP got no answer in 2 s while "
-            "claiming QP0 and QP1 (firmware 1.2.0)") in console.text()
+            "configuring QP0 and QP1 (firmware 1.2.0)") in console.text()
     assert not any(adapter.holdings(bench.node).values())
     bench.node.run(adapter.BIND)
     bench.peer.activate()

@@ -53,7 +53,7 @@ def hog(node, kind):
 @pytest.mark.parametrize("kind, objects", {
     "cq": "256 completion queues", "qp": "2048 queue pairs",
     "srq": "1024 shared receive queues", "pd": "32768 protection domains",
-    "region": "2048 memory regions", "segments": "4096 translation segments",
+    "region": "2048 memory regions", "segments": "4096 MTT segments",
 }.items())
 def test_the_target_attaches_and_serves(lab, peer, kind, objects):
     node = lab.target
