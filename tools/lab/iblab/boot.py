@@ -37,7 +37,9 @@ WORKING_FILES = ("exec", "monitor", "modules", "initramfs", "changes", "so",
 # Instruction counts depend on the CPU model, and on the clock source.
 CPU_MODEL = "Nehalem"
 KERNEL_OPTIONS = ("console=ttyS0 loglevel=5 panic=-1 mitigations=off "
-                  "tsc=reliable no_timer_check ipv6.disable_ipv6=1")
+                  "tsc=reliable no_timer_check ipv6.disable_ipv6=1 "
+                  # QEMU translates a program again for each new address.
+                  "norandmaps")
 
 SYSTEMD_OPTIONS = "LAB_INIT=systemd systemd.wants=lab-agent.service"
 
