@@ -6,6 +6,7 @@ from pathlib import Path
 
 from docutils import nodes
 from sphinx import addnodes
+from sphinx.application import Sphinx
 from sphinx.transforms import SphinxTransform
 from sphinx.util.docutils import SphinxDirective
 
@@ -24,7 +25,7 @@ class LinkPageNames(SphinxTransform):
 
     default_priority = 500
 
-    def link(self, name, text):
+    def link(self, name: str, text: nodes.Text) -> addnodes.pending_xref:
         """The name is relative to this page's folder, or else to the top."""
         beside = Path(self.env.doc2path(self.env.docname)).parent
         is_beside = (beside / f"{name}.rst").exists()
@@ -35,7 +36,7 @@ class LinkPageNames(SphinxTransform):
         link.source, link.line = text.parent.source, text.parent.line
         return link
 
-    def apply(self):
+    def apply(self) -> None:
         for text in list(self.document.findall(nodes.Text)):
             if isinstance(text.parent, nodes.paragraph):
                 parts = PAGE_NAME.split(text)
@@ -47,7 +48,7 @@ class LinkPageNames(SphinxTransform):
 class AbiFiles(SphinxDirective):
     """A section for each file in ABI, which shows it as it is"""
 
-    def run(self):
+    def run(self) -> list[nodes.Node]:
         self.env.note_reread()
         return [nodes.section("", nodes.title(text=path.name),
                               nodes.literal_block(
@@ -56,6 +57,6 @@ class AbiFiles(SphinxDirective):
                 for path in sorted(Path(self.env.srcdir, "ABI").iterdir())]
 
 
-def setup(app):
+def setup(app: Sphinx) -> None:
     app.add_transform(LinkPageNames)
     app.add_directive("abi-files", AbiFiles)

@@ -19,11 +19,12 @@ FAILURES = REPO / "build/failed-tests"
 
 # These start first, so that no worker is left alone with one at the end.
 LONGEST_FILES = (
-    "test_fabric", "test_packages", "test_in_tree", "test_peer_sessions",
-    "test_failures", "test_stuck_disks", "test_peer_bad_input",
-    "test_user_safety", "test_adapters", "test_modules", "test_srp_io",
-    "test_mixed", "test_srp_admin", "test_recovery", "test_systemd",
-    "test_user_space", "test_model_stock", "test_lab", "test_model_fuzz")
+    "test_fabric", "test_packages", "test_in_tree", "test_getting_started",
+    "test_peer_sessions", "test_failures", "test_stuck_disks",
+    "test_peer_bad_input", "test_user_safety", "test_adapters", "test_modules",
+    "test_srp_io", "test_mixed", "test_srp_admin", "test_recovery",
+    "test_systemd", "test_user_space", "test_model_stock", "test_lab",
+    "test_model_fuzz")
 
 Boot = Callable[..., Lab]
 
