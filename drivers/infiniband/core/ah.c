@@ -5,7 +5,7 @@
 #include <linux/slab.h>
 #include <rdma/ib_cache.h>
 
-#include "core.h"
+#include "object.h"
 
 #define GRH_TRAFFIC_CLASS	GENMASK(27, 20)
 #define GRH_FLOW_LABEL		GENMASK(19, 0)

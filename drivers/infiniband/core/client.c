@@ -7,8 +7,13 @@
 
 #include <linux/slab.h>
 
-#include "core.h"
+#include "client.h"
+#include "log.h"
+#include "retry.h"
 #include "trace.h"
+
+/* The delay before a failed add() is retried doubles up to this. */
+#define IB_MAX_ATTACH_DELAY	(64 * HZ)
 
 static DEFINE_MUTEX(ib_registry_mutex);
 static LIST_HEAD(ib_devices);
@@ -68,7 +73,7 @@ static bool run_add(struct ib_device *device, struct ib_attachment *attachment)
 	if (err)
 		WRITE_ONCE(attachment->data, NULL);
 	set_state(device, attachment, outcome_of(err), err);
-	trace_ib_client_add(device, client, attachment->state, err);
+	trace_ib_client_add(device, client, ib_attach_state_name(attachment->state), err);
 
 	if (attachment->state == IB_ATTACH_FAILED && err != last_err)
 		ib_err(device, "client %s could not attach: %pe\n", client->name, ERR_PTR(err));
@@ -90,7 +95,8 @@ static bool attach_client(struct ib_device *device, struct ib_client *client, bo
 	attachment = record_attachment(device, client);
 	if (!IS_ERR(attachment))
 		return run_add(device, attachment);
-	trace_ib_client_add(device, client, IB_ATTACH_FAILED, PTR_ERR(attachment));
+	trace_ib_client_add(device, client, ib_attach_state_name(IB_ATTACH_FAILED),
+			    PTR_ERR(attachment));
 	ib_err(device, "client %s could not attach while being recorded: %pe\n", client->name,
 	       attachment);
 	return false;
@@ -127,7 +133,7 @@ static void offer_device(struct ib_device *device, bool retry)
 	}
 
 	device->attach_pause = retry ? clamp(2 * device->attach_pause, IB_RETRY_DELAY,
-					     IB_MAX_ATTACH_PAUSE) : IB_RETRY_DELAY;
+					     IB_MAX_ATTACH_DELAY) : IB_RETRY_DELAY;
 	mod_delayed_work(system_unbound_wq, &device->attach_work, device->attach_pause);
 }
 

@@ -4,7 +4,7 @@
 #include <linux/unaligned.h>
 #include <rdma/ib_mad.h>
 
-#include "core.h"
+#include "counters.h"
 
 #define PMA_PORT_COUNTERS	cpu_to_be16(0x0012)
 #define PMA_DATA		40	/* behind the common header */

@@ -3,13 +3,16 @@
 
 #include <linux/slab.h>
 
-#include "core.h"
-#include "user/verbs.h"
+#include "cq.h"
+#include "object.h"
 
 #define IB_POLL_BATCH		16
 /* After this many batches, other work gets its turn. */
 #define IB_POLL_ROUNDS		16
 #define IB_POLL_BACKLOG		3
+
+static struct workqueue_struct *ib_completion_wq;
+static struct workqueue_struct *ib_unbound_wq;
 
 /*
  * Handlers take time, so only an empty poll shows that arming will not interrupt
@@ -128,28 +131,6 @@ struct ib_cq *__ib_alloc_cq_any(struct ib_device *device, void *context, int nr_
 }
 EXPORT_SYMBOL_GPL(__ib_alloc_cq_any);
 
-/* The process polls it; @model has the device, the handlers and their context. */
-struct ib_cq *ib_create_cq_user(const struct ib_cq *model, const struct ib_cq_init_attr *attr,
-				struct uverbs_attr_bundle *attrs)
-{
-	struct ib_device *device = model->device;
-	struct ib_cq *cq __free(kfree) = kzalloc(device->ops.size_ib_cq, GFP_KERNEL);
-	int err;
-
-	if (attr->comp_vector >= device->num_comp_vectors)
-		return ERR_PTR(-EINVAL);
-	if (!cq)
-		return ERR_PTR(-ENOMEM);
-
-	*cq = *model;
-	err = device->ops.create_cq(cq, attr, attrs);
-	if (err)
-		return ERR_PTR(err);
-	ib_add_object(device, &cq->object, IB_OBJECT_CQ, NULL);
-	return_ptr(cq);
-}
-EXPORT_SYMBOL_NS_GPL(ib_create_cq_user, IB_CORE_INTERNAL);
-
 /**
  * ib_free_cq() - wait for a completion queue's handlers, and destroy it
  * @cq: left as it is, with a log line, while a queue pair uses it
@@ -195,3 +176,26 @@ const char *ib_wc_status_msg(enum ib_wc_status status)
 	return status < ARRAY_SIZE(texts) && texts[status] ? texts[status] : "unknown error";
 }
 EXPORT_SYMBOL_GPL(ib_wc_status_msg);
+
+int ib_create_cq_workqueues(void)
+{
+	/*
+	 * Not WQ_HIGHPRI: work that a completion handler queues, as LIO does for
+	 * each command, then runs on the same worker and costs no wake-up.
+	 */
+	ib_completion_wq = alloc_workqueue("ib-comp-wq", WQ_MEM_RECLAIM, 0);
+	if (!ib_completion_wq)
+		return -ENOMEM;
+	ib_unbound_wq = alloc_workqueue("ib-unbound-wq", WQ_MEM_RECLAIM | WQ_UNBOUND, 0);
+	if (!ib_unbound_wq) {
+		destroy_workqueue(ib_completion_wq);
+		return -ENOMEM;
+	}
+	return 0;
+}
+
+void ib_destroy_cq_workqueues(void)
+{
+	destroy_workqueue(ib_unbound_wq);
+	destroy_workqueue(ib_completion_wq);
+}

@@ -4,7 +4,10 @@
 #include <linux/debugfs.h>
 #include <linux/seq_file.h>
 
-#include "mad/mad.h"
+#include "client.h"
+#include "debugfs.h"
+#include "mad/agent.h"
+#include "object.h"
 
 static struct dentry *ib_debugfs_root;
 

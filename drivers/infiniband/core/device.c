@@ -4,7 +4,15 @@
 #include <linux/idr.h>
 #include <linux/slab.h>
 
-#include "core.h"
+#include "client.h"
+#include "debugfs.h"
+#include "directory.h"
+#include "event.h"
+#include "log.h"
+#include "mad/port.h"
+#include "object.h"
+#include "port.h"
+#include "sysfs.h"
 
 static DEFINE_IDA(ib_device_numbers);
 
@@ -16,17 +24,6 @@ static void ib_release_device(struct device *dev)
 	kfree(device);
 }
 
-static int ib_device_uevent(const struct device *dev, struct kobj_uevent_env *env)
-{
-	return add_uevent_var(env, "NAME=%s", dev_name(dev));
-}
-
-const struct class ib_class = {
-	.name = "infiniband",
-	.dev_release = ib_release_device,
-	.dev_uevent = ib_device_uevent,
-};
-
 /* Drivers call this through ib_alloc_device(). */
 struct ib_device *_ib_alloc_device(size_t size)
 {
@@ -36,6 +33,7 @@ struct ib_device *_ib_alloc_device(size_t size)
 		return NULL;
 	device_initialize(&device->dev);
 	device->dev.class = &ib_class;
+	device->dev.release = ib_release_device;
 	INIT_LIST_HEAD(&device->chardevs);
 	ib_init_attachments(device);
 	ib_init_events(device);

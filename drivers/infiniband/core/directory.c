@@ -4,7 +4,9 @@
  * the lock, so a request that may wait for firmware holds a reference instead.
  */
 
-#include "core.h"
+#include "debugfs.h"
+#include "directory.h"
+#include "sysfs.h"
 
 DECLARE_RWSEM(ib_directory_rwsem);
 static DEFINE_XARRAY_ALLOC(ib_directory);

@@ -5,7 +5,9 @@
  * after the port's cached tables have caught up.
  */
 
-#include "core.h"
+#include "event.h"
+#include "log.h"
+#include "retry.h"
 
 #define LINK_EVENTS	(BIT(IB_EVENT_PORT_ACTIVE) | BIT(IB_EVENT_PORT_ERR))
 /* Pending like an event, but no handler hears of it */

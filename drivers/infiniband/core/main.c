@@ -1,33 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The module. Drivers and clients link against it, so it outlives every one of them. */
+/*
+ * The ib_core module. Drivers and clients link against it, so it is unloaded after them.
+ *
+ * Locks, outermost first:
+ *   ib_device.clients_mutex	held while a client attaches or detaches
+ *   ib_device.handlers_rwsem	the event handlers; read-held while they run
+ *   ib_registry_mutex		the lists of devices and clients
+ *   ib_directory_rwsem		what netlink can find, and the names of devices
+ *   ib_device.events_lock, ib_device.objects_lock, ib_core_port.lock
+ *				innermost, and taken from interrupts
+ *
+ * All adapters share the registry and the directory, so neither lock is held
+ * across a call to a client, or one that may wait for firmware.
+ * Readers in debugfs take no mutex, so that they can show who is stuck.
+ */
 
 #include <linux/module.h>
 
-#include "core.h"
-
-struct workqueue_struct *ib_completion_wq;
-struct workqueue_struct *ib_unbound_wq;
+#include "cq.h"
+#include "debugfs.h"
+#include "netlink/nldev.h"
+#include "sysfs.h"
 
 /* Built in, this must run before any driver or client starts. */
 static int __init ib_core_init(void)
 {
 	const char *step = "create its workqueues";
-	int err = -ENOMEM;
+	int err;
 
-	/*
-	 * Not WQ_HIGHPRI: work that a completion handler queues, as LIO does for
-	 * each command, then runs on the same worker and costs no wake-up.
-	 */
-	ib_completion_wq = alloc_workqueue("ib-comp-wq", WQ_MEM_RECLAIM, 0);
-	if (!ib_completion_wq)
+	err = ib_create_cq_workqueues();
+	if (err)
 		goto report;
-	ib_unbound_wq = alloc_workqueue("ib-unbound-wq", WQ_MEM_RECLAIM | WQ_UNBOUND, 0);
-	if (!ib_unbound_wq)
-		goto destroy_completion_wq;
 	step = "register its sysfs class";
 	err = class_register(&ib_class);
 	if (err)
-		goto destroy_unbound_wq;
+		goto destroy_workqueues;
 	step = "open its netlink socket";
 	err = ib_init_netlink();
 	if (err)
@@ -37,10 +44,8 @@ static int __init ib_core_init(void)
 
 unregister_class:
 	class_unregister(&ib_class);
-destroy_unbound_wq:
-	destroy_workqueue(ib_unbound_wq);
-destroy_completion_wq:
-	destroy_workqueue(ib_completion_wq);
+destroy_workqueues:
+	ib_destroy_cq_workqueues();
 report:
 	pr_err("ib_core: cannot %s: %pe\n", step, ERR_PTR(err));
 	return err;
@@ -52,8 +57,7 @@ static void __exit ib_core_exit(void)
 	ib_exit_debugfs();
 	ib_exit_netlink();
 	class_unregister(&ib_class);
-	destroy_workqueue(ib_unbound_wq);
-	destroy_workqueue(ib_completion_wq);
+	ib_destroy_cq_workqueues();
 }
 module_exit(ib_core_exit);
 

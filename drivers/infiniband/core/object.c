@@ -7,7 +7,8 @@
 
 #include <linux/sched.h>
 
-#include "core.h"
+#include "log.h"
+#include "object.h"
 
 void ib_init_objects(struct ib_device *device)
 {
@@ -83,4 +84,14 @@ void ib_walk_objects(struct ib_device *device,
 
 	list_del(&bookmark.node);
 	spin_unlock_irq(&device->objects_lock);
+}
+
+/* Destroying something that is in use is a bug of the caller's, but must do no harm. */
+bool ib_in_use(struct ib_device *device, const char *what, const atomic_t *usecnt)
+{
+	int users = atomic_read(usecnt);
+
+	if (users)
+		ib_err(device, "refused to destroy a %s that has %d users\n", what, users);
+	return users;
 }

@@ -4,7 +4,7 @@
 #include <linux/slab.h>
 #include <rdma/ib_cache.h>
 
-#include "core.h"
+#include "port.h"
 
 static int refresh_gids(struct ib_core_port *port)
 {

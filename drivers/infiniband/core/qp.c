@@ -3,8 +3,10 @@
 
 #include <linux/slab.h>
 
-#include "core.h"
-#include "user/verbs.h"
+#include "cq.h"
+#include "log.h"
+#include "object.h"
+#include "qp.h"
 
 #define IB_DRAIN_TIMEOUT	(2 * HZ)
 
@@ -34,7 +36,8 @@ static bool queues_belong_to(struct ib_device *device, const struct ib_qp_init_a
 	       (!attr->srq || attr->srq->device == device);
 }
 
-static struct ib_qp *make_qp(struct ib_pd *pd, struct ib_qp_init_attr *attr, struct ib_udata *udata,
+/* A QP of a process has @udata and no @owner. */
+struct ib_qp *make_qp(struct ib_pd *pd, struct ib_qp_init_attr *attr, struct ib_udata *udata,
 			     const char *owner)
 {
 	struct ib_qp *qp __free(kfree) = kzalloc(pd->device->ops.size_ib_qp, GFP_KERNEL);
@@ -81,13 +84,6 @@ struct ib_qp *__ib_create_qp(struct ib_pd *pd, struct ib_qp_init_attr *attr, con
 	return make_qp(pd, attr, NULL, owner);
 }
 EXPORT_SYMBOL_GPL(__ib_create_qp);
-
-struct ib_qp *ib_create_qp_user(struct ib_pd *pd, struct ib_qp_init_attr *attr,
-				struct ib_udata *udata)
-{
-	return make_qp(pd, attr, udata, NULL);
-}
-EXPORT_SYMBOL_NS_GPL(ib_create_qp_user, IB_CORE_INTERNAL);
 
 /**
  * ib_modify_qp() - change a queue pair's state or attributes

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Which moves a queue pair may make, and with which attributes */
 
-#include "core.h"
+#include <rdma/ib_verbs.h>
 
 #define RC	BIT(IB_QPT_RC)
 #define UC	BIT(IB_QPT_UC)

@@ -4,7 +4,19 @@
 #include <linux/slab.h>
 #include <rdma/ib_cache.h>
 
-#include "core.h"
+#include "counters.h"
+#include "port.h"
+#include "sysfs.h"
+
+static int ib_device_uevent(const struct device *dev, struct kobj_uevent_env *env)
+{
+	return add_uevent_var(env, "NAME=%s", dev_name(dev));
+}
+
+const struct class ib_class = {
+	.name = "infiniband",
+	.dev_uevent = ib_device_uevent,
+};
 
 static struct ib_device *to_ib_device(struct device *dev)
 {

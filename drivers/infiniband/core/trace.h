@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The core's tracepoints. They record names, which filters can match; trace.c has the tables. */
+/* Tracepoints for clients. They record names as text, so that filters can match them. */
 #undef TRACE_SYSTEM
 #define TRACE_SYSTEM ib_core
 
@@ -7,21 +7,22 @@
 #define IB_CORE_TRACE_H
 
 #include <linux/tracepoint.h>
+#include <rdma/ib_verbs.h>
 
-#include "mad/mad.h"
+#define IB_TRACE_ERROR_SIZE	24
 
 TRACE_EVENT(ib_client_add,
 	    TP_PROTO(const struct ib_device *device, const struct ib_client *client,
-		     enum ib_attach_state outcome, int err),
+		     const char *outcome, int err),
 	    TP_ARGS(device, client, outcome, err),
 	    TP_STRUCT__entry(__string(device, dev_name(&device->dev))
 			     __string(client, client->name)
-			     __string(outcome, ib_attach_state_name(outcome))
-			     __array(char, error, IB_TRACE_NAME_SIZE)),
+			     __string(outcome, outcome)
+			     __array(char, error, IB_TRACE_ERROR_SIZE)),
 	    TP_fast_assign(__assign_str(device);
 			   __assign_str(client);
 			   __assign_str(outcome);
-			   name_error(__entry->error, err);),
+			   name_error(__entry->error, sizeof(__entry->error), err);),
 	    TP_printk("device=%s client=%s outcome=%s error=%s", __get_str(device),
 		      __get_str(client), __get_str(outcome), __entry->error));
 
@@ -33,88 +34,6 @@ TRACE_EVENT(ib_client_remove,
 	    TP_fast_assign(__assign_str(device);
 			   __assign_str(client);),
 	    TP_printk("device=%s client=%s", __get_str(device), __get_str(client)));
-
-DECLARE_EVENT_CLASS(ib_mad_header,
-		    TP_PROTO(const struct mad_qp *qp, u16 lid, const struct ib_mad_hdr *hdr),
-		    TP_ARGS(qp, lid, hdr),
-		    TP_STRUCT__entry(__string(device, dev_name(&qp->port->device->dev))
-				     __field(u8, port)
-				     __field(u8, qp)
-				     __field(u16, lid)
-				     __field(u64, tid)
-				     __array(char, class, IB_TRACE_NAME_SIZE)
-				     __array(char, method, IB_TRACE_NAME_SIZE)
-				     __array(char, attribute, IB_TRACE_NAME_SIZE)
-				     __field(u32, modifier)
-				     __field(u16, status)),
-		    TP_fast_assign(__assign_str(device);
-				   __entry->port = qp->port->num;
-				   __entry->qp = qp->ib->qp_num;
-				   __entry->lid = lid;
-				   __entry->tid = be64_to_cpu(hdr->tid);
-				   name_class(__entry->class, hdr);
-				   name_method(__entry->method, hdr);
-				   name_attribute(__entry->attribute, hdr);
-				   __entry->modifier = be32_to_cpu(hdr->attr_mod);
-				   __entry->status = be16_to_cpu(hdr->status);),
-		    TP_printk("device=%s port=%u qp=%u lid=%u tid=0x%llx class=%s method=%s attribute=%s modifier=0x%x status=0x%x",
-			      __get_str(device), __entry->port, __entry->qp, __entry->lid,
-			      __entry->tid, __entry->class, __entry->method, __entry->attribute,
-			      __entry->modifier, __entry->status));
-
-DEFINE_EVENT(ib_mad_header, ib_mad_send,
-	     TP_PROTO(const struct mad_qp *qp, u16 lid, const struct ib_mad_hdr *hdr),
-	     TP_ARGS(qp, lid, hdr));
-
-DEFINE_EVENT(ib_mad_header, ib_mad_receive,
-	     TP_PROTO(const struct mad_qp *qp, u16 lid, const struct ib_mad_hdr *hdr),
-	     TP_ARGS(qp, lid, hdr));
-
-DECLARE_EVENT_CLASS(ib_mad_result,
-		    TP_PROTO(const struct mad_qp *qp, const struct ib_mad_hdr *hdr,
-			     enum ib_wc_status status),
-		    TP_ARGS(qp, hdr, status),
-		    TP_STRUCT__entry(__string(device, dev_name(&qp->port->device->dev))
-				     __field(u8, port)
-				     __field(u8, qp)
-				     __field(u64, tid)
-				     __array(char, attribute, IB_TRACE_NAME_SIZE)
-				     __array(char, result, IB_TRACE_NAME_SIZE)),
-		    TP_fast_assign(__assign_str(device);
-				   __entry->port = qp->port->num;
-				   __entry->qp = qp->ib->qp_num;
-				   __entry->tid = be64_to_cpu(hdr->tid);
-				   name_attribute(__entry->attribute, hdr);
-				   name_result(__entry->result, status);),
-		    TP_printk("device=%s port=%u qp=%u tid=0x%llx attribute=%s result=%s",
-			      __get_str(device), __entry->port, __entry->qp, __entry->tid,
-			      __entry->attribute, __entry->result));
-
-DEFINE_EVENT(ib_mad_result, ib_mad_send_done,
-	     TP_PROTO(const struct mad_qp *qp, const struct ib_mad_hdr *hdr,
-		      enum ib_wc_status status),
-	     TP_ARGS(qp, hdr, status));
-
-DEFINE_EVENT(ib_mad_result, ib_mad_finish,
-	     TP_PROTO(const struct mad_qp *qp, const struct ib_mad_hdr *hdr,
-		      enum ib_wc_status status),
-	     TP_ARGS(qp, hdr, status));
-
-TRACE_EVENT(ib_mad_drop,
-	    TP_PROTO(const struct mad_qp *qp, u16 lid, const char *cause),
-	    TP_ARGS(qp, lid, cause),
-	    TP_STRUCT__entry(__string(device, dev_name(&qp->port->device->dev))
-			     __field(u8, port)
-			     __field(u8, qp)
-			     __field(u16, lid)
-			     __string(cause, cause)),
-	    TP_fast_assign(__assign_str(device);
-			   __entry->port = qp->port->num;
-			   __entry->qp = qp->ib->qp_num;
-			   __entry->lid = lid;
-			   __assign_str(cause);),
-	    TP_printk("device=%s port=%u qp=%u lid=%u cause=%s", __get_str(device),
-		      __entry->port, __entry->qp, __entry->lid, __get_str(cause)));
 
 #endif
 

@@ -2,6 +2,7 @@
 /* Datagrams and directed routes. The input is a byte of options, and a MAD. */
 
 #include "core/mad/parse.h"
+#include "core/mad/route.h"
 #include "fuzz.h"
 
 #define ON_QP1		BIT(0)

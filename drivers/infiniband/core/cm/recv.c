@@ -6,7 +6,12 @@
 
 #include <rdma/ib_cache.h>
 
-#include "cm.h"
+#include "id.h"
+#include "recv.h"
+#include "request.h"
+#include "send.h"
+#include "state.h"
+#include "table.h"
 
 static struct cm_conn *find_named(const struct cm_peer *peer, const struct cm_ids *ids)
 {

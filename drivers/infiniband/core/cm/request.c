@@ -4,7 +4,11 @@
 #include <linux/slab.h>
 #include <rdma/ib_cache.h>
 
-#include "cm.h"
+#include "id.h"
+#include "request.h"
+#include "send.h"
+#include "state.h"
+#include "table.h"
 #include "trace.h"
 
 static int refuse(const struct cm_peer *peer, const struct cm_message *message,
@@ -86,7 +90,6 @@ static struct cm_conn *open_connection(const struct cm_peer *peer, const struct 
 {
 	struct ib_device *device = peer->port->agent->device;
 	struct cm_conn *listener, *conn;
-	struct ib_cm_id *id;
 
 	guard(mutex)(&peer->port->cm->mutex);
 	if (check_history(peer, message))
@@ -97,13 +100,13 @@ static struct cm_conn *open_connection(const struct cm_peer *peer, const struct 
 		refuse(peer, message, IB_CM_REJ_INVALID_SERVICE_ID, "nobody listens for it");
 		return NULL;
 	}
-	id = ib_create_cm_id(device, listener->id.cm_handler, listener->id.context);
-	if (IS_ERR(id)) {
+	conn = ib_cm_alloc_conn(listener->cm, device, listener->id.cm_handler,
+				listener->id.context);
+	if (!conn) {
 		refuse(peer, message, IB_CM_REJ_NO_RESOURCES, "out of memory");
 		return NULL;
 	}
 
-	conn = to_cm_conn(id);
 	conn->remote_id = message->ids.local;
 	conn->peer = *peer;
 	conn->req = message->req;
@@ -114,6 +117,7 @@ static struct cm_conn *open_connection(const struct cm_peer *peer, const struct 
 		return NULL;
 	}
 	cm_admit(conn);
+	cm_advance(conn, CM_GOT_REQ);
 	return conn;
 }
 

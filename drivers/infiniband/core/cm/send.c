@@ -4,67 +4,15 @@
 #include <linux/bitfield.h>
 #include <linux/slab.h>
 
-#include "cm.h"
+#include "send.h"
+#include "state.h"
 
-struct cm_send {
-	struct cm_device *cm;
-	struct ib_mad_send_buf *buf;
-	u32 local_id;			/* of its connection, if it wants an answer */
-	struct work_struct work;
-};
-
-static void free_send(struct cm_send *send)
+void free_send(struct cm_send *send)
 {
 	if (!IS_ERR_OR_NULL(send->buf->ah))
 		rdma_destroy_ah(send->buf->ah, RDMA_DESTROY_AH_SLEEPABLE);
 	ib_free_send_mad(send->buf);
 	kfree(send);
-}
-
-/* Returns the connection if nothing has cancelled the message, and so its peer is silent. */
-static struct cm_conn *unanswered(struct cm_send *send, struct ib_cm_event *event)
-{
-	struct cm_conn *conn;
-
-	guard(mutex)(&send->cm->mutex);
-	conn = cm_find(send->cm, send->local_id);
-	if (!conn || conn->repeating != send->buf)
-		return NULL;
-	conn->repeating = NULL;
-	event->event = conn->state == CM_REP_SENT ? IB_CM_REP_ERROR : IB_CM_DREQ_ERROR;
-	return cm_advance(conn, CM_NO_ANSWER) ? conn : NULL;
-}
-
-static void cm_sent_work(struct work_struct *work)
-{
-	struct cm_send *send = container_of(work, struct cm_send, work);
-	struct ib_cm_event event = {};
-	struct cm_conn *conn;
-
-	guard(mutex)(&send->cm->event_mutex);
-	conn = unanswered(send, &event);
-	free_send(send);
-	if (conn)
-		cm_tell_consumer(conn, &event);
-}
-
-/* A consumer's handler may hold our locks for long, and the port's MADs must not wait for it. */
-void cm_message_sent(struct ib_mad_agent *agent, struct ib_mad_send_wc *sent)
-{
-	struct cm_send *send = sent->send_buf->context[0];
-
-	if (send->local_id)
-		queue_work(send->cm->wq, &send->work);
-	else
-		free_send(send);
-}
-
-void cm_stop_repeating(struct cm_conn *conn)
-{
-	lockdep_assert_held(&conn->cm->mutex);
-	if (conn->repeating)
-		ib_cancel_mad(conn->repeating);
-	conn->repeating = NULL;
 }
 
 static struct cm_send *build(const struct cm_peer *peer, enum cm_attribute attribute,
@@ -94,7 +42,6 @@ static struct cm_send *build(const struct cm_peer *peer, enum cm_attribute attri
 	memcpy(mad->data, message, sizeof(mad->data));
 
 	send->cm = peer->port->cm;
-	INIT_WORK(&send->work, cm_sent_work);
 	send->buf->context[0] = send;
 	send->buf->ah = rdma_create_ah(agent->qp->pd, &address, RDMA_CREATE_AH_SLEEPABLE);
 	return_ptr(send);

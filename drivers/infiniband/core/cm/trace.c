@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The connection manager's tracepoints, and the names that they record */
 
-#include "cm.h"
+#include "conn.h"
 
 static const char *const cm_state_names[CM_STATES] = {
 	[CM_IDLE] = "IDLE",

@@ -8,7 +8,7 @@
 
 #include <linux/tracepoint.h>
 
-#include "cm.h"
+#include "conn.h"
 
 TRACE_EVENT(ib_cm_state,
 	    TP_PROTO(const struct cm_conn *conn, enum cm_input input, enum cm_state next),
@@ -76,6 +76,6 @@ TRACE_EVENT(ib_cm_refuse,
 #endif
 
 #undef TRACE_INCLUDE_PATH
-#define TRACE_INCLUDE_PATH cm
+#define TRACE_INCLUDE_PATH .
 #define TRACE_INCLUDE_FILE trace
 #include <trace/define_trace.h>

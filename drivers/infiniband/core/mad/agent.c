@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Agents, and which of them a datagram is for */
+/* A port's list of agents, and which of them receives a MAD */
 
-#include <linux/slab.h>
-
-#include "mad.h"
+#include "../shared/mad_format.h"
+#include "agent.h"
 
 static bool claims_overlap(const struct ib_mad_reg_req *a, const struct ib_mad_reg_req *b)
 {
@@ -58,7 +57,8 @@ struct mad_agent *mad_find_receiver(struct mad_port *port, const struct ib_mad *
 	return agent;
 }
 
-static bool add_agent(struct mad_port *port, struct mad_agent *agent)
+/* Returns false if another agent has registered for one of its methods. */
+bool add_agent(struct mad_port *port, struct mad_agent *agent)
 {
 	bool unclaimed;
 
@@ -69,141 +69,3 @@ static bool add_agent(struct mad_port *port, struct mad_agent *agent)
 	spin_unlock_irq(&port->lock);
 	return unclaimed;
 }
-
-/**
- * __ib_register_mad_agent() - start sending and receiving management datagrams
- * @device: the adapter
- * @port_num: its port
- * @qp_type: IB_QPT_SMI for subnet management, else IB_QPT_GSI
- * @claim: the requests that it wants, or NULL if it only wants responses
- * @rmpp_version: must be 0; every message is one datagram
- * @send_handler: NULL if it never sends
- * @recv_handler: NULL if it never receives
- * @context: the caller's own
- * @flags: 0 or IB_MAD_USER_RMPP
- * @owner: the caller's module, which the macro supplies
- *
- * Return: the agent, or an ERR_PTR(), which is -EINVAL if another has claimed one of the methods.
- */
-struct ib_mad_agent *__ib_register_mad_agent(struct ib_device *device, u32 port_num,
-					     enum ib_qp_type qp_type, struct ib_mad_reg_req *claim,
-					     u8 rmpp_version, ib_mad_send_handler send_handler,
-					     ib_mad_recv_handler recv_handler, void *context,
-					     u32 flags, const char *owner)
-{
-	static atomic_t last_hi_tid;
-	struct mad_agent *agent __free(kfree) = kzalloc(sizeof(*agent), GFP_KERNEL);
-	struct ib_core_port *port = ib_port(device, port_num);
-
-	if (rmpp_version || flags & ~IB_MAD_USER_RMPP)
-		return ERR_PTR(-EOPNOTSUPP);
-	if (!port || (qp_type != IB_QPT_SMI && qp_type != IB_QPT_GSI))
-		return ERR_PTR(-EINVAL);
-	if (claim && (!recv_handler || mad_qp_for(claim->mgmt_class) != qp_type))
-		return ERR_PTR(-EINVAL);
-	if (!agent)
-		return ERR_PTR(-ENOMEM);
-
-	agent->qp = &port->mad->qps[qp_type];
-	agent->pub = (struct ib_mad_agent){
-		.device = device,
-		.port_num = port_num,
-		.qp = agent->qp->ib,
-		.send_handler = send_handler,
-		.recv_handler = recv_handler,
-		.context = context,
-		.hi_tid = atomic_inc_return(&last_hi_tid),
-	};
-	if (claim)
-		agent->claim = *claim;
-	agent->does_rmpp = flags;
-	INIT_LIST_HEAD(&agent->sends);
-
-	if (!add_agent(port->mad, agent))
-		return ERR_PTR(-EINVAL);
-	ib_add_object(device, &agent->object, IB_OBJECT_MAD_AGENT, owner);
-	return &no_free_ptr(agent)->pub;
-}
-EXPORT_SYMBOL_GPL(__ib_register_mad_agent);
-
-static bool sends_end_within(struct mad_agent *agent, long timeout)
-{
-	return wait_event_timeout(agent->qp->port->sends_done, list_empty_careful(&agent->sends),
-				  timeout);
-}
-
-/* Whether the adapter has sends, and has given none back since *@returned was stored */
-static bool stands_still(struct mad_qp *qp, unsigned int *returned)
-{
-	bool still;
-
-	ib_catch_up_cq(qp->port->cq);
-	spin_lock_irq(&qp->port->lock);
-	still = qp->nr_posted && qp->nr_returned == *returned;
-	*returned = qp->nr_returned;
-	spin_unlock_irq(&qp->port->lock);
-	return still;
-}
-
-/* A driver may not know yet that its adapter has died. One failed query proves nothing. */
-static bool is_dead(struct mad_port *port)
-{
-	struct ib_port_attr attr;
-
-	for (int tries = 0; tries < 2; tries++) {
-		int err = ib_query_port(port->device, port->num, &attr);
-
-		if (!err || err == -ENOMEM)
-			return false;
-	}
-	return true;
-}
-
-/*
- * Resetting QP0 drops the link, so the adapter itself must be at fault. Time in
- * which the host does not get round to the completions does not count.
- */
-static bool sends_return(struct mad_agent *agent)
-{
-	unsigned int returned = READ_ONCE(agent->qp->nr_returned), looks = 0;
-
-	while (!sends_end_within(agent, MAD_RETURN_PATIENCE)) {
-		if (!stands_still(agent->qp, &returned))
-			looks = 0;
-		else if (++looks > MAD_RETURN_TIMEOUT / MAD_RETURN_PATIENCE ||
-			 is_dead(agent->qp->port))
-			return false;
-	}
-	return true;
-}
-
-/**
- * ib_unregister_mad_agent() - cancel an agent's sends, and wait for its handlers
- * @pub: the agent
- *
- * Context: Sleeps; for a stuck adapter, some seconds. Not from a handler of the same port.
- */
-void ib_unregister_mad_agent(struct ib_mad_agent *pub)
-{
-	struct mad_agent *agent = to_mad_agent(pub);
-	struct mad_port *port = agent->qp->port;
-
-	spin_lock_irq(&port->lock);
-	list_del(&agent->node);
-	agent->closing = true;
-	mad_cancel_sends(agent);
-	spin_unlock_irq(&port->lock);
-
-	if (!sends_return(agent)) {
-		ib_warn(port->device, "port %u: QP%u does not complete its sends; resetting it\n",
-			port->num, pub->qp->qp_num);
-		mad_restart(agent->qp);
-		wait_event(port->sends_done, list_empty_careful(&agent->sends));
-	}
-
-	/* A handler that found the agent earlier may still be running. */
-	flush_workqueue(port->wq);
-	ib_remove_object(port->device, &agent->object);
-	kfree(agent);
-}
-EXPORT_SYMBOL_GPL(ib_unregister_mad_agent);

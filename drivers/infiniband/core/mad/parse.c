@@ -3,7 +3,9 @@
 
 #include <linux/string.h>
 
+#include "../shared/mad_format.h"
 #include "parse.h"
+#include "route.h"
 
 /* Returns what is wrong in words, or NULL with a copy in @packet that has taken its last hop. */
 const char *mad_parse(const void *bytes, size_t len, enum ib_qp_type qp, u32 port,

@@ -1,31 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Opening, restarting and closing a port's QP0 and QP1 */
 
-#include <linux/moduleparam.h>
 #include <linux/slab.h>
 #include <rdma/ib_cache.h>
 
-#include "mad.h"
-
-#define MAD_MIN_QUEUE_SIZE	64
-#define MAD_MAX_QUEUE_SIZE	8192
-
-static int set_queue_size(const char *text, const struct kernel_param *param)
-{
-	int err = param_set_int(text, param);
-	int *size = param->arg;
-
-	*size = clamp(*size, MAD_MIN_QUEUE_SIZE, MAD_MAX_QUEUE_SIZE);
-	return err;
-}
-
-int mad_send_queue_size = 128;
-module_param_call(send_queue_size, set_queue_size, param_get_int, &mad_send_queue_size, 0444);
-MODULE_PARM_DESC(send_queue_size, "Send queue entries of QP0 and of QP1, 64 to 8192");
-
-int mad_recv_queue_size = 512;
-module_param_call(recv_queue_size, set_queue_size, param_get_int, &mad_recv_queue_size, 0444);
-MODULE_PARM_DESC(recv_queue_size, "Receive queue entries of QP0 and of QP1, 64 to 8192");
+#include "../cq.h"
+#include "../log.h"
+#include "../port.h"
+#include "../retry.h"
+#include "port.h"
+#include "queues.h"
+#include "recv.h"
+#include "send.h"
 
 static void set_running(struct mad_qp *qp, bool running)
 {
@@ -79,11 +65,6 @@ static void mad_restart_work(struct work_struct *work)
 	ib_warn(port->device, "port %u: QP%u is out of service: %pe\n", port->num, qp->ib->qp_num,
 		ERR_PTR(err));
 	queue_delayed_work(port->wq, &qp->restart_work, IB_RETRY_DELAY);
-}
-
-void mad_restart(struct mad_qp *qp)
-{
-	mod_delayed_work(qp->port->wq, &qp->restart_work, 0);
 }
 
 /* A dead adapter completes nothing, and agents should not have to wait to find that out. */
@@ -189,6 +170,7 @@ static int open_port(struct ib_core_port *owner)
 	spin_lock_init(&port->lock);
 	INIT_LIST_HEAD(&port->agents);
 	mad_init_sending(port);
+	INIT_WORK(&port->local_work, mad_local_work);
 	for (qp = port->qps; qp < port->qps + MAD_QPS; qp++) {
 		qp->port = port;
 		INIT_LIST_HEAD(&qp->posted);

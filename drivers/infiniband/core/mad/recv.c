@@ -6,8 +6,23 @@
 
 #include <linux/slab.h>
 
-#include "../trace.h"
-#include "mad.h"
+#include "../event.h"
+#include "../log.h"
+#include "../port.h"
+#include "../shared/mad_format.h"
+#include "agent.h"
+#include "parse.h"
+#include "recv.h"
+#include "route.h"
+#include "send.h"
+#include "trace.h"
+
+struct mad_recv {
+	struct ib_cqe cqe;
+	struct mad_qp *qp;
+	struct mad_packet *packet;
+	u64 dma;
+};
 
 struct mad_delivery {
 	struct ib_mad_recv_wc pub;
@@ -104,7 +119,7 @@ static bool serve(struct mad_port *port, const struct ib_wc *wc, const struct ma
 }
 
 /* A directed route of no hops: neither the packet nor its answer reaches the wire. */
-void mad_receive_locally(struct mad_qp *qp, const struct ib_mad *mad)
+static void mad_receive_locally(struct mad_qp *qp, const struct ib_mad *mad)
 {
 	struct mad_packet request = { .mad = *mad }, reply = {};
 	struct ib_wc wc = {
@@ -120,6 +135,18 @@ void mad_receive_locally(struct mad_qp *qp, const struct ib_mad *mad)
 		return;
 	trace_ib_mad_receive(qp, wc.slid, &reply.mad.mad_hdr);
 	deliver(qp->port, &wc, &reply);
+}
+
+void mad_local_work(struct work_struct *work)
+{
+	struct mad_port *port = container_of(work, struct mad_port, local_work);
+	struct mad_send *send;
+
+	while ((send = ib_mad_first_local_send(port))) {
+		mad_receive_locally(qp_of(send), &send->mad);
+		ib_mad_complete_local_send(send);
+		cond_resched();
+	}
 }
 
 static void free_reply(struct ib_mad_send_buf *reply)

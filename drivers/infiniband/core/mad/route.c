@@ -5,7 +5,7 @@
  * route may also begin or end with a stretch that goes by LID.
  */
 
-#include "parse.h"
+#include "route.h"
 
 static bool returning(const struct ib_smp *smp)
 {

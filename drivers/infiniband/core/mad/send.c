@@ -9,8 +9,11 @@
 
 #include <linux/slab.h>
 
-#include "../trace.h"
-#include "mad.h"
+#include "../log.h"
+#include "../shared/mad_format.h"
+#include "route.h"
+#include "send.h"
+#include "trace.h"
 
 static const u8 mad_next_states[] = {
 	[MAD_IDLE]	= BIT(MAD_QUEUED) | BIT(MAD_POSTED),
@@ -19,11 +22,6 @@ static const u8 mad_next_states[] = {
 	[MAD_WAITING]	= BIT(MAD_QUEUED) | BIT(MAD_POSTED) | BIT(MAD_FINISHED),
 	[MAD_FINISHED]	= 0,	/* mad_finish_work() makes it idle */
 };
-
-static struct mad_qp *qp_of(const struct mad_send *send)
-{
-	return to_mad_agent(send->buf.mad_agent)->qp;
-}
 
 /* Puts a send into a state, and on a list just before @position. */
 static void move(struct mad_send *send, enum mad_send_state state, struct list_head *position)
@@ -178,29 +176,24 @@ static void mad_send_completed(struct ib_cq *cq, struct ib_wc *wc)
 	spin_unlock_irq(&qp->port->lock);
 }
 
-/* Only the port's workqueue takes sends off the lists that this is used for. */
-static struct mad_send *first_of(struct mad_port *port, struct list_head *list)
+/* Only the port's workqueue takes sends off this list, so the result stays valid there. */
+struct mad_send *ib_mad_first_local_send(struct mad_port *port)
 {
 	struct mad_send *first;
 
 	spin_lock_irq(&port->lock);
-	first = list_first_entry_or_null(list, struct mad_send, node);
+	first = list_first_entry_or_null(&port->local, struct mad_send, node);
 	spin_unlock_irq(&port->lock);
 	return first;
 }
 
-static void mad_local_work(struct work_struct *work)
+void ib_mad_complete_local_send(struct mad_send *send)
 {
-	struct mad_port *port = container_of(work, struct mad_port, local_work);
-	struct mad_send *send;
+	struct mad_port *port = qp_of(send)->port;
 
-	while ((send = first_of(port, &port->local))) {
-		mad_receive_locally(qp_of(send), &send->mad);
-		spin_lock_irq(&port->lock);
-		given_back(send, IB_WC_SUCCESS);
-		spin_unlock_irq(&port->lock);
-		cond_resched();
-	}
+	spin_lock_irq(&port->lock);
+	given_back(send, IB_WC_SUCCESS);
+	spin_unlock_irq(&port->lock);
 }
 
 static void mad_timeout_work(struct work_struct *work)
@@ -481,7 +474,6 @@ void mad_init_sending(struct mad_port *port)
 	INIT_LIST_HEAD(&port->waiting);
 	INIT_LIST_HEAD(&port->finished);
 	init_waitqueue_head(&port->sends_done);
-	INIT_WORK(&port->local_work, mad_local_work);
 	INIT_WORK(&port->finish_work, mad_finish_work);
 	INIT_DELAYED_WORK(&port->timeout_work, mad_timeout_work);
 }

@@ -4,7 +4,8 @@
 #include <linux/bitfield.h>
 #include <linux/unaligned.h>
 
-#include "core/cm/cm.h"
+#include "core/cm/conn.h"
+#include "core/mad/send.h"
 #include "fake_hca.h"
 
 #define SERVICE		cpu_to_be64(0x1234)

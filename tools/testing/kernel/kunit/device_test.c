@@ -2,9 +2,11 @@
 /* Registering a device, its clients, and the copy of its port */
 
 #include <rdma/ib_cache.h>
+#include <rdma/ib_smi.h>
 #include <rdma/ib_cm.h>
 
-#include "core/core.h"
+#include "core/client.h"
+#include "core/retry.h"
 #include "fake_hca.h"
 
 /* A failure either stops the registration or keeps one client off, and says which, once. */

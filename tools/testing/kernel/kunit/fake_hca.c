@@ -5,6 +5,7 @@
 #include <linux/slab.h>
 #include <rdma/ib_smi.h>
 
+#include "core/mad/parse.h"
 #include "fake_hca.h"
 
 /* A work request, and later its completion */

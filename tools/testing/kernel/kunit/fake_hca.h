@@ -6,7 +6,8 @@
 #ifndef IB_KUNIT_FAKE_HCA_H
 #define IB_KUNIT_FAKE_HCA_H
 
-#include "core/mad/mad.h"
+#include "core/mad/queues.h"
+#include "core/port.h"
 #include "support.h"
 
 #define FAKE_PORT	1

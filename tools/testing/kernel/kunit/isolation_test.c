@@ -4,7 +4,7 @@
 #include <net/netlink.h>
 #include <net/sock.h>
 
-#include "core/user/chardev.h"
+#include "core/shared/chardev.h"
 #include "fake_hca.h"
 
 struct rig {

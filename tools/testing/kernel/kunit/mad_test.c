@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The MAD layer: a send's states, floods, and adapters that fail */
 
+#include <rdma/ib_smi.h>
+
+#include "core/mad/send.h"
+#include "core/retry.h"
 #include "fake_hca.h"
 
 #define TEST_CLASS	0x0f

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A umad file on the fake adapter, with a small budget and a clock that a case sets */
 
-#include "core/user/umad/umad.h"
+#include "core/umad/umad.h"
 #include "fake_hca.h"
 
 #define DATAGRAMS	8
@@ -13,9 +13,12 @@ static unsigned long transfer_time;
 #undef RMPP_TRANSFER_TIME
 #define RMPP_TRANSFER_TIME	transfer_time
 
-#include "core/user/umad/file.c"
-#include "core/user/umad/rmpp.c"
-#include "core/user/umad/send.c"
+#include "core/umad/agent.c"
+#include "core/umad/file.c"
+#include "core/umad/message.c"
+#include "core/umad/rmpp.c"
+#include "core/umad/send.c"
+#include "core/umad/write.c"
 
 struct rig {
 	struct fake_hca *hca;

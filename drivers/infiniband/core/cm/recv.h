@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Handling a received CM message */
+#ifndef IB_CM_RECV_H
+#define IB_CM_RECV_H
+
+#include "device.h"
+
+void cm_handle_message(struct cm_port *port, struct ib_mad_recv_wc *received);
+
+#endif

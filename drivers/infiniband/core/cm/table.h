@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Looking up listeners and connections */
+#ifndef IB_CM_TABLE_H
+#define IB_CM_TABLE_H
+
+#include "conn.h"
+
+bool cm_is_with(const struct cm_conn *conn, const struct cm_peer *peer);
+struct cm_conn *cm_find(struct cm_device *cm, u32 local_id);
+struct cm_conn *cm_find_listener(struct cm_device *cm, __be64 service_id);
+struct cm_conn *cm_find_by_remote_id(const struct cm_peer *peer, __be64 ca_guid, __be32 remote_id);
+struct cm_conn *cm_find_by_remote_qpn(const struct cm_peer *peer, __be64 ca_guid, u32 qpn);
+void cm_admit(struct cm_conn *conn);
+
+#endif

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The nodes in /dev/infiniband, for ib_umad and ib_uverbs */
+#ifndef IB_CORE_SHARED_CHARDEV_H
+#define IB_CORE_SHARED_CHARDEV_H
+
+#include <linux/cdev.h>
+#include <rdma/ib_verbs.h>
+
+/* As many as libibumad looks for */
+#define IB_CHARDEVS_PER_KIND	64
+
+struct ib_chardev_kind {
+	const char *name;
+	const struct class *class;
+	const struct file_operations *fops;
+	const struct attribute_group **groups;
+	umode_t mode;
+	/* If set, a node takes the number of that kind's on its port, which must outlast it. */
+	const struct ib_chardev_kind *leader;
+	dev_t first;			/* from ib_register_chardev_kind() */
+	struct ida numbers;
+	struct lock_class_key lock_class;
+};
+
+/* An open file keeps it in memory, but not its adapter. */
+struct ib_chardev {
+	struct device dev;
+	struct cdev cdev;
+	struct ib_chardev_kind *kind;
+	u32 port_num;			/* 0 if it stands for the whole adapter */
+	u32 abi;
+	struct list_head node;		/* under ib_directory_rwsem */
+
+	struct mutex mutex;		/* the rest */
+	struct ib_device *device;	/* NULL once that is being removed */
+	struct list_head files;
+	wait_queue_head_t wait;
+};
+
+#define to_ib_chardev(ptr)	container_of(ptr, struct ib_chardev, dev)
+
+static inline struct ib_chardev *ib_chardev_of(struct inode *inode)
+{
+	return container_of(inode->i_cdev, struct ib_chardev, cdev);
+}
+
+char *ib_chardev_path(const struct device *dev, umode_t *mode);
+int ib_register_chardev_kind(struct ib_chardev_kind *kind);
+void ib_unregister_chardev_kind(struct ib_chardev_kind *kind);
+int ib_add_chardev(struct ib_chardev_kind *kind, struct ib_device *device, u32 port_num, u32 abi);
+void ib_remove_chardevs(struct ib_chardev_kind *kind, struct ib_device *device,
+			void (*evict)(struct ib_chardev *chardev));
+struct ib_chardev *ib_find_chardev(struct ib_device *device, const char *kind, u32 port_num);
+
+#endif

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Management datagrams for programs.
+ *
+ * Mutexes, outermost first:
+ *   ib_chardev.mutex		a port's files, and their sets of agents
+ *   umad_file.mutex		taken by the agents' handlers, so never held while
+ *				an agent is unregistered or user memory is touched
+ */
+#ifndef IB_UMAD_H
+#define IB_UMAD_H
+
+#include <uapi/rdma/ib_user_mad.h>
+
+#include "../shared/chardev.h"
+#include "../shared/mad_format.h"
+
+/* OpenSM refuses higher numbers. */
+#define UMAD_AGENTS		32
+
+/* What a file may hold of received messages, of unfinished ones, and of those being sent */
+#define UMAD_BUDGET		SZ_64M
+#define UMAD_MAX_MESSAGE	SZ_16M
+
+/* How long a message may take to arrive, and how long its duplicates are acknowledged */
+#define RMPP_TRANSFER_TIME	(40 * HZ)
+#define RMPP_LINGER_TIME	(10 * HZ)
+
+/* A file whose adapter has gone says so at once this often, and then only between pauses. */
+#define UMAD_PROMPT_ERRORS	8
+#define UMAD_ERROR_PAUSE	HZ
+
+struct umad_file {
+	struct ib_chardev *chardev;
+	struct list_head node;
+	bool has_had_agent;
+	size_t header_size;		/* fixed once it has had an agent */
+
+	struct mutex mutex;		/* the rest, and all of its agents */
+	struct umad_agent *agents[UMAD_AGENTS];
+	struct list_head inbox;
+	wait_queue_head_t wait;
+	size_t receiving;
+	size_t assembling;		/* apart, so that it never crowds out a datagram */
+	size_t sending;
+	bool evicted;
+	unsigned int errors;		/* that reads and polls have reported since */
+	struct timer_list pause;
+};
+
+struct umad_agent {
+	struct umad_file *file;
+	struct ib_mad_agent *mad;
+	u32 id;
+	bool kernel_rmpp;
+	struct list_head sends;		/* whose outcome is open */
+	struct list_head transfers;	/* incoming, oldest first */
+	struct delayed_work expiry_work;
+};
+
+#endif

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A file's user context */
+#ifndef IB_UVERBS_CONTEXT_H
+#define IB_UVERBS_CONTEXT_H
+
+#include "uverbs.h"
+
+int uverbs_get_context(struct uverbs_call *call);
+int uverbs_mmap(struct file *filp, struct vm_area_struct *vma);
+void let_go(struct uverbs_file *file, bool adapter_is_lost);
+
+#endif

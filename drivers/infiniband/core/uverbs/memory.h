@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Commands for protection domains and memory regions */
+#ifndef IB_UVERBS_MEMORY_H
+#define IB_UVERBS_MEMORY_H
+
+#include "uverbs.h"
+
+int uverbs_alloc_pd(struct uverbs_call *call);
+int uverbs_dealloc_pd(struct uverbs_call *call);
+int uverbs_reg_mr(struct uverbs_call *call);
+int uverbs_dereg_mr(struct uverbs_call *call);
+
+#endif

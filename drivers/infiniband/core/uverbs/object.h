@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A file's objects, by handle */
+#ifndef IB_UVERBS_OBJECT_H
+#define IB_UVERBS_OBJECT_H
+
+#include "event.h"
+
+/* In an order in which they can all be destroyed */
+enum uverbs_kind { UVERBS_QP, UVERBS_SRQ, UVERBS_CQ, UVERBS_MR, UVERBS_PD, UVERBS_KINDS };
+
+struct uverbs_object {
+	enum uverbs_kind kind;
+	u32 handle;
+	union {
+		void *any;
+		struct ib_qp *qp;
+		struct ib_srq *srq;
+		struct ib_cq *cq;
+		struct ib_mr *mr;
+		struct ib_pd *pd;
+	};
+	struct uverbs_source events;
+	struct uverbs_source completions;	/* of a CQ */
+	struct list_head groups;		/* of a QP */
+};
+
+struct uverbs_object *uverbs_begin_object(struct uverbs_file *file, enum uverbs_kind kind,
+					  u64 user_handle);
+int uverbs_complete_object(struct uverbs_file *file, struct uverbs_object *object, void *made);
+struct uverbs_object *uverbs_find(struct uverbs_file *file, enum uverbs_kind kind, u32 handle);
+int uverbs_destroy(struct uverbs_file *file, enum uverbs_kind kind, u32 handle, u32 *events_read,
+		   u32 *completions_read);
+void uverbs_destroy_all(struct uverbs_file *file);
+void uverbs_object_event(struct ib_event *event, void *context);
+void uverbs_completion(struct ib_cq *cq, void *context);
+
+#endif

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Verbs for programs, through write(). A command's request is copied in before
+ * it runs and its response out afterwards, so no handler touches user memory.
+ *
+ * Locks, outermost first:
+ *   ib_chardev.mutex		an adapter's files
+ *   uverbs_file.mutex		held while a command runs, but not while memory is pinned
+ *   mm_struct.mmap_lock
+ *   uverbs_file.map_mutex
+ *   uverbs_queue.lock		taken from interrupts
+ */
+#ifndef IB_UVERBS_H
+#define IB_UVERBS_H
+
+#include <uapi/rdma/ib_user_verbs.h>
+
+#include "../shared/chardev.h"
+#include "../shared/user_verbs.h"
+
+struct uverbs_file {
+	struct ib_chardev *chardev;
+	struct list_head node;
+	struct address_space *mapping;
+	struct page *stand_in;		/* for the doorbell page, once that is taken away */
+
+	struct mutex mutex;		/* the following three */
+	struct ib_device *device;	/* NULL once that is being removed */
+	struct xarray objects;
+	struct uverbs_queue *async;
+
+	struct mutex map_mutex;		/* the rest; the context is changed under both */
+	struct ib_ucontext *context;
+	struct mm_struct *mapper;
+};
+
+/* A command in progress. The driver's part follows the core's in both buffers. */
+struct uverbs_call {
+	struct uverbs_attr_bundle attrs;
+	struct uverbs_file *file;
+	struct ib_device *device;
+	/* An event descriptor, which is installed once the response has been delivered */
+	struct file *event_file;
+	int event_fd;
+	size_t response_len;
+	u64 request[24];
+	u64 response[48];
+};
+
+static inline struct ib_udata *uverbs_udata(struct uverbs_call *call)
+{
+	return &call->attrs.driver_udata;
+}
+
+#define UVERBS_REQUEST(call)	((const void *)(call)->request)
+#define UVERBS_RESPONSE(call)	((void *)(call)->response)
+
+#endif
