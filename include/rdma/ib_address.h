@@ -6,8 +6,16 @@
 #include <linux/types.h>
 #include <asm/byteorder.h>
 
+/* The LID that every port accepts, used by directed-route SMPs */
 #define IB_LID_PERMISSIVE	cpu_to_be16(0xffff)
 
+/**
+ * union ib_gid - a global identifier of a port or a multicast group
+ * @raw: its bytes, in network order
+ * @global: its two halves
+ * @global.subnet_prefix: the subnet
+ * @global.interface_id: the port's GUID; 0 in an empty entry of a GID table
+ */
 union ib_gid {
 	u8 raw[16];
 	struct {
@@ -16,7 +24,15 @@ union ib_gid {
 	} global;
 };
 
-/* Global route header, in wire format */
+/**
+ * struct ib_grh - the global route header (GRH), in wire format
+ * @version_tclass_flow: IPVer (4 bits), TClass (8) and FlowLabel (20)
+ * @paylen: the bytes that follow the GRH, up to and including the ICRC
+ * @next_hdr: the type of the next header
+ * @hop_limit: how many routers the packet may still cross
+ * @sgid: the source
+ * @dgid: the destination
+ */
 struct ib_grh {
 	__be32 version_tclass_flow;
 	__be16 paylen;
@@ -26,7 +42,14 @@ struct ib_grh {
 	union ib_gid dgid;
 };
 
-/* The values of this and the next enum are the wire's codes. */
+/**
+ * enum ib_mtu - the largest payload of a packet, coded as on the wire
+ * @IB_MTU_256: 256 bytes
+ * @IB_MTU_512: 512 bytes
+ * @IB_MTU_1024: 1024 bytes
+ * @IB_MTU_2048: 2048 bytes
+ * @IB_MTU_4096: 4096 bytes
+ */
 enum ib_mtu {
 	IB_MTU_256 = 1,
 	IB_MTU_512,
@@ -35,6 +58,16 @@ enum ib_mtu {
 	IB_MTU_4096,
 };
 
+/**
+ * enum ib_rate - the static rate of a path, coded as on the wire
+ * @IB_RATE_PORT_CURRENT: no limit below the port's own rate
+ * @IB_RATE_2_5_GBPS: 1X SDR
+ * @IB_RATE_10_GBPS: 4X SDR or 1X QDR
+ * @IB_RATE_30_GBPS: 12X SDR
+ * @IB_RATE_5_GBPS: 1X DDR
+ * @IB_RATE_20_GBPS: 4X DDR
+ * @IB_RATE_40_GBPS: 4X QDR
+ */
 enum ib_rate {
 	IB_RATE_PORT_CURRENT = 0,
 	IB_RATE_2_5_GBPS = 2,
@@ -48,15 +81,32 @@ enum ib_rate {
 int ib_rate_to_mult(enum ib_rate rate);
 enum ib_rate mult_to_ib_rate(int multiple);
 
+/**
+ * enum ib_ah_flags - options of an address vector
+ * @IB_AH_GRH: packets carry a GRH
+ */
 enum ib_ah_flags {
 	IB_AH_GRH = 1,
 };
 
+/**
+ * enum rdma_ah_attr_type - the link layer that an address vector is for
+ * @RDMA_AH_ATTR_TYPE_UNDEFINED: not set
+ * @RDMA_AH_ATTR_TYPE_IB: InfiniBand
+ */
 enum rdma_ah_attr_type {
 	RDMA_AH_ATTR_TYPE_UNDEFINED,
 	RDMA_AH_ATTR_TYPE_IB,
 };
 
+/**
+ * struct ib_global_route - what an address vector puts into the GRH
+ * @dgid: the destination
+ * @flow_label: 20 bits
+ * @sgid_index: the source, as an index into the port's GID table
+ * @hop_limit: how many routers a packet may cross
+ * @traffic_class: TClass
+ */
 struct ib_global_route {
 	union ib_gid dgid;
 	u32 flow_label;
@@ -65,11 +115,26 @@ struct ib_global_route {
 	u8 traffic_class;
 };
 
+/**
+ * struct ib_ah_attr - what an address vector puts into the local route header
+ * @dlid: the destination LID
+ * @src_path_bits: the low LMC bits of the source LID
+ */
 struct ib_ah_attr {
 	u16 dlid;
 	u8 src_path_bits;
 };
 
+/**
+ * struct rdma_ah_attr - an address vector
+ * @type: must be RDMA_AH_ATTR_TYPE_IB
+ * @port_num: the local port, counted from 1
+ * @ib: the LIDs
+ * @sl: the service level
+ * @static_rate: from &enum ib_rate
+ * @ah_flags: from &enum ib_ah_flags
+ * @grh: used only with IB_AH_GRH
+ */
 struct rdma_ah_attr {
 	enum rdma_ah_attr_type type;
 	u32 port_num;
@@ -77,7 +142,7 @@ struct rdma_ah_attr {
 	u8 sl;
 	u8 static_rate;
 	u8 ah_flags;
-	struct ib_global_route grh;	/* counts only with IB_AH_GRH */
+	struct ib_global_route grh;
 };
 
 #endif

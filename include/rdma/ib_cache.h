@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A port's tables, read from the core's copy. These calls never sleep. */
+/* A port's tables, read from the core's cache. These calls never sleep. */
 #ifndef _RDMA_IB_CACHE_H
 #define _RDMA_IB_CACHE_H
 
 #include <rdma/ib_verbs.h>
 
+/* The two parts of a P_Key */
 #define IB_PKEY_FULL_MEMBER	BIT(15)
 #define IB_PKEY_PARTITION	GENMASK(14, 0)
 

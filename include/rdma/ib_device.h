@@ -35,6 +35,18 @@ struct rdma_ah_init_attr;
 struct uverbs_attr_bundle;
 struct vm_area_struct;
 
+/**
+ * enum ib_device_cap_flags - optional features of an adapter
+ * @IB_DEVICE_BAD_PKEY_CNTR: it counts P_Key violations
+ * @IB_DEVICE_BAD_QKEY_CNTR: it counts Q_Key violations
+ * @IB_DEVICE_AUTO_PATH_MIG: automatic path migration
+ * @IB_DEVICE_CHANGE_PHY_PORT: a QP's port can be changed in SQD
+ * @IB_DEVICE_UD_AV_PORT_ENFORCE: it checks an AH's port against the UD QP's
+ * @IB_DEVICE_CURR_QP_STATE_MOD: it honours IB_QP_CUR_STATE
+ * @IB_DEVICE_PORT_ACTIVE_EVENT: it reports IB_EVENT_PORT_ACTIVE
+ * @IB_DEVICE_SYS_IMAGE_GUID: it has a system image GUID
+ * @IB_DEVICE_RC_RNR_NAK_GEN: its RC QPs send RNR NAKs
+ */
 enum ib_device_cap_flags {
 	IB_DEVICE_BAD_PKEY_CNTR = IB_UVERBS_DEVICE_BAD_PKEY_CNTR,
 	IB_DEVICE_BAD_QKEY_CNTR = IB_UVERBS_DEVICE_BAD_QKEY_CNTR,
@@ -47,11 +59,49 @@ enum ib_device_cap_flags {
 	IB_DEVICE_RC_RNR_NAK_GEN = IB_UVERBS_DEVICE_RC_RNR_NAK_GEN,
 };
 
+/**
+ * enum ib_atomic_cap - what an adapter guarantees of atomic operations
+ * @IB_ATOMIC_NONE: it has none
+ * @IB_ATOMIC_HCA: they are atomic among the QPs of this adapter
+ */
 enum ib_atomic_cap {
 	IB_ATOMIC_NONE,
 	IB_ATOMIC_HCA,
 };
 
+/**
+ * struct ib_device_attr - an adapter's identity and limits
+ * @fw_ver: the firmware's version, in the driver's coding
+ * @sys_image_guid: shared by the nodes of one system
+ * @vendor_id: the maker's OUI
+ * @vendor_part_id: the maker's number for the chip
+ * @hw_ver: the chip's revision
+ * @device_cap_flags: from &enum ib_device_cap_flags
+ * @max_mr_size: bytes in one MR
+ * @page_size_cap: each bit that is set is a supported page size
+ * @max_pd: protection domains
+ * @max_mr: memory regions
+ * @max_ah: address handles
+ * @max_cq: completion queues
+ * @max_cqe: entries in one CQ
+ * @max_qp: queue pairs
+ * @max_qp_wr: outstanding work requests on one work queue
+ * @max_send_sge: gather entries in one send request
+ * @max_recv_sge: scatter entries in one receive request
+ * @max_sge_rd: scatter entries in one RDMA read
+ * @max_qp_rd_atom: responder resources of one QP
+ * @max_qp_init_rd_atom: initiator depth of one QP
+ * @max_res_rd_atom: responder resources of all QPs together
+ * @atomic_cap: its support for atomic operations
+ * @max_mcast_grp: multicast groups
+ * @max_mcast_qp_attach: QPs attached to one group
+ * @max_total_mcast_qp_attach: attachments to all groups together
+ * @max_srq: shared receive queues; 0 if it has none
+ * @max_srq_wr: outstanding work requests on one SRQ
+ * @max_srq_sge: scatter entries in one of those
+ * @max_pkeys: entries in a port's P_Key table
+ * @local_ca_ack_delay: the longest that it takes to acknowledge, as 4.096 us * 2^n
+ */
 struct ib_device_attr {
 	u64 fw_ver;
 	__be64 sys_image_guid;
@@ -78,21 +128,38 @@ struct ib_device_attr {
 	int max_mcast_grp;
 	int max_mcast_qp_attach;
 	int max_total_mcast_qp_attach;
-	int max_srq;		/* 0 on an adapter that has none */
+	int max_srq;
 	int max_srq_wr;
 	int max_srq_sge;
 	u16 max_pkeys;
 	u8 local_ca_ack_delay;
 };
 
+/**
+ * enum ib_device_modify_flags - what modify_device() changes
+ * @IB_DEVICE_MODIFY_NODE_DESC: the NodeDescription
+ */
 enum ib_device_modify_flags {
 	IB_DEVICE_MODIFY_NODE_DESC = BIT(1),
 };
 
+/**
+ * struct ib_device_modify - the new values for modify_device()
+ * @node_desc: need not end in a NUL
+ */
 struct ib_device_modify {
 	char node_desc[IB_DEVICE_NODE_DESC_MAX];
 };
 
+/**
+ * enum ib_port_state - the PortState field of PortInfo
+ * @IB_PORT_NOP: in a Set, no change
+ * @IB_PORT_DOWN: there is no link
+ * @IB_PORT_INIT: the link is up, and carries only SMPs
+ * @IB_PORT_ARMED: the subnet manager has configured the port
+ * @IB_PORT_ACTIVE: the port carries all traffic
+ * @IB_PORT_ACTIVE_DEFER: an active link is recovering from an error
+ */
 enum ib_port_state {
 	IB_PORT_NOP,
 	IB_PORT_DOWN,
@@ -102,6 +169,13 @@ enum ib_port_state {
 	IB_PORT_ACTIVE_DEFER,
 };
 
+/**
+ * enum ib_port_width - the LinkWidthActive field of PortInfo
+ * @IB_WIDTH_1X: one lane
+ * @IB_WIDTH_4X: four lanes
+ * @IB_WIDTH_8X: eight lanes
+ * @IB_WIDTH_12X: twelve lanes
+ */
 enum ib_port_width {
 	IB_WIDTH_1X = BIT(0),
 	IB_WIDTH_4X = BIT(1),
@@ -109,13 +183,24 @@ enum ib_port_width {
 	IB_WIDTH_12X = BIT(3),
 };
 
+/**
+ * enum ib_port_speed - the LinkSpeedActive field of PortInfo
+ * @IB_SPEED_SDR: 2.5 Gb/s a lane
+ * @IB_SPEED_DDR: 5 Gb/s a lane
+ * @IB_SPEED_QDR: 10 Gb/s a lane
+ */
 enum ib_port_speed {
 	IB_SPEED_SDR = BIT(0),
 	IB_SPEED_DDR = BIT(1),
 	IB_SPEED_QDR = BIT(2),
 };
 
-/* The number of lanes, or -1 for a code that is no width */
+/**
+ * ib_width_enum_to_int() - count a link's lanes
+ * @width: any value
+ *
+ * Return: the number of lanes, or -1 for a code that is no width.
+ */
 static inline int ib_width_enum_to_int(enum ib_port_width width)
 {
 	if (width == IB_WIDTH_1X)
@@ -125,6 +210,29 @@ static inline int ib_width_enum_to_int(enum ib_port_width width)
 	return width == IB_WIDTH_12X ? 12 : -1;
 }
 
+/**
+ * struct ib_port_attr - a port's attributes, most of them from its PortInfo
+ * @subnet_prefix: the high half of its GIDs
+ * @lid: its base LID
+ * @sm_lid: the master subnet manager's LID
+ * @lmc: the port has 2^lmc LIDs
+ * @sm_sl: the service level for reaching that manager
+ * @state: the logical state
+ * @phys_state: PortPhysicalState
+ * @active_width: from &enum ib_port_width
+ * @active_speed: from &enum ib_port_speed
+ * @max_mtu: the largest MTU that it supports
+ * @active_mtu: the MTU of its link
+ * @max_msg_sz: bytes in one message
+ * @port_cap_flags: CapabilityMask
+ * @gid_tbl_len: entries in its GID table
+ * @pkey_tbl_len: entries in its P_Key table
+ * @max_vl_num: its number of data VLs, in the coding of VLCap
+ * @subnet_timeout: the longest that a packet takes to any port, as 4.096 us * 2^n
+ * @init_type_reply: InitTypeReply
+ * @bad_pkey_cntr: P_Key violations
+ * @qkey_viol_cntr: Q_Key violations
+ */
 struct ib_port_attr {
 	u64 subnet_prefix;
 	u32 lid;
@@ -151,6 +259,13 @@ struct ib_port_attr {
 /* The one kind of port that this core drives */
 #define RDMA_CORE_PORT_IBA_IB	BIT(0)
 
+/**
+ * struct ib_port_immutable - the attributes of a port that never change
+ * @gid_tbl_len: entries in its GID table
+ * @pkey_tbl_len: entries in its P_Key table
+ * @core_cap_flags: RDMA_CORE_PORT_IBA_IB
+ * @max_mad_size: IB_MGMT_MAD_SIZE
+ */
 struct ib_port_immutable {
 	int gid_tbl_len;
 	int pkey_tbl_len;
@@ -158,16 +273,46 @@ struct ib_port_immutable {
 	u32 max_mad_size;
 };
 
+/**
+ * enum ib_port_modify_flags - further actions of ib_modify_port()
+ * @IB_PORT_RESET_QKEY_CNTR: clear the count of Q_Key violations
+ */
 enum ib_port_modify_flags {
 	IB_PORT_RESET_QKEY_CNTR = BIT(3),
 };
 
+/**
+ * struct ib_port_modify - a change to a port's CapabilityMask
+ * @set_port_cap_mask: the bits to set
+ * @clr_port_cap_mask: the bits to clear
+ */
 struct ib_port_modify {
 	u32 set_port_cap_mask;
 	u32 clr_port_cap_mask;
 };
 
-/* Numbered as user space knows them */
+/**
+ * enum ib_event_type - asynchronous events and errors, numbered as in the user ABI
+ * @IB_EVENT_CQ_ERR: a CQ has overrun, or could not be written
+ * @IB_EVENT_QP_FATAL: a QP has failed in a way that no completion can report
+ * @IB_EVENT_QP_REQ_ERR: a QP has received an invalid request
+ * @IB_EVENT_QP_ACCESS_ERR: a request to a QP has violated memory protection
+ * @IB_EVENT_COMM_EST: a QP in RTR has received its first packet
+ * @IB_EVENT_SQ_DRAINED: a QP in SQD has finished the sends that it had begun
+ * @IB_EVENT_PATH_MIG: a QP has migrated to its alternate path
+ * @IB_EVENT_PATH_MIG_ERR: a QP has refused a request to migrate
+ * @IB_EVENT_DEVICE_FATAL: the adapter has failed
+ * @IB_EVENT_PORT_ACTIVE: a port has become active
+ * @IB_EVENT_PORT_ERR: a port is no longer active
+ * @IB_EVENT_LID_CHANGE: a port has a new LID
+ * @IB_EVENT_PKEY_CHANGE: a port's P_Key table has changed
+ * @IB_EVENT_SM_CHANGE: a port's subnet manager has changed
+ * @IB_EVENT_SRQ_ERR: an SRQ has failed
+ * @IB_EVENT_SRQ_LIMIT_REACHED: an SRQ has fewer requests than its limit
+ * @IB_EVENT_QP_LAST_WQE_REACHED: a QP in ERR will take no more requests from its SRQ
+ * @IB_EVENT_CLIENT_REREGISTER: the subnet manager asks for all SA registrations again
+ * @IB_EVENT_GID_CHANGE: a port's GID table has changed
+ */
 enum ib_event_type {
 	IB_EVENT_CQ_ERR,
 	IB_EVENT_QP_FATAL,
@@ -190,6 +335,16 @@ enum ib_event_type {
 	IB_EVENT_GID_CHANGE,
 };
 
+/**
+ * struct ib_event - an asynchronous event
+ * @device: the adapter
+ * @event: what has happened
+ * @element: what it concerns; unused for IB_EVENT_DEVICE_FATAL
+ * @element.cq: for a CQ's event
+ * @element.qp: for a QP's event
+ * @element.srq: for an SRQ's event
+ * @element.port_num: for a port's event
+ */
 struct ib_event {
 	struct ib_device *device;
 	enum ib_event_type event;
@@ -201,15 +356,35 @@ struct ib_event {
 	} element;
 };
 
+/**
+ * struct ib_event_handler - a receiver of the events of an adapter and its ports
+ * @device: the adapter
+ * @handler: called from a work item
+ * @list: the core's
+ */
 struct ib_event_handler {
 	struct ib_device *device;
 	void (*handler)(struct ib_event_handler *handler, struct ib_event *event);
 	struct list_head list;
 };
 
+/**
+ * INIT_IB_EVENT_HANDLER() - prepare for ib_register_event_handler()
+ * @ptr: the &struct ib_event_handler
+ * @ibdev: the adapter
+ * @fn: the function to call
+ */
 #define INIT_IB_EVENT_HANDLER(ptr, ibdev, fn) \
 	(*(ptr) = (struct ib_event_handler){ .device = (ibdev), .handler = (fn) })
 
+/**
+ * enum ib_cq_notify_flags - how req_notify_cq() arms a CQ
+ * @IB_CQ_SOLICITED: for the next solicited or failed completion
+ * @IB_CQ_NEXT_COMP: for the next completion of any kind
+ * @IB_CQ_SOLICITED_MASK: covers those two
+ * @IB_CQ_REPORT_MISSED_EVENTS: return a positive value if the caller must poll again,
+ *	because a completion may be waiting that raises no event
+ */
 enum ib_cq_notify_flags {
 	IB_CQ_SOLICITED = BIT(0),
 	IB_CQ_NEXT_COMP = BIT(1),
@@ -217,18 +392,35 @@ enum ib_cq_notify_flags {
 	IB_CQ_REPORT_MISSED_EVENTS = BIT(2),
 };
 
+/**
+ * enum ib_srq_attr_mask - what modify_srq() changes
+ * @IB_SRQ_MAX_WR: the size
+ * @IB_SRQ_LIMIT: the limit, which arms IB_EVENT_SRQ_LIMIT_REACHED
+ */
 enum ib_srq_attr_mask {
 	IB_SRQ_MAX_WR = BIT(0),
 	IB_SRQ_LIMIT = BIT(1),
 };
 
+/**
+ * enum ib_process_mad_flags - checks that process_mad() skips
+ * @IB_MAD_IGNORE_MKEY: that of the M_Key
+ * @IB_MAD_IGNORE_BKEY: that of the B_Key
+ * @IB_MAD_IGNORE_ALL: both
+ */
 enum ib_process_mad_flags {
 	IB_MAD_IGNORE_MKEY = BIT(0),
 	IB_MAD_IGNORE_BKEY = BIT(1),
 	IB_MAD_IGNORE_ALL = IB_MAD_IGNORE_MKEY | IB_MAD_IGNORE_BKEY,
 };
 
-/* SUCCESS alone leaves the MAD to the agents. */
+/**
+ * enum ib_mad_result - the bits that process_mad() returns
+ * @IB_MAD_RESULT_FAILURE: the MAD is dropped
+ * @IB_MAD_RESULT_SUCCESS: if no other bit is set, the MAD goes on to the agents
+ * @IB_MAD_RESULT_REPLY: the driver has written a response, for the core to send
+ * @IB_MAD_RESULT_CONSUMED: the driver has handled the MAD, and nothing is sent
+ */
 enum ib_mad_result {
 	IB_MAD_RESULT_FAILURE = 0,
 	IB_MAD_RESULT_SUCCESS = BIT(0),
@@ -236,16 +428,66 @@ enum ib_mad_result {
 	IB_MAD_RESULT_CONSUMED = BIT(2),
 };
 
-/*
- * What a driver provides. Posting, polling, arming and the address handle
- * calls run in any context; the others may sleep. The core allocates every
- * object that has a size_ member here, zeroed, and frees it.
+/**
+ * struct ib_device_ops - what a driver provides
+ * @post_send: see ib_post_send(); bad_wr is never NULL
+ * @post_recv: see ib_post_recv(); bad_wr is never NULL
+ * @post_srq_recv: see ib_post_srq_recv(); bad_wr is never NULL
+ * @poll_cq: takes up to num_entries completions, and returns how many
+ * @req_notify_cq: arms a CQ for one call of its comp_handler
+ * @query_device: reports the limits; called once, at registration
+ * @modify_device: sets the NodeDescription; optional
+ * @get_dev_fw_str: prints the firmware's version into IB_FW_VERSION_NAME_MAX bytes; optional
+ * @get_port_immutable: reports the sizes of a port's tables
+ * @query_port: see ib_query_port()
+ * @modify_port: see ib_modify_port(); optional
+ * @query_gid: reads an entry of a port's GID table
+ * @query_pkey: reads an entry of a port's P_Key table
+ * @process_mad: offers a MAD to the adapter's own agents, and returns &enum ib_mad_result
+ * @alloc_ucontext: opens the adapter for a process; optional
+ * @mmap: maps a context's registers, with rdma_user_mmap_io()
+ * @disassociate_ucontext: tells of a context whose adapter is being removed
+ * @dealloc_ucontext: closes a context that has no object left
+ * @alloc_pd: creates a PD
+ * @dealloc_pd: destroys a PD
+ * @get_dma_mr: allocates an MR that covers all DMA addresses
+ * @reg_user_mr: allocates an MR for memory of a process
+ * @dereg_mr: destroys and frees an MR
+ * @create_ah: creates an AH
+ * @query_ah: reports an AH's address vector
+ * @destroy_ah: destroys an AH
+ * @create_cq: creates a CQ, and stores its size in &ib_cq.cqe
+ * @resize_cq: changes the size of a process's CQ
+ * @destroy_cq: destroys a CQ
+ * @create_srq: creates an SRQ; optional
+ * @modify_srq: sets an SRQ's limit or size
+ * @query_srq: reports an SRQ's limit and size
+ * @destroy_srq: destroys an SRQ
+ * @create_qp: creates a QP, and stores its number in &ib_qp.qp_num
+ * @modify_qp: see ib_modify_qp()
+ * @query_qp: reports a QP's state and attributes
+ * @destroy_qp: destroys a QP in any state
+ * @attach_mcast: attaches a UD QP to a multicast group
+ * @detach_mcast: detaches it
+ * @owner: the driver's module
+ * @driver_id: the driver's number in the user ABI
+ * @device_group: the driver's own sysfs attributes, or NULL
+ * @uverbs_abi_ver: the version of its interface to its user-space provider
+ * @size_ib_ah: of the driver's AH; set this and the rest with INIT_RDMA_OBJ_SIZE()
+ * @size_ib_cq: of its CQ
+ * @size_ib_pd: of its PD
+ * @size_ib_qp: of its QP
+ * @size_ib_srq: of its SRQ
+ * @size_ib_ucontext: of its user context
  *
- * Destroying an object, leaving a multicast group and moving a queue pair to
- * RESET work even on a dead adapter. Any other call may fail.
+ * Posting, polling, arming and the AH calls run in any context; the others may sleep. The
+ * core allocates and frees every object that has a size member here, and zeroes it.
  *
- * An object that is made with a udata belongs to a process. A driver that has
- * alloc_ucontext must have every other operation too, but for those of SRQs.
+ * Destroying an object, detaching from a multicast group and moving a QP to RESET work
+ * even on a dead adapter. Any other call may fail.
+ *
+ * An object that is created with a udata belongs to a process. A driver that has
+ * @alloc_ucontext must have every other operation too, except those of SRQs.
  */
 struct ib_device_ops {
 	int (*post_send)(struct ib_qp *qp, const struct ib_send_wr *wr,
@@ -321,11 +563,31 @@ struct ib_device_ops {
 /* The size of a driver's structure, which must begin with the core's */
 #define IB_WRAPPER_SIZE(type, member)	(sizeof(type) + BUILD_BUG_ON_ZERO(offsetof(type, member)))
 
+/**
+ * INIT_RDMA_OBJ_SIZE() - initialise a size member of &struct ib_device_ops
+ * @ib_struct: the tag of the core's structure, such as ib_qp
+ * @drv_struct: the tag of the driver's structure
+ * @member: the core's structure within it, which must come first
+ */
 #define INIT_RDMA_OBJ_SIZE(ib_struct, drv_struct, member) \
 	.size_##ib_struct = IB_WRAPPER_SIZE(struct drv_struct, member)
 
+/**
+ * struct ib_device - an adapter
+ * @ops: set with ib_set_device_ops()
+ * @dev: its entry in the class "infiniband"; the driver sets the parent
+ * @node_guid: its NodeGUID
+ * @node_desc: its NodeDescription, which need not end in a NUL
+ * @node_type: RDMA_NODE_IB_CA
+ * @phys_port_cnt: its number of ports
+ * @num_comp_vectors: its number of completion vectors
+ * @dma_device: what buffers are mapped for
+ * @attrs: its limits
+ *
+ * The driver fills in the members up to @num_comp_vectors before ib_register_device(),
+ * which sets the other two.
+ */
 struct ib_device {
-	/* The driver fills these in before ib_register_device(). */
 	struct ib_device_ops ops;
 	struct device dev;
 	__be64 node_guid;
@@ -334,34 +596,33 @@ struct ib_device {
 	u32 phys_port_cnt;
 	int num_comp_vectors;
 
-	/* Clients may read these. */
 	struct device *dma_device;
 	struct ib_device_attr attrs;
 
-	/* Private to the core */
+	/* private: the core's */
 	struct list_head node;
-	u64 serial;			/* rises along that list */
+	u64 serial;			/* increases along that list */
 	const struct attribute_group *groups[3];
 	struct kobject *ports_dir;
 	struct ib_core_port *ports;
 	struct mutex clients_mutex;	/* held while a client attaches or detaches */
 	struct xarray attachments;
 	struct delayed_work attach_work;
-	unsigned long attach_pause;
-	bool leaving;
+	unsigned long attach_delay;
+	bool unregistering;
 	struct rw_semaphore handlers_rwsem;
 	struct list_head handlers;
 	spinlock_t events_lock;		/* events_open */
 	bool events_open;
-	bool failed;			/* for good: it has reported IB_EVENT_DEVICE_FATAL */
+	bool failed;			/* it has reported IB_EVENT_DEVICE_FATAL */
 	int fatal_pending;
 	struct delayed_work events_work;
 	spinlock_t objects_lock;	/* objects and last_object_id */
 	struct list_head objects;	/* by ID */
 	u64 last_object_id;
 	u32 index;
-	refcount_t readers;		/* the directory, and netlink requests */
-	struct completion unread;
+	refcount_t refcount;		/* the directory, and netlink requests */
+	struct completion released;
 	struct list_head chardevs;
 	struct dentry *debugfs;
 };
@@ -384,13 +645,30 @@ struct ib_client {
 };
 
 struct ib_device *_ib_alloc_device(size_t size);
+
+/**
+ * ib_alloc_device() - allocate a zeroed structure of a driver's that contains a device
+ * @type: the structure's tag
+ * @member: its &struct ib_device, which must come first
+ *
+ * Return: the structure, to be freed with ib_dealloc_device(), or NULL.
+ */
 #define ib_alloc_device(type, member) \
 	((struct type *)_ib_alloc_device(IB_WRAPPER_SIZE(struct type, member)))
+
 void ib_dealloc_device(struct ib_device *device);
 void ib_set_device_ops(struct ib_device *device, const struct ib_device_ops *ops);
 int ib_register_device(struct ib_device *device, const char *name, struct device *dma_device);
 void ib_unregister_device(struct ib_device *device);
 
+/**
+ * rdma_device_to_drv_device() - find the driver's structure, in a sysfs method
+ * @ptr: points to &ib_device.dev
+ * @drv_struct: the structure's type
+ * @member: its &struct ib_device
+ *
+ * Return: a pointer to the structure.
+ */
 #define rdma_device_to_drv_device(ptr, drv_struct, member) \
 	container_of(container_of(ptr, struct ib_device, dev), drv_struct, member)
 
@@ -407,11 +685,25 @@ const char *ib_event_msg(enum ib_event_type event);
 int ib_query_port(struct ib_device *device, u32 port_num, struct ib_port_attr *attr);
 int ib_modify_port(struct ib_device *device, u32 port_num, int mask, struct ib_port_modify *attr);
 
-static inline bool rdma_is_port_valid(const struct ib_device *device, unsigned int port_num)
+/**
+ * rdma_is_port_valid() - check a port number
+ * @device: the adapter
+ * @port_num: counted from 1
+ *
+ * Return: non-zero if the adapter has that port.
+ */
+static inline int rdma_is_port_valid(const struct ib_device *device, unsigned int port_num)
 {
 	return port_num >= 1 && port_num <= device->phys_port_cnt;
 }
 
+/**
+ * rdma_protocol_ib() - check that a port's link layer is InfiniBand
+ * @device: the adapter
+ * @port_num: counted from 1
+ *
+ * Return: true for every port that exists, since this core drives no other kind.
+ */
 static inline bool rdma_protocol_ib(const struct ib_device *device, u32 port_num)
 {
 	return rdma_is_port_valid(device, port_num);

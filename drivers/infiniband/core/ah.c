@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Address handles, and the way back to the sender of a datagram */
+/* Address handles, and the address of a UD packet's sender */
 
 #include <linux/bitfield.h>
 #include <linux/slab.h>
@@ -43,11 +43,11 @@ enum ib_rate mult_to_ib_rate(int multiple)
 EXPORT_SYMBOL_GPL(mult_to_ib_rate);
 
 /**
- * __rdma_create_ah() - make an address handle
- * @pd: the domain of the queue pairs that will use it
+ * __rdma_create_ah() - create an address handle
+ * @pd: the PD of the queue pairs that will use it
  * @attr: the destination
  * @flags: without RDMA_CREATE_AH_SLEEPABLE, the call does not sleep
- * @owner: the caller's module, which the macro supplies
+ * @owner: the name of the caller's module
  *
  * Return: the handle, or an ERR_PTR().
  */
@@ -89,9 +89,9 @@ void rdma_destroy_ah(struct ib_ah *ah, u32 flags)
 EXPORT_SYMBOL_GPL(rdma_destroy_ah);
 
 /**
- * ib_init_ah_attr_from_wc() - work out the address of a datagram's sender
+ * ib_init_ah_attr_from_wc() - work out the address of a UD packet's sender
  * @device: the adapter
- * @port_num: where the datagram arrived
+ * @port_num: where the UD packet arrived
  * @wc: its completion
  * @grh: the start of its buffer
  * @attr: filled in
@@ -128,12 +128,12 @@ int ib_init_ah_attr_from_wc(struct ib_device *device, u32 port_num, const struct
 EXPORT_SYMBOL_GPL(ib_init_ah_attr_from_wc);
 
 /**
- * __ib_create_ah_from_wc() - make an address handle for answering a datagram
- * @pd: the domain of the queue pair that will answer
- * @wc: the datagram's completion
+ * __ib_create_ah_from_wc() - create an address handle for answering a UD packet
+ * @pd: the PD of the queue pair that will answer
+ * @wc: the UD packet's completion
  * @grh: the start of its buffer
  * @port_num: where it arrived
- * @owner: the caller's module, which the macro supplies
+ * @owner: the name of the caller's module
  *
  * Context: Sleeps.
  * Return: the handle, or an ERR_PTR().

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The life of a character device that belongs to an adapter */
+/* Creating and removing the character devices of an adapter */
 
 #include <linux/slab.h>
 
@@ -20,17 +20,17 @@ static struct attribute *chardev_attrs[] = {
 };
 ATTRIBUTE_GROUPS(chardev);
 
-static void release_chardev(struct device *dev)
+static void ib_release_chardev(struct device *dev)
 {
 	kfree(to_ib_chardev(dev));
 }
 
 static const struct device_type chardev_type = {
 	.groups = chardev_groups,
-	.release = release_chardev,
+	.release = ib_release_chardev,
 };
 
-/* The devnode() of a class. Given NULL, devtmpfs would silently put the node elsewhere. */
+/* A class's devnode(). It must not fail: on NULL, devtmpfs puts the node directly in /dev. */
 char *ib_chardev_path(const struct device *dev, umode_t *mode)
 {
 	if (mode)
@@ -52,7 +52,7 @@ void ib_unregister_chardev_kind(struct ib_chardev_kind *kind)
 }
 EXPORT_SYMBOL_NS_GPL(ib_unregister_chardev_kind, IB_CORE_INTERNAL);
 
-static int take_number(struct ib_chardev *chardev)
+static int ib_alloc_chardev_minor(struct ib_chardev *chardev)
 {
 	struct ib_chardev_kind *kind = chardev->kind;
 	struct ib_chardev *leader;
@@ -69,10 +69,10 @@ static int take_number(struct ib_chardev *chardev)
 	return ida_alloc_range(&kind->numbers, number, number, GFP_KERNEL);
 }
 
-static int publish(struct ib_chardev *chardev)
+static int ib_publish_chardev(struct ib_chardev *chardev)
 {
 	struct ib_chardev_kind *kind = chardev->kind;
-	int number = take_number(chardev);
+	int number = ib_alloc_chardev_minor(chardev);
 	int err;
 
 	if (number < 0)
@@ -110,7 +110,7 @@ int ib_add_chardev(struct ib_chardev_kind *kind, struct ib_device *device, u32 p
 	cdev_init(&chardev->cdev, kind->fops);
 	chardev->cdev.owner = kind->fops->owner;
 
-	err = publish(chardev);
+	err = ib_publish_chardev(chardev);
 	if (err) {
 		put_device(&chardev->dev);
 		goto report;
@@ -138,7 +138,7 @@ struct ib_chardev *ib_find_chardev(struct ib_device *device, const char *kind, u
 	return NULL;
 }
 
-static struct ib_chardev *unlist_one(struct ib_chardev_kind *kind, struct ib_device *device)
+static struct ib_chardev *ib_unlist_chardev(struct ib_chardev_kind *kind, struct ib_device *device)
 {
 	struct ib_chardev *chardev;
 
@@ -149,17 +149,20 @@ static struct ib_chardev *unlist_one(struct ib_chardev_kind *kind, struct ib_dev
 	return chardev;
 }
 
-/* @evict, if any, runs under the mutex and makes the open files let go of the adapter. */
+/*
+ * @disassociate, unless NULL, runs under the node's mutex and detaches its open files
+ * from the adapter.
+ */
 void ib_remove_chardevs(struct ib_chardev_kind *kind, struct ib_device *device,
-			void (*evict)(struct ib_chardev *chardev))
+			void (*disassociate)(struct ib_chardev *chardev))
 {
 	struct ib_chardev *chardev;
 
-	while ((chardev = unlist_one(kind, device))) {
+	while ((chardev = ib_unlist_chardev(kind, device))) {
 		cdev_device_del(&chardev->cdev, &chardev->dev);
 		scoped_guard(mutex, &chardev->mutex) {
-			if (evict)
-				evict(chardev);
+			if (disassociate)
+				disassociate(chardev);
 			WRITE_ONCE(chardev->device, NULL);
 		}
 		wake_up_all(&chardev->wait);

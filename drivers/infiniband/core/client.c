@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Pairs every client with every device, whichever comes first. Clients attach
- * in the order in which they registered and detach in reverse, so one can build
- * on another. Those that fail are tried again, in the same order, until they attach.
+ * Attaches every client to every device, whichever registers first. Clients attach in the
+ * order in which they registered and detach in reverse, so one can depend on another.
+ * Those that fail are retried, in the same order, until they attach.
  */
 
 #include <linux/slab.h>
@@ -32,7 +32,7 @@ const char *ib_attach_state_name(enum ib_attach_state state)
 	return names[state];
 }
 
-static struct ib_attachment *record_attachment(struct ib_device *device, struct ib_client *client)
+static struct ib_attachment *ib_alloc_attachment(struct ib_device *device, struct ib_client *client)
 {
 	struct ib_attachment *attachment __free(kfree) = kzalloc(sizeof(*attachment), GFP_KERNEL);
 	int err;
@@ -46,8 +46,8 @@ static struct ib_attachment *record_attachment(struct ib_device *device, struct 
 	return_ptr(attachment);
 }
 
-static void set_state(struct ib_device *device, struct ib_attachment *attachment,
-		      enum ib_attach_state state, int err)
+static void ib_set_attach_state(struct ib_device *device, struct ib_attachment *attachment,
+				enum ib_attach_state state, int err)
 {
 	xa_lock(&device->attachments);
 	attachment->state = state;
@@ -55,24 +55,24 @@ static void set_state(struct ib_device *device, struct ib_attachment *attachment
 	xa_unlock(&device->attachments);
 }
 
-static enum ib_attach_state outcome_of(int err)
+static enum ib_attach_state ib_attach_state_for(int err)
 {
 	if (err == -EOPNOTSUPP)
 		return IB_DECLINED;
 	return err ? IB_ATTACH_FAILED : IB_ATTACHED;
 }
 
-/* A client whose add() fails has logged which of its own steps did. Returns false then. */
-static bool run_add(struct ib_device *device, struct ib_attachment *attachment)
+/* Returns false if add() fails. The client itself logs which of its steps failed. */
+static bool ib_call_client_add(struct ib_device *device, struct ib_attachment *attachment)
 {
 	const struct ib_client *client = attachment->client;
 	int err, last_err = attachment->err;
 
-	set_state(device, attachment, IB_ATTACHING, last_err);
+	ib_set_attach_state(device, attachment, IB_ATTACHING, last_err);
 	err = client->add(device);
 	if (err)
 		WRITE_ONCE(attachment->data, NULL);
-	set_state(device, attachment, outcome_of(err), err);
+	ib_set_attach_state(device, attachment, ib_attach_state_for(err), err);
 	trace_ib_client_add(device, client, ib_attach_state_name(attachment->state), err);
 
 	if (attachment->state == IB_ATTACH_FAILED && err != last_err)
@@ -83,18 +83,18 @@ static bool run_add(struct ib_device *device, struct ib_attachment *attachment)
 }
 
 /* Returns false if it must be tried again. */
-static bool attach_client(struct ib_device *device, struct ib_client *client, bool retry)
+static bool ib_attach_client(struct ib_device *device, struct ib_client *client, bool retry)
 {
 	struct ib_attachment *attachment = xa_load(&device->attachments, client->id);
 
 	if (attachment && attachment->state != IB_ATTACH_FAILED)
 		return true;
 	if (attachment)
-		return retry && run_add(device, attachment);
+		return retry && ib_call_client_add(device, attachment);
 
-	attachment = record_attachment(device, client);
+	attachment = ib_alloc_attachment(device, client);
 	if (!IS_ERR(attachment))
-		return run_add(device, attachment);
+		return ib_call_client_add(device, attachment);
 	trace_ib_client_add(device, client, ib_attach_state_name(IB_ATTACH_FAILED),
 			    PTR_ERR(attachment));
 	ib_err(device, "client %s could not attach while being recorded: %pe\n", client->name,
@@ -103,7 +103,7 @@ static bool attach_client(struct ib_device *device, struct ib_client *client, bo
 }
 
 /* The client stays valid, since unregistering it takes the mutex of every device. */
-static struct ib_client *client_after(struct ib_device *device, unsigned long id)
+static struct ib_client *ib_next_client(struct ib_device *device, unsigned long id)
 {
 	struct ib_client *client;
 
@@ -115,26 +115,30 @@ static struct ib_client *client_after(struct ib_device *device, unsigned long id
 	return NULL;
 }
 
-/* Offers the device to the clients that have not seen it, and with @retry to those that failed. */
-static void offer_device(struct ib_device *device, bool retry)
+/*
+ * Calls add() of the clients that have not seen the device, and with @retry of those that
+ * failed.
+ */
+static void ib_attach_pending_clients(struct ib_device *device, bool retry)
 {
 	struct ib_client *client;
 	bool all_done = true;
 
 	guard(mutex)(&device->clients_mutex);
-	for (client = client_after(device, 0); client; client = client_after(device, client->id)) {
-		if (READ_ONCE(device->leaving))
+	for (client = ib_next_client(device, 0); client; client = ib_next_client(device,
+										 client->id)) {
+		if (READ_ONCE(device->unregistering))
 			return;
-		all_done &= attach_client(device, client, retry);
+		all_done &= ib_attach_client(device, client, retry);
 	}
 	if (all_done) {
-		device->attach_pause = 0;
+		device->attach_delay = 0;
 		return;
 	}
 
-	device->attach_pause = retry ? clamp(2 * device->attach_pause, IB_RETRY_DELAY,
+	device->attach_delay = retry ? clamp(2 * device->attach_delay, IB_RETRY_DELAY,
 					     IB_MAX_ATTACH_DELAY) : IB_RETRY_DELAY;
-	mod_delayed_work(system_unbound_wq, &device->attach_work, device->attach_pause);
+	mod_delayed_work(system_unbound_wq, &device->attach_work, device->attach_delay);
 }
 
 static void ib_attach_work(struct work_struct *work)
@@ -142,16 +146,16 @@ static void ib_attach_work(struct work_struct *work)
 	struct ib_device *device = container_of(work, struct ib_device, attach_work.work);
 
 	if (!READ_ONCE(device->failed))
-		offer_device(device, true);
+		ib_attach_pending_clients(device, true);
 }
 
-static void detach_client(struct ib_device *device, struct ib_attachment *attachment)
+static void ib_detach_client(struct ib_device *device, struct ib_attachment *attachment)
 {
 	const struct ib_client *client = attachment->client;
 
 	lockdep_assert_held(&device->clients_mutex);
 	if (attachment->state == IB_ATTACHED) {
-		set_state(device, attachment, IB_DETACHING, 0);
+		ib_set_attach_state(device, attachment, IB_DETACHING, 0);
 		if (client->remove)
 			client->remove(device, attachment->data);
 		trace_ib_client_remove(device, client);
@@ -159,7 +163,7 @@ static void detach_client(struct ib_device *device, struct ib_attachment *attach
 	kfree(xa_erase(&device->attachments, client->id));
 }
 
-static struct ib_attachment *last_attachment(struct ib_device *device)
+static struct ib_attachment *ib_last_attachment(struct ib_device *device)
 {
 	struct ib_attachment *attachment, *last = NULL;
 	unsigned long id;
@@ -182,27 +186,30 @@ int ib_attach_clients(struct ib_device *device)
 		device->serial = ++ib_last_serial;
 		list_add_tail(&device->node, &ib_devices);
 	}
-	offer_device(device, false);
+	ib_attach_pending_clients(device, false);
 	return 0;
 }
 
-/* The device stays listed to the end, so that a client that is unregistered waits for this. */
+/* The device leaves the list last, so that ib_unregister_client() waits for its remove() calls. */
 void ib_detach_clients(struct ib_device *device)
 {
 	struct ib_attachment *attachment;
 
-	WRITE_ONCE(device->leaving, true);
+	WRITE_ONCE(device->unregistering, true);
 	disable_delayed_work_sync(&device->attach_work);
 	scoped_guard(mutex, &device->clients_mutex)
-		while ((attachment = last_attachment(device)))
-			detach_client(device, attachment);
+		while ((attachment = ib_last_attachment(device)))
+			ib_detach_client(device, attachment);
 
 	guard(mutex)(&ib_registry_mutex);
 	list_del(&device->node);
 }
 
-/* Passes a reference on from @previous, or NULL, to the next device. That one may be leaving. */
-static struct ib_device *next_device(struct ib_device *previous)
+/*
+ * Puts @previous, unless NULL, and returns the next device with a reference. That device
+ * may be in the middle of unregistering.
+ */
+static struct ib_device *ib_get_next_device(struct ib_device *previous)
 {
 	u64 serial = previous ? previous->serial : 0;
 	struct ib_device *device;
@@ -232,13 +239,16 @@ int ib_register_client(struct ib_client *client)
 	scoped_guard(mutex, &ib_registry_mutex) {
 		client->id = ++ib_last_client_id;
 		list_add_tail(&client->node, &ib_clients);
-		/* Adapters take turns, which keeps their nodes in order, but do not wait long. */
+		/*
+		 * The loop below attaches one adapter at a time, which numbers their nodes in
+		 * order. If it blocks on one, these work items attach the others.
+		 */
 		list_for_each_entry(device, &ib_devices, node)
 			mod_delayed_work(system_unbound_wq, &device->attach_work, IB_RETRY_DELAY);
 	}
-	for (device = next_device(NULL); device; device = next_device(device))
-		if (!READ_ONCE(device->leaving))
-			offer_device(device, false);
+	for (device = ib_get_next_device(NULL); device; device = ib_get_next_device(device))
+		if (!READ_ONCE(device->unregistering))
+			ib_attach_pending_clients(device, false);
 	return 0;
 }
 EXPORT_SYMBOL_GPL(ib_register_client);
@@ -254,13 +264,13 @@ void ib_unregister_client(struct ib_client *client)
 	scoped_guard(mutex, &ib_registry_mutex)
 		list_del(&client->node);
 
-	for (device = next_device(NULL); device; device = next_device(device)) {
+	for (device = ib_get_next_device(NULL); device; device = ib_get_next_device(device)) {
 		struct ib_attachment *attachment;
 
 		mutex_lock(&device->clients_mutex);
 		attachment = xa_load(&device->attachments, client->id);
 		if (attachment)
-			detach_client(device, attachment);
+			ib_detach_client(device, attachment);
 		mutex_unlock(&device->clients_mutex);
 	}
 }

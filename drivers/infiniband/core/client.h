@@ -14,8 +14,8 @@ enum ib_attach_state {
 };
 
 /*
- * What became of a client on a device. It is in ib_device.attachments from just
- * before add() until either of the two is unregistered.
+ * The state of one client on one device. It is in ib_device.attachments from just before
+ * add() until the client or the device is unregistered.
  */
 struct ib_attachment {
 	const struct ib_client *client;

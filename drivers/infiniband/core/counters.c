@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A port's counters, which the adapter's performance agent keeps */
+/* A port's counters, read from the adapter's performance management agent (PMA) */
 
 #include <linux/unaligned.h>
 #include <rdma/ib_mad.h>
@@ -7,7 +7,7 @@
 #include "counters.h"
 
 #define PMA_PORT_COUNTERS	cpu_to_be16(0x0012)
-#define PMA_DATA		40	/* behind the common header */
+#define PMA_DATA		40	/* after the common MAD header */
 #define PMA_PORT_SELECT		(PMA_DATA + 1)
 
 int ib_read_counter(struct ib_core_port *port, int which, u32 *value)

@@ -7,7 +7,7 @@
 #include "object.h"
 
 #define IB_POLL_BATCH		16
-/* After this many batches, other work gets its turn. */
+/* After this many batches the work item requeues itself, so that other work can run. */
 #define IB_POLL_ROUNDS		16
 #define IB_POLL_BACKLOG		3
 
@@ -15,11 +15,11 @@ static struct workqueue_struct *ib_completion_wq;
 static struct workqueue_struct *ib_unbound_wq;
 
 /*
- * Handlers take time, so only an empty poll shows that arming will not interrupt
- * at once. A queue that had a backlog is instead polled again, after the work
- * that its handlers have queued: that costs less than the interrupt that it saves.
+ * Completions arrive while the handlers run, so the CQ is armed only after an empty poll;
+ * otherwise it would interrupt at once. A CQ that had a backlog is not armed but polled
+ * again, after the work that its handlers have queued. That costs less than an interrupt.
  */
-static void ib_poll_work(struct work_struct *work)
+static void ib_poll_cq_work(struct work_struct *work)
 {
 	struct ib_cq *cq = container_of(work, struct ib_cq, work);
 	const struct ib_device_ops *ops = &cq->device->ops;
@@ -41,10 +41,10 @@ static void ib_poll_work(struct work_struct *work)
 }
 
 /*
- * Returns when the handlers of all completions that are in the queue now have run.
- * Each run of the work item either empties the queue or takes its full share.
+ * Returns when the handlers of all completions that are in the CQ now have run. Each run
+ * of the work item either empties the CQ or handles IB_POLL_ROUNDS full batches.
  */
-void ib_catch_up_cq(struct ib_cq *cq)
+void ib_flush_cq(struct ib_cq *cq)
 {
 	for (int left = cq->cqe; left >= 0; left -= IB_POLL_ROUNDS * IB_POLL_BATCH) {
 		queue_work(cq->wq, &cq->work);
@@ -52,7 +52,7 @@ void ib_catch_up_cq(struct ib_cq *cq)
 	}
 }
 
-static void ib_cq_interrupt(struct ib_cq *cq, void *context)
+static void ib_cq_comp_handler(struct ib_cq *cq, void *context)
 {
 	queue_work(cq->wq, &cq->work);
 }
@@ -73,10 +73,10 @@ struct ib_cq *ib_alloc_cq_on(struct ib_device *device, void *context, int nr_cqe
 	*cq = (struct ib_cq){
 		.device = device,
 		.cq_context = context,
-		.comp_handler = ib_cq_interrupt,
+		.comp_handler = ib_cq_comp_handler,
 		.wq = wq,
 	};
-	INIT_WORK(&cq->work, ib_poll_work);
+	INIT_WORK(&cq->work, ib_poll_cq_work);
 	err = device->ops.create_cq(cq, &attr, NULL);
 	if (err)
 		return ERR_PTR(err);
@@ -88,13 +88,13 @@ struct ib_cq *ib_alloc_cq_on(struct ib_device *device, void *context, int nr_cqe
 }
 
 /**
- * __ib_alloc_cq() - make a completion queue
+ * __ib_alloc_cq() - create a completion queue
  * @device: the adapter
  * @context: becomes the queue's cq_context
  * @nr_cqe: the most completions that can be waiting in it
  * @comp_vector: which of the adapter's completion interrupts it uses
  * @poll_ctx: where the handlers run
- * @owner: the caller's module, which the macro supplies
+ * @owner: the name of the caller's module
  *
  * Every request on it needs a wr_cqe, even an unsignalled one, which completes if
  * it fails. Handlers run one at a time, in order, and may sleep.
@@ -111,12 +111,12 @@ struct ib_cq *__ib_alloc_cq(struct ib_device *device, void *context, int nr_cqe,
 EXPORT_SYMBOL_GPL(__ib_alloc_cq);
 
 /**
- * __ib_alloc_cq_any() - __ib_alloc_cq(), taking the adapter's interrupts in turn
+ * __ib_alloc_cq_any() - __ib_alloc_cq(), with the completion vectors in rotation
  * @device: the adapter
  * @context: becomes the queue's cq_context
  * @nr_cqe: the most completions that can be waiting in it
  * @poll_ctx: where the handlers run
- * @owner: the caller's module, which the macro supplies
+ * @owner: the name of the caller's module
  *
  * Return: the queue, or an ERR_PTR().
  */
@@ -137,7 +137,7 @@ EXPORT_SYMBOL_GPL(__ib_alloc_cq_any);
  */
 void ib_free_cq(struct ib_cq *cq)
 {
-	if (ib_in_use(cq->device, "completion queue", &cq->usecnt))
+	if (ib_warn_if_in_use(cq->device, "completion queue", &cq->usecnt))
 		return;
 	if (cq->wq)
 		disable_work_sync(&cq->work);

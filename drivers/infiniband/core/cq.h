@@ -5,7 +5,7 @@
 
 #include <rdma/ib_verbs.h>
 
-void ib_catch_up_cq(struct ib_cq *cq);
+void ib_flush_cq(struct ib_cq *cq);
 struct ib_cq *ib_alloc_cq_on(struct ib_device *device, void *context, int nr_cqe, int comp_vector,
 			     struct workqueue_struct *wq, const char *owner);
 int ib_create_cq_workqueues(void);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Each device's clients and live objects. All works as well without, so nothing here can fail. */
+/* Each device's clients and live objects. The core works without debugfs, so errors are ignored. */
 
 #include <linux/debugfs.h>
 #include <linux/seq_file.h>
@@ -11,7 +11,7 @@
 
 static struct dentry *ib_debugfs_root;
 
-/* An attachment leaves the xarray, under this lock, before it or its client goes. */
+/* An attachment is erased under the xarray's lock before it is freed or its client unloads. */
 static int clients_show(struct seq_file *file, void *unused)
 {
 	struct ib_device *device = file->private;
@@ -31,42 +31,42 @@ static int clients_show(struct seq_file *file, void *unused)
 }
 DEFINE_SHOW_ATTRIBUTE(clients);
 
-static void show_pd(struct seq_file *file, const struct ib_object *object)
+static void ib_debugfs_show_pd(struct seq_file *file, const struct ib_object *object)
 {
 	const struct ib_pd *pd = container_of(object, struct ib_pd, object);
 
 	seq_printf(file, "users=%d", atomic_read(&pd->usecnt));
 }
 
-static void show_mr(struct seq_file *file, const struct ib_object *object)
+static void ib_debugfs_show_mr(struct seq_file *file, const struct ib_object *object)
 {
 	const struct ib_mr *mr = container_of(object, struct ib_mr, object);
 
 	seq_printf(file, "pd=%llu lkey=0x%x", mr->pd->object.id, mr->lkey);
 }
 
-static void show_ah(struct seq_file *file, const struct ib_object *object)
+static void ib_debugfs_show_ah(struct seq_file *file, const struct ib_object *object)
 {
 	const struct ib_ah *ah = container_of(object, struct ib_ah, object);
 
 	seq_printf(file, "pd=%llu lid=%u", ah->pd->object.id, ah->dlid);
 }
 
-static void show_cq(struct seq_file *file, const struct ib_object *object)
+static void ib_debugfs_show_cq(struct seq_file *file, const struct ib_object *object)
 {
 	const struct ib_cq *cq = container_of(object, struct ib_cq, object);
 
 	seq_printf(file, "size=%d users=%d", cq->cqe, atomic_read(&cq->usecnt));
 }
 
-static void show_srq(struct seq_file *file, const struct ib_object *object)
+static void ib_debugfs_show_srq(struct seq_file *file, const struct ib_object *object)
 {
 	const struct ib_srq *srq = container_of(object, struct ib_srq, object);
 
 	seq_printf(file, "pd=%llu users=%d", srq->pd->object.id, atomic_read(&srq->usecnt));
 }
 
-static const char *qp_type_name(enum ib_qp_type type)
+static const char *ib_qp_type_name(enum ib_qp_type type)
 {
 	static const char *const names[] = {
 		[IB_QPT_SMI] = "SMI", [IB_QPT_GSI] = "GSI", [IB_QPT_RC] = "RC", [IB_QPT_UC] = "UC",
@@ -76,40 +76,40 @@ static const char *qp_type_name(enum ib_qp_type type)
 	return type < ARRAY_SIZE(names) && names[type] ? names[type] : "unknown";
 }
 
-static void show_qp(struct seq_file *file, const struct ib_object *object)
+static void ib_debugfs_show_qp(struct seq_file *file, const struct ib_object *object)
 {
 	const struct ib_qp *qp = container_of(object, struct ib_qp, object);
 
 	seq_printf(file, "type=%s qpn=0x%x pd=%llu send_cq=%llu recv_cq=%llu",
-		   qp_type_name(qp->qp_type), qp->qp_num, qp->pd->object.id,
+		   ib_qp_type_name(qp->qp_type), qp->qp_num, qp->pd->object.id,
 		   qp->send_cq->object.id, qp->recv_cq->object.id);
 	if (qp->srq)
 		seq_printf(file, " srq=%llu", qp->srq->object.id);
 }
 
-static void show_mad_agent(struct seq_file *file, const struct ib_object *object)
+static void ib_debugfs_show_mad_agent(struct seq_file *file, const struct ib_object *object)
 {
 	const struct mad_agent *agent = container_of(object, struct mad_agent, object);
 
 	seq_printf(file, "port=%u qp=%llu hi_tid=0x%x", agent->pub.port_num,
 		   agent->pub.qp->object.id, agent->pub.hi_tid);
-	if (agent->claim.mgmt_class)
-		seq_printf(file, " class=0x%02x", agent->claim.mgmt_class);
+	if (agent->reg_req.mgmt_class)
+		seq_printf(file, " class=0x%02x", agent->reg_req.mgmt_class);
 }
 
-static void show_object(const struct ib_object *object, void *file)
+static void ib_debugfs_show_object(const struct ib_object *object, void *file)
 {
 	static const struct {
 		const char *name;
 		void (*show)(struct seq_file *file, const struct ib_object *object);
 	} kinds[] = {
-		[IB_OBJECT_PD] = { "pd", show_pd },
-		[IB_OBJECT_MR] = { "mr", show_mr },
-		[IB_OBJECT_AH] = { "ah", show_ah },
-		[IB_OBJECT_CQ] = { "cq", show_cq },
-		[IB_OBJECT_SRQ] = { "srq", show_srq },
-		[IB_OBJECT_QP] = { "qp", show_qp },
-		[IB_OBJECT_MAD_AGENT] = { "mad_agent", show_mad_agent },
+		[IB_OBJECT_PD] = { "pd", ib_debugfs_show_pd },
+		[IB_OBJECT_MR] = { "mr", ib_debugfs_show_mr },
+		[IB_OBJECT_AH] = { "ah", ib_debugfs_show_ah },
+		[IB_OBJECT_CQ] = { "cq", ib_debugfs_show_cq },
+		[IB_OBJECT_SRQ] = { "srq", ib_debugfs_show_srq },
+		[IB_OBJECT_QP] = { "qp", ib_debugfs_show_qp },
+		[IB_OBJECT_MAD_AGENT] = { "mad_agent", ib_debugfs_show_mad_agent },
 		[IB_OBJECT_UCONTEXT] = { "context" },
 	};
 
@@ -126,7 +126,7 @@ static void show_object(const struct ib_object *object, void *file)
 
 static int objects_show(struct seq_file *file, void *unused)
 {
-	ib_walk_objects(file->private, show_object, NULL, file);
+	ib_walk_objects(file->private, ib_debugfs_show_object, NULL, file);
 	return 0;
 }
 DEFINE_SHOW_ATTRIBUTE(objects);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A device's life. Registering walks a table of steps; failure and removal walk it back. */
+/* Registering a device runs a table of steps. A failure or unregistering undoes them in reverse. */
 
 #include <linux/idr.h>
 #include <linux/slab.h>
@@ -62,13 +62,13 @@ void ib_set_device_ops(struct ib_device *device, const struct ib_device_ops *ops
 	const unsigned long *from = (const unsigned long *)ops;
 	unsigned long *to = (unsigned long *)&device->ops;
 
-	/* Every member has a word to itself. */
+	/* Each member, with its padding, is exactly one word. */
 	for (size_t i = 0; i < sizeof(*ops) / sizeof(*from); i++)
 		to[i] = from[i] ?: to[i];
 }
 EXPORT_SYMBOL_GPL(ib_set_device_ops);
 
-static int ib_check_driver(struct ib_device *device)
+static int ib_check_device_ops(struct ib_device *device)
 {
 	const struct ib_device_ops *ops = &device->ops;
 	bool describes = ops->query_device && ops->query_port && ops->get_port_immutable &&
@@ -81,12 +81,12 @@ static int ib_check_driver(struct ib_device *device)
 	return describes && protects && queues && device->phys_port_cnt ? 0 : -EINVAL;
 }
 
-static int ib_read_limits(struct ib_device *device)
+static int ib_query_device_attrs(struct ib_device *device)
 {
 	return device->ops.query_device(device, &device->attrs, NULL);
 }
 
-/* udev must not hear of the device before all its files exist. */
+/* The uevent is suppressed until all the device's files exist, since udev reads them. */
 static int ib_add_to_sysfs(struct ib_device *device)
 {
 	device->groups[0] = &ib_device_group;
@@ -107,8 +107,8 @@ static const struct ib_step {
 	int (*up)(struct ib_device *device);
 	void (*down)(struct ib_device *device);
 } ib_steps[] = {
-	{ "checking the driver's operations",	ib_check_driver },
-	{ "reading the limits",			ib_read_limits },
+	{ "checking the driver's operations",	ib_check_device_ops },
+	{ "reading the limits",			ib_query_device_attrs },
 	{ "reading the ports",			ib_create_ports,	ib_destroy_ports },
 	{ "accepting events",			ib_open_events,		ib_close_events },
 	{ "opening QP0 and QP1",		ib_open_mad_ports,	ib_close_mad_ports },
@@ -119,7 +119,7 @@ static const struct ib_step {
 	{ "attaching the clients",		ib_attach_clients,	ib_detach_clients },
 };
 
-static void ib_unwind(struct ib_device *device, unsigned int steps_done)
+static void ib_undo_registration(struct ib_device *device, unsigned int steps_done)
 {
 	while (steps_done--)
 		if (ib_steps[steps_done].down)
@@ -174,7 +174,7 @@ int ib_register_device(struct ib_device *device, const char *name, struct device
 		if (err) {
 			ib_err(device, "registration failed while %s: %pe\n", ib_steps[i].name,
 			       ERR_PTR(err));
-			ib_unwind(device, i);
+			ib_undo_registration(device, i);
 			return err;
 		}
 	}
@@ -189,12 +189,12 @@ EXPORT_SYMBOL_GPL(ib_register_device);
  * ib_unregister_device() - take an adapter out of service
  * @device: left alone if it is not registered
  *
- * On return every client has let go, and the core makes no more calls to the driver.
+ * On return every client has detached, and the core makes no more calls to the driver.
  * The adapter may be dead, whether or not the driver has said so.
  */
 void ib_unregister_device(struct ib_device *device)
 {
 	if (device_is_registered(&device->dev))
-		ib_unwind(device, ARRAY_SIZE(ib_steps));
+		ib_undo_registration(device, ARRAY_SIZE(ib_steps));
 }
 EXPORT_SYMBOL_GPL(ib_unregister_device);

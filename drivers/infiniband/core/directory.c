@@ -11,13 +11,13 @@
 DECLARE_RWSEM(ib_directory_rwsem);
 static DEFINE_XARRAY_ALLOC(ib_directory);
 
-/* Indices go round, so that an old one does not name a new device. */
+/* Indices are allocated cyclically, so that a stale one does not name a new device. */
 int ib_list_device(struct ib_device *device)
 {
 	static u32 next_index;
 
-	refcount_set(&device->readers, 1);
-	init_completion(&device->unread);
+	refcount_set(&device->refcount, 1);
+	init_completion(&device->released);
 	guard(rwsem_write)(&ib_directory_rwsem);
 	return min(xa_alloc_cyclic(&ib_directory, &device->index, device, xa_limit_31b, &next_index,
 				   GFP_KERNEL), 0);
@@ -27,29 +27,32 @@ void ib_unlist_device(struct ib_device *device)
 {
 	scoped_guard(rwsem_write, &ib_directory_rwsem)
 		xa_erase(&ib_directory, device->index);
-	ib_put_listed(device);
-	wait_for_completion(&device->unread);
+	ib_put_listed_device(device);
+	wait_for_completion(&device->released);
 }
 
-/* The first device with an index in the range, or NULL. Its removal waits for ib_put_listed(). */
-struct ib_device *ib_get_listed(unsigned long first, unsigned long last)
+/*
+ * Returns the first device with an index in the range, or NULL. Unregistering it waits
+ * for ib_put_listed_device().
+ */
+struct ib_device *ib_get_listed_device(unsigned long first, unsigned long last)
 {
 	struct ib_device *device;
 
 	guard(rwsem_read)(&ib_directory_rwsem);
 	device = xa_find(&ib_directory, &first, last, XA_PRESENT);
 	if (device)
-		refcount_inc(&device->readers);
+		refcount_inc(&device->refcount);
 	return device;
 }
 
-void ib_put_listed(struct ib_device *device)
+void ib_put_listed_device(struct ib_device *device)
 {
-	if (refcount_dec_and_test(&device->readers))
-		complete(&device->unread);
+	if (refcount_dec_and_test(&device->refcount))
+		complete(&device->released);
 }
 
-static bool is_taken(const char *name)
+static bool ib_name_is_taken_locked(const char *name)
 {
 	struct device *holder = class_find_device_by_name(&ib_class, name);
 
@@ -60,7 +63,7 @@ static bool is_taken(const char *name)
 bool ib_name_is_taken(const char *name)
 {
 	guard(rwsem_read)(&ib_directory_rwsem);
-	return is_taken(name);
+	return ib_name_is_taken_locked(name);
 }
 
 int ib_rename_device(struct ib_device *device, const char *name)
@@ -72,7 +75,7 @@ int ib_rename_device(struct ib_device *device, const char *name)
 		return -EINVAL;
 	if (!strcmp(name, dev_name(&device->dev)))
 		return 0;
-	if (is_taken(name))
+	if (ib_name_is_taken_locked(name))
 		return -EEXIST;
 
 	err = device_rename(&device->dev, name);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Events of a device and its ports. They are kept as bits, so that reporting
- * one cannot fail and a flood needs no memory. Handlers run from a work item,
- * after the port's cached tables have caught up.
+ * Asynchronous events of a device and its ports. Pending events are bits, so reporting
+ * one cannot fail and a flood needs no memory. Handlers run from a work item, after the
+ * port's cache has been updated.
  */
 
 #include "event.h"
@@ -10,10 +10,10 @@
 #include "retry.h"
 
 #define LINK_EVENTS	(BIT(IB_EVENT_PORT_ACTIVE) | BIT(IB_EVENT_PORT_ERR))
-/* Pending like an event, but no handler hears of it */
-#define STALE_COPY	(BITS_PER_LONG - 1)
+/* A bit in pending_events that updates the cache and is not reported to handlers */
+#define CACHE_STALE	(BITS_PER_LONG - 1)
 
-static void tell_handlers(struct ib_device *device, enum ib_event_type type, u32 port_num)
+static void ib_call_event_handlers(struct ib_device *device, enum ib_event_type type, u32 port_num)
 {
 	struct ib_event event = { .device = device, .event = type, .element.port_num = port_num };
 	struct ib_event_handler *handler;
@@ -23,11 +23,11 @@ static void tell_handlers(struct ib_device *device, enum ib_event_type type, u32
 		handler->handler(handler, &event);
 }
 
-/* Events are held back until the port can be read, or its copy would stay wrong. */
-static bool catch_up(struct ib_core_port *port, unsigned long events)
+/* If the port cannot be read, its events stay pending and the update is retried. */
+static bool ib_update_cache_for_events(struct ib_core_port *port, unsigned long events)
 {
-	int err = ib_refresh_port(port, events & BIT(IB_EVENT_GID_CHANGE),
-				  events & BIT(IB_EVENT_PKEY_CHANGE));
+	int err = ib_update_port_cache(port, events & BIT(IB_EVENT_GID_CHANGE),
+				       events & BIT(IB_EVENT_PKEY_CHANGE));
 
 	if (!err)
 		return true;
@@ -38,35 +38,35 @@ static bool catch_up(struct ib_core_port *port, unsigned long events)
 	return false;
 }
 
-static void deliver_port_events(struct ib_core_port *port)
+static void ib_deliver_port_events(struct ib_core_port *port)
 {
 	unsigned long events = xchg(&port->pending_events, 0), type;
 
-	if (!events || READ_ONCE(port->device->failed) || !catch_up(port, events))
+	if (!events || READ_ONCE(port->device->failed) || !ib_update_cache_for_events(port, events))
 		return;
-	events &= ~BIT(STALE_COPY);
+	events &= ~BIT(CACHE_STALE);
 
-	/* If the link has gone both ways, the last word is its present state. */
+	/* If the link went both up and down, the last event must match its present state. */
 	if ((events & LINK_EVENTS) == LINK_EVENTS && port->attr.state == IB_PORT_ACTIVE) {
-		tell_handlers(port->device, IB_EVENT_PORT_ERR, port->num);
+		ib_call_event_handlers(port->device, IB_EVENT_PORT_ERR, port->num);
 		events &= ~BIT(IB_EVENT_PORT_ERR);
 	}
 	for_each_set_bit(type, &events, BITS_PER_LONG)
-		tell_handlers(port->device, type, port->num);
+		ib_call_event_handlers(port->device, type, port->num);
 }
 
-static void deliver_events(struct work_struct *work)
+static void ib_event_work(struct work_struct *work)
 {
 	struct ib_device *device = container_of(work, struct ib_device, events_work.work);
 	struct ib_core_port *port;
 
 	if (xchg(&device->fatal_pending, false))
-		tell_handlers(device, IB_EVENT_DEVICE_FATAL, 0);
+		ib_call_event_handlers(device, IB_EVENT_DEVICE_FATAL, 0);
 	for (port = device->ports; port < ib_ports_end(device); port++)
-		deliver_port_events(port);
+		ib_deliver_port_events(port);
 }
 
-static void note_event(struct ib_device *device, const struct ib_event *event)
+static void ib_queue_event(struct ib_device *device, const struct ib_event *event)
 {
 	if (event->event == IB_EVENT_DEVICE_FATAL) {
 		WRITE_ONCE(device->failed, true);
@@ -92,26 +92,26 @@ void ib_dispatch_event(const struct ib_event *event)
 
 	spin_lock_irqsave(&device->events_lock, flags);
 	if (device->events_open)
-		note_event(device, event);
+		ib_queue_event(device, event);
 	spin_unlock_irqrestore(&device->events_lock, flags);
 }
 EXPORT_SYMBOL_GPL(ib_dispatch_event);
 
 /* For changes that have no event, such as those of the LMC and the subnet time-out */
-void ib_reread_port(struct ib_core_port *port)
+void ib_schedule_cache_update(struct ib_core_port *port)
 {
 	struct ib_device *device = port->device;
 
 	spin_lock_irq(&device->events_lock);
 	if (device->events_open) {
-		set_bit(STALE_COPY, &port->pending_events);
+		set_bit(CACHE_STALE, &port->pending_events);
 		mod_delayed_work(system_unbound_wq, &device->events_work, 0);
 	}
 	spin_unlock_irq(&device->events_lock);
 }
 
 /**
- * ib_register_event_handler() - hear of a device's events
+ * ib_register_event_handler() - register a handler for a device's asynchronous events
  * @handler: set up with INIT_IB_EVENT_HANDLER(). It may sleep, but not register
  *	or unregister handlers. Repeats of an event may be merged.
  */
@@ -172,7 +172,7 @@ void ib_init_events(struct ib_device *device)
 	init_rwsem(&device->handlers_rwsem);
 	INIT_LIST_HEAD(&device->handlers);
 	spin_lock_init(&device->events_lock);
-	INIT_DELAYED_WORK(&device->events_work, deliver_events);
+	INIT_DELAYED_WORK(&device->events_work, ib_event_work);
 }
 
 int ib_open_events(struct ib_device *device)

@@ -5,7 +5,7 @@
 
 #include "port.h"
 
-void ib_reread_port(struct ib_core_port *port);
+void ib_schedule_cache_update(struct ib_core_port *port);
 void ib_init_events(struct ib_device *device);
 int ib_open_events(struct ib_device *device);
 void ib_close_events(struct ib_device *device);

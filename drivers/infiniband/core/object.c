@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The list of a device's live objects. It needs no memory of its own, so it
- * cannot fail. An object joins once it is complete, and leaves before it lets
- * go of the objects that it uses.
+ * The list of a device's live objects. Each object embeds its entry, so adding one cannot
+ * fail. An object is added once it is complete, and removed before it drops its
+ * references to other objects.
  */
 
 #include <linux/sched.h>
@@ -44,8 +44,8 @@ void ib_remove_object(struct ib_device *device, struct ib_object *object)
 	spin_unlock_irqrestore(&device->objects_lock, flags);
 }
 
-/* Readers that stepped only over each other's bookmarks might never get on. */
-static struct ib_object *object_after(struct ib_device *device, struct ib_object *place)
+/* Skips bookmarks, or two walkers could step over each other's for ever. */
+static struct ib_object *ib_next_object(struct ib_device *device, struct ib_object *place)
 {
 	lockdep_assert_held(&device->objects_lock);
 	list_for_each_entry_continue(place, &device->objects, node)
@@ -71,7 +71,7 @@ void ib_walk_objects(struct ib_device *device,
 	newest = device->last_object_id;
 	list_add(&bookmark.node, &device->objects);
 
-	while ((object = object_after(device, &bookmark)) && object->id <= newest) {
+	while ((object = ib_next_object(device, &bookmark)) && object->id <= newest) {
 		visit(object, context);
 		list_move(&bookmark.node, &object->node);
 
@@ -86,8 +86,8 @@ void ib_walk_objects(struct ib_device *device,
 	spin_unlock_irq(&device->objects_lock);
 }
 
-/* Destroying something that is in use is a bug of the caller's, but must do no harm. */
-bool ib_in_use(struct ib_device *device, const char *what, const atomic_t *usecnt)
+/* Destroying an object that is in use is a bug in the caller. It is logged and refused. */
+bool ib_warn_if_in_use(struct ib_device *device, const char *what, const atomic_t *usecnt)
 {
 	int users = atomic_read(usecnt);
 

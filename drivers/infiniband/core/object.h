@@ -12,6 +12,6 @@ void ib_remove_object(struct ib_device *device, struct ib_object *object);
 void ib_walk_objects(struct ib_device *device,
 		     void (*visit)(const struct ib_object *object, void *context),
 		     void (*pause)(void *context), void *context);
-bool ib_in_use(struct ib_device *device, const char *what, const atomic_t *usecnt);
+bool ib_warn_if_in_use(struct ib_device *device, const char *what, const atomic_t *usecnt);
 
 #endif

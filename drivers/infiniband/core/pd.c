@@ -21,7 +21,8 @@ static noinline int ib_get_local_dma_key(struct ib_pd *pd)
 }
 
 /* A PD of a process has @udata and no @owner. */
-struct ib_pd *make_pd(struct ib_device *device, struct ib_udata *udata, const char *owner)
+struct ib_pd *ib_alloc_pd_common(struct ib_device *device, struct ib_udata *udata,
+				 const char *owner)
 {
 	struct ib_pd *pd __free(kfree) = kzalloc(device->ops.size_ib_pd, GFP_KERNEL);
 	int err;
@@ -45,36 +46,37 @@ struct ib_pd *make_pd(struct ib_device *device, struct ib_udata *udata, const ch
 }
 
 /**
- * __ib_alloc_pd() - make a protection domain, with a key for local access to all memory
+ * __ib_alloc_pd() - create a protection domain, with a key for local access to all memory
  * @device: the adapter
- * @flags: must be 0; no domain opens all memory to the network
- * @owner: the caller's module, which the macro supplies
+ * @flags: must be 0; no PD opens all memory to the network
+ * @owner: the name of the caller's module
  *
- * Return: the domain, or an ERR_PTR().
+ * Return: the PD, or an ERR_PTR().
  */
 struct ib_pd *__ib_alloc_pd(struct ib_device *device, unsigned int flags, const char *owner)
 {
-	return flags ? ERR_PTR(-EOPNOTSUPP) : make_pd(device, NULL, owner);
+	return flags ? ERR_PTR(-EOPNOTSUPP) : ib_alloc_pd_common(device, NULL, owner);
 }
 EXPORT_SYMBOL_GPL(__ib_alloc_pd);
 
 /**
- * ib_dealloc_pd() - destroy a protection domain
- * @pd: the domain
+ * ib_dealloc_pd_user() - destroy a protection domain
+ * @pd: the PD
+ * @udata: passed to the driver; NULL in the kernel
  *
- * Return: 0, or -EBUSY while a queue, a region or an address handle is in it.
+ * Return: 0, or -EBUSY while a QP, an SRQ, an MR or an AH is in it.
  */
-int ib_dealloc_pd(struct ib_pd *pd)
+int ib_dealloc_pd_user(struct ib_pd *pd, struct ib_udata *udata)
 {
-	if (ib_in_use(pd->device, "protection domain", &pd->usecnt))
+	if (ib_warn_if_in_use(pd->device, "protection domain", &pd->usecnt))
 		return -EBUSY;
 	if (pd->dma_mr) {
 		ib_remove_object(pd->device, &pd->dma_mr->object);
 		pd->device->ops.dereg_mr(pd->dma_mr, NULL);
 	}
-	pd->device->ops.dealloc_pd(pd, NULL);
+	pd->device->ops.dealloc_pd(pd, udata);
 	ib_remove_object(pd->device, &pd->object);
 	kfree(pd);
 	return 0;
 }
-EXPORT_SYMBOL_GPL(ib_dealloc_pd);
+EXPORT_SYMBOL_GPL(ib_dealloc_pd_user);

@@ -5,6 +5,7 @@
 
 #include <rdma/ib_verbs.h>
 
-struct ib_pd *make_pd(struct ib_device *device, struct ib_udata *udata, const char *owner);
+struct ib_pd *ib_alloc_pd_common(struct ib_device *device, struct ib_udata *udata,
+				 const char *owner);
 
 #endif

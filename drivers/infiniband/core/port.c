@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A port's attributes, GIDs and P_Keys, and the copy of them that the core keeps */
+/* A port's attributes, GIDs and P_Keys, and the core's cache of them */
 
 #include <linux/slab.h>
 #include <rdma/ib_cache.h>
 
 #include "port.h"
 
-static int refresh_gids(struct ib_core_port *port)
+static int ib_update_gid_cache(struct ib_core_port *port)
 {
 	struct ib_device *device = port->device;
 
@@ -23,7 +23,7 @@ static int refresh_gids(struct ib_core_port *port)
 	return 0;
 }
 
-static int refresh_pkeys(struct ib_core_port *port)
+static int ib_update_pkey_cache(struct ib_core_port *port)
 {
 	struct ib_device *device = port->device;
 
@@ -39,7 +39,7 @@ static int refresh_pkeys(struct ib_core_port *port)
 }
 
 /* Only registration and then the device's event work call this, so there is one writer. */
-int ib_refresh_port(struct ib_core_port *port, bool gids, bool pkeys)
+int ib_update_port_cache(struct ib_core_port *port, bool gids, bool pkeys)
 {
 	struct ib_port_attr attr;
 	int err;
@@ -51,11 +51,11 @@ int ib_refresh_port(struct ib_core_port *port, bool gids, bool pkeys)
 	port->attr = attr;
 	write_sequnlock_irq(&port->lock);
 
-	err = gids ? refresh_gids(port) : 0;
-	return !err && pkeys ? refresh_pkeys(port) : err;
+	err = gids ? ib_update_gid_cache(port) : 0;
+	return !err && pkeys ? ib_update_pkey_cache(port) : err;
 }
 
-static int init_port(struct ib_device *device, struct ib_core_port *port)
+static int ib_init_port(struct ib_device *device, struct ib_core_port *port)
 {
 	int err;
 
@@ -70,7 +70,7 @@ static int init_port(struct ib_device *device, struct ib_core_port *port)
 	port->pkeys = kcalloc(port->tables.pkey_tbl_len, sizeof(*port->pkeys), GFP_KERNEL);
 	if (!port->gids || !port->pkeys)
 		return -ENOMEM;
-	return ib_refresh_port(port, true, true);
+	return ib_update_port_cache(port, true, true);
 }
 
 int ib_create_ports(struct ib_device *device)
@@ -82,7 +82,7 @@ int ib_create_ports(struct ib_device *device)
 		return -ENOMEM;
 
 	for (port = device->ports; port < ib_ports_end(device); port++) {
-		int err = init_port(device, port);
+		int err = ib_init_port(device, port);
 
 		if (err) {
 			ib_destroy_ports(device);
@@ -141,7 +141,7 @@ int ib_modify_port(struct ib_device *device, u32 port_num, int mask, struct ib_p
 }
 EXPORT_SYMBOL_GPL(ib_modify_port);
 
-static void read_cached(struct ib_core_port *port, void *to, const void *from, size_t size)
+static void ib_read_port_cache(struct ib_core_port *port, void *to, const void *from, size_t size)
 {
 	unsigned int seq;
 
@@ -165,7 +165,7 @@ int ib_get_cached_port_attr(struct ib_device *device, u32 port_num, struct ib_po
 
 	if (!port)
 		return -EINVAL;
-	read_cached(port, attr, &port->attr, sizeof(*attr));
+	ib_read_port_cache(port, attr, &port->attr, sizeof(*attr));
 	return 0;
 }
 EXPORT_SYMBOL_GPL(ib_get_cached_port_attr);
@@ -185,7 +185,7 @@ int rdma_query_gid(struct ib_device *device, u32 port_num, int index, union ib_g
 
 	if (!port || index < 0 || index >= port->tables.gid_tbl_len)
 		return -EINVAL;
-	read_cached(port, gid, &port->gids[index], sizeof(*gid));
+	ib_read_port_cache(port, gid, &port->gids[index], sizeof(*gid));
 	return gid->global.interface_id ? 0 : -ENOENT;
 }
 EXPORT_SYMBOL_GPL(rdma_query_gid);

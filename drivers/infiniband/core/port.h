@@ -31,7 +31,7 @@ static inline struct ib_core_port *ib_ports_end(struct ib_device *device)
 	return device->ports + device->phys_port_cnt;
 }
 
-int ib_refresh_port(struct ib_core_port *port, bool gids, bool pkeys);
+int ib_update_port_cache(struct ib_core_port *port, bool gids, bool pkeys);
 int ib_create_ports(struct ib_device *device);
 void ib_destroy_ports(struct ib_device *device);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Queue pairs: their references, and draining them */
+/* Creating, draining and destroying queue pairs */
 
 #include <linux/slab.h>
 
@@ -20,7 +20,7 @@ static void ib_qp_event(struct ib_event *event, void *context)
 		qp->owner_event_handler(event, context);
 }
 
-static void count_uses(struct ib_qp *qp, int change)
+static void ib_add_qp_usecnts(struct ib_qp *qp, int change)
 {
 	atomic_add(change, &qp->pd->usecnt);
 	atomic_add(change, &qp->send_cq->usecnt);
@@ -29,7 +29,7 @@ static void count_uses(struct ib_qp *qp, int change)
 		atomic_add(change, &qp->srq->usecnt);
 }
 
-static bool queues_belong_to(struct ib_device *device, const struct ib_qp_init_attr *attr)
+static bool ib_qp_queues_on_device(struct ib_device *device, const struct ib_qp_init_attr *attr)
 {
 	return attr->send_cq && attr->send_cq->device == device &&
 	       attr->recv_cq && attr->recv_cq->device == device &&
@@ -37,13 +37,14 @@ static bool queues_belong_to(struct ib_device *device, const struct ib_qp_init_a
 }
 
 /* A QP of a process has @udata and no @owner. */
-struct ib_qp *make_qp(struct ib_pd *pd, struct ib_qp_init_attr *attr, struct ib_udata *udata,
+struct ib_qp *ib_create_qp_common(struct ib_pd *pd, struct ib_qp_init_attr *attr,
+				  struct ib_udata *udata,
 			     const char *owner)
 {
 	struct ib_qp *qp __free(kfree) = kzalloc(pd->device->ops.size_ib_qp, GFP_KERNEL);
 	int err;
 
-	if (!queues_belong_to(pd->device, attr))
+	if (!ib_qp_queues_on_device(pd->device, attr))
 		return ERR_PTR(-EINVAL);
 	if (!qp)
 		return ERR_PTR(-ENOMEM);
@@ -60,28 +61,28 @@ struct ib_qp *make_qp(struct ib_pd *pd, struct ib_qp_init_attr *attr, struct ib_
 		.qp_context = attr->qp_context,
 	};
 	init_completion(&qp->last_wqe);
-	refcount_set(&qp->readers, 1);
-	init_completion(&qp->unread);
+	refcount_set(&qp->refcount, 1);
+	init_completion(&qp->released);
 
 	err = pd->device->ops.create_qp(qp, attr, udata);
 	if (err)
 		return ERR_PTR(err);
-	count_uses(qp, 1);
+	ib_add_qp_usecnts(qp, 1);
 	ib_add_object(pd->device, &qp->object, IB_OBJECT_QP, owner);
 	return_ptr(qp);
 }
 
 /**
- * __ib_create_qp() - make a queue pair, in state RESET
- * @pd: the domain of its buffers
+ * __ib_create_qp() - create a queue pair, in state RESET
+ * @pd: the PD of its buffers
  * @attr: its type and queues. Its event handler runs in interrupt context.
- * @owner: the caller's module, which the macro supplies
+ * @owner: the name of the caller's module
  *
  * Return: the queue pair, or an ERR_PTR().
  */
 struct ib_qp *__ib_create_qp(struct ib_pd *pd, struct ib_qp_init_attr *attr, const char *owner)
 {
-	return make_qp(pd, attr, NULL, owner);
+	return ib_create_qp_common(pd, attr, NULL, owner);
 }
 EXPORT_SYMBOL_GPL(__ib_create_qp);
 
@@ -91,9 +92,9 @@ EXPORT_SYMBOL_GPL(__ib_create_qp);
  * @attr: the new values
  * @mask: which of them count, from &enum ib_qp_attr_mask
  *
- * A move to RESET discards the completions that have not been polled.
+ * A transition to RESET discards the completions that have not been polled.
  *
- * Return: 0, or an error, which is -EINVAL if ib_modify_qp_is_ok() forbids the move.
+ * Return: 0, or an error, which is -EINVAL if ib_modify_qp_is_ok() forbids the transition.
  */
 int ib_modify_qp(struct ib_qp *qp, struct ib_qp_attr *attr, int mask)
 {
@@ -110,14 +111,14 @@ struct drain_marker {
 	struct completion seen;
 };
 
-static void marker_flushed(struct ib_cq *cq, struct ib_wc *wc)
+static void ib_drain_done(struct ib_cq *cq, struct ib_wc *wc)
 {
 	complete(&container_of(wc->wr_cqe, struct drain_marker, cqe)->seen);
 }
 
-static bool drain_sends(struct ib_qp *qp, struct drain_marker *marker)
+static bool ib_drain_send_queue(struct ib_qp *qp, struct drain_marker *marker)
 {
-	struct rdma_ah_attr nowhere = { .type = RDMA_AH_ATTR_TYPE_IB, .port_num = 1 };
+	struct rdma_ah_attr dummy = { .type = RDMA_AH_ATTR_TYPE_IB, .port_num = 1 };
 	struct ib_ud_wr last = {
 		.wr.wr_cqe = &marker->cqe,
 		.wr.opcode = IB_WR_SEND,
@@ -125,8 +126,8 @@ static bool drain_sends(struct ib_qp *qp, struct drain_marker *marker)
 	};
 	int err;
 
-	/* It will never be sent, but a datagram must have an address to be posted. */
-	last.ah = rdma_create_ah(qp->pd, &nowhere, RDMA_CREATE_AH_SLEEPABLE);
+	/* The request is flushed and never sent, but a UD QP accepts none without an AH. */
+	last.ah = rdma_create_ah(qp->pd, &dummy, RDMA_CREATE_AH_SLEEPABLE);
 	if (IS_ERR(last.ah))
 		return false;
 	err = ib_post_send(qp, &last.wr, NULL);
@@ -134,7 +135,7 @@ static bool drain_sends(struct ib_qp *qp, struct drain_marker *marker)
 	return !err && wait_for_completion_timeout(&marker->seen, IB_DRAIN_TIMEOUT);
 }
 
-static bool drain_receives(struct ib_qp *qp, struct drain_marker *marker)
+static bool ib_drain_recv_queue(struct ib_qp *qp, struct drain_marker *marker)
 {
 	struct ib_recv_wr last = { .wr_cqe = &marker->cqe };
 
@@ -142,10 +143,10 @@ static bool drain_receives(struct ib_qp *qp, struct drain_marker *marker)
 		return !ib_post_recv(qp, &last, NULL) &&
 		       wait_for_completion_timeout(&marker->seen, IB_DRAIN_TIMEOUT);
 
-	/* A shared queue takes no marker. The event follows the last completion. */
+	/* No marker can be posted to an SRQ. Last WQE Reached follows the last completion. */
 	if (!wait_for_completion_timeout(&qp->last_wqe, IB_DRAIN_TIMEOUT))
 		return false;
-	ib_catch_up_cq(qp->recv_cq);
+	ib_flush_cq(qp->recv_cq);
 	return true;
 }
 
@@ -160,15 +161,15 @@ static bool drain_receives(struct ib_qp *qp, struct drain_marker *marker)
  */
 void ib_drain_qp(struct ib_qp *qp)
 {
-	struct drain_marker marker = { .cqe.done = marker_flushed };
+	struct drain_marker marker = { .cqe.done = ib_drain_done };
 	struct ib_qp_attr attr = { .qp_state = IB_QPS_ERR };
 
 	init_completion(&marker.seen);
-	if (!ib_modify_qp(qp, &attr, IB_QP_STATE) && drain_receives(qp, &marker) &&
-	    drain_sends(qp, &marker))
+	if (!ib_modify_qp(qp, &attr, IB_QP_STATE) && ib_drain_recv_queue(qp, &marker) &&
+	    ib_drain_send_queue(qp, &marker))
 		return;
 
-	/* After this no handler can find the marker on our stack. */
+	/* The reset discards the marker's completion, which points into this stack frame. */
 	ib_warn(qp->device, "QP 0x%x did not drain, and was reset\n", qp->qp_num);
 	attr.qp_state = IB_QPS_RESET;
 	ib_modify_qp(qp, &attr, IB_QP_STATE);
@@ -177,16 +178,16 @@ void ib_drain_qp(struct ib_qp *qp)
 }
 EXPORT_SYMBOL_GPL(ib_drain_qp);
 
-/* For a visitor of ib_walk_objects(). Keeps this one QP, unless it is being destroyed. */
+/* For a visitor of ib_walk_objects(). Takes a reference unless the QP is being destroyed. */
 bool ib_try_get_qp(struct ib_qp *qp)
 {
-	return refcount_inc_not_zero(&qp->readers);
+	return refcount_inc_not_zero(&qp->refcount);
 }
 
 void ib_put_qp(struct ib_qp *qp)
 {
-	if (refcount_dec_and_test(&qp->readers))
-		complete(&qp->unread);
+	if (refcount_dec_and_test(&qp->refcount))
+		complete(&qp->released);
 }
 
 /**
@@ -198,10 +199,10 @@ void ib_put_qp(struct ib_qp *qp)
 int ib_destroy_qp(struct ib_qp *qp)
 {
 	ib_put_qp(qp);
-	wait_for_completion(&qp->unread);
+	wait_for_completion(&qp->released);
 	qp->device->ops.destroy_qp(qp, NULL);
 	ib_remove_object(qp->device, &qp->object);
-	count_uses(qp, -1);
+	ib_add_qp_usecnts(qp, -1);
 	kfree(qp);
 	return 0;
 }

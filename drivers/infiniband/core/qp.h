@@ -5,7 +5,8 @@
 
 #include <rdma/ib_verbs.h>
 
-struct ib_qp *make_qp(struct ib_pd *pd, struct ib_qp_init_attr *attr, struct ib_udata *udata,
+struct ib_qp *ib_create_qp_common(struct ib_pd *pd, struct ib_qp_init_attr *attr,
+				  struct ib_udata *udata,
 			     const char *owner);
 bool ib_try_get_qp(struct ib_qp *qp);
 void ib_put_qp(struct ib_qp *qp);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Which moves a queue pair may make, and with which attributes */
+/* The QP state transitions, with the required and optional attributes of each */
 
 #include <rdma/ib_verbs.h>
 
@@ -55,13 +55,14 @@ static const struct qp_rule {
 };
 
 /**
- * ib_modify_qp_is_ok() - check a move, for a driver
+ * ib_modify_qp_is_ok() - check a QP state transition, for a driver
  * @from: the queue pair's state
  * @to: the state asked for
  * @type: its type
  * @mask: the attributes given
  *
- * Return: whether the move exists, and @mask has all that it needs and no more than it takes.
+ * Return: whether the transition is legal, and @mask has all its required attributes
+ * and otherwise only optional ones.
  */
 bool ib_modify_qp_is_ok(enum ib_qp_state from, enum ib_qp_state to, enum ib_qp_type type,
 			enum ib_qp_attr_mask mask)

@@ -7,8 +7,8 @@
 #include "srq.h"
 
 /* An SRQ of a process has @udata and no @owner. */
-struct ib_srq *make_srq(struct ib_pd *pd, struct ib_srq_init_attr *attr,
-			       struct ib_udata *udata, const char *owner)
+struct ib_srq *ib_create_srq_common(struct ib_pd *pd, struct ib_srq_init_attr *attr,
+				    struct ib_udata *udata, const char *owner)
 {
 	const struct ib_device_ops *ops = &pd->device->ops;
 	struct ib_srq *srq __free(kfree) = NULL;
@@ -35,33 +35,34 @@ struct ib_srq *make_srq(struct ib_pd *pd, struct ib_srq_init_attr *attr,
 }
 
 /**
- * __ib_create_srq() - make a shared receive queue
- * @pd: the domain of its buffers
+ * __ib_create_srq() - create a shared receive queue
+ * @pd: the PD of its buffers
  * @attr: its size; on return, the size granted
- * @owner: the caller's module, which the macro supplies
+ * @owner: the name of the caller's module
  *
  * Return: the queue, or an ERR_PTR(), which is -EOPNOTSUPP if the adapter has none.
  */
 struct ib_srq *__ib_create_srq(struct ib_pd *pd, struct ib_srq_init_attr *attr, const char *owner)
 {
-	return make_srq(pd, attr, NULL, owner);
+	return ib_create_srq_common(pd, attr, NULL, owner);
 }
 EXPORT_SYMBOL_GPL(__ib_create_srq);
 
 /**
- * ib_destroy_srq() - destroy a shared receive queue
+ * ib_destroy_srq_user() - destroy a shared receive queue
  * @srq: the queue; buffers still posted to it get no completion
+ * @udata: passed to the driver; NULL in the kernel
  *
  * Return: 0, or -EBUSY while a queue pair uses it.
  */
-int ib_destroy_srq(struct ib_srq *srq)
+int ib_destroy_srq_user(struct ib_srq *srq, struct ib_udata *udata)
 {
-	if (ib_in_use(srq->device, "shared receive queue", &srq->usecnt))
+	if (ib_warn_if_in_use(srq->device, "shared receive queue", &srq->usecnt))
 		return -EBUSY;
-	srq->device->ops.destroy_srq(srq, NULL);
+	srq->device->ops.destroy_srq(srq, udata);
 	ib_remove_object(srq->device, &srq->object);
 	atomic_dec(&srq->pd->usecnt);
 	kfree(srq);
 	return 0;
 }
-EXPORT_SYMBOL_GPL(ib_destroy_srq);
+EXPORT_SYMBOL_GPL(ib_destroy_srq_user);

@@ -5,7 +5,7 @@
 
 #include <rdma/ib_verbs.h>
 
-struct ib_srq *make_srq(struct ib_pd *pd, struct ib_srq_init_attr *attr,
-			       struct ib_udata *udata, const char *owner);
+struct ib_srq *ib_create_srq_common(struct ib_pd *pd, struct ib_srq_init_attr *attr,
+				    struct ib_udata *udata, const char *owner);
 
 #endif

@@ -23,7 +23,7 @@ static struct ib_device *to_ib_device(struct device *dev)
 	return container_of(dev, struct ib_device, dev);
 }
 
-static ssize_t show_guid(char *buf, const __be64 *guid)
+static ssize_t ib_sysfs_show_guid(char *buf, const __be64 *guid)
 {
 	const u8 *bytes = (const u8 *)guid;
 
@@ -40,13 +40,13 @@ static DEVICE_ATTR_RO(node_type);
 
 static ssize_t node_guid_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return show_guid(buf, &to_ib_device(dev)->node_guid);
+	return ib_sysfs_show_guid(buf, &to_ib_device(dev)->node_guid);
 }
 static DEVICE_ATTR_RO(node_guid);
 
 static ssize_t sys_image_guid_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return show_guid(buf, &to_ib_device(dev)->attrs.sys_image_guid);
+	return ib_sysfs_show_guid(buf, &to_ib_device(dev)->attrs.sys_image_guid);
 }
 static DEVICE_ATTR_RO(sys_image_guid);
 
@@ -110,13 +110,14 @@ struct port_dir {
 	struct port_table pkeys;
 };
 
-static ssize_t show_named(char *buf, unsigned int value, const char *const *names, size_t count)
+static ssize_t ib_sysfs_show_named(char *buf, unsigned int value, const char *const *names,
+				   size_t count)
 {
 	return sysfs_emit(buf, "%u: %s\n", value, value < count ? names[value] : "<unknown>");
 }
 
 /* A port without a link still has a rate: tools reject the whole adapter otherwise. */
-static ssize_t show_rate(char *buf, const struct ib_port_attr *attr)
+static ssize_t ib_sysfs_show_rate(char *buf, const struct ib_port_attr *attr)
 {
 	int lanes = max(ib_width_enum_to_int(attr->active_width), 1);
 	int speed = IB_SPEED_SDR, tenths;
@@ -133,7 +134,7 @@ static ssize_t show_rate(char *buf, const struct ib_port_attr *attr)
 
 enum { LID, LID_MASK_COUNT, SM_LID, SM_SL, STATE, PHYS_STATE, RATE, CAP_MASK };
 
-static ssize_t show_live(struct ib_core_port *port, int which, char *buf)
+static ssize_t ib_sysfs_show_port_attr(struct ib_core_port *port, int which, char *buf)
 {
 	static const char *const states[] = {
 		"NOP", "DOWN", "INIT", "ARMED", "ACTIVE", "ACTIVE_DEFER",
@@ -157,23 +158,23 @@ static ssize_t show_live(struct ib_core_port *port, int which, char *buf)
 	case SM_SL:
 		return sysfs_emit(buf, "%u\n", which == SM_SL ? attr.sm_sl : attr.lmc);
 	case STATE:
-		return show_named(buf, attr.state, states, ARRAY_SIZE(states));
+		return ib_sysfs_show_named(buf, attr.state, states, ARRAY_SIZE(states));
 	case PHYS_STATE:
-		return show_named(buf, attr.phys_state, physical_states,
-				  ARRAY_SIZE(physical_states));
+		return ib_sysfs_show_named(buf, attr.phys_state, physical_states,
+					   ARRAY_SIZE(physical_states));
 	case RATE:
-		return show_rate(buf, &attr);
+		return ib_sysfs_show_rate(buf, &attr);
 	default:
 		return sysfs_emit(buf, "0x%08x\n", attr.port_cap_flags);
 	}
 }
 
-static ssize_t show_link_layer(struct ib_core_port *port, int which, char *buf)
+static ssize_t ib_sysfs_show_link_layer(struct ib_core_port *port, int which, char *buf)
 {
 	return sysfs_emit(buf, "InfiniBand\n");
 }
 
-static ssize_t show_gid(struct ib_core_port *port, int index, char *buf)
+static ssize_t ib_sysfs_show_gid(struct ib_core_port *port, int index, char *buf)
 {
 	union ib_gid gid;
 
@@ -182,7 +183,7 @@ static ssize_t show_gid(struct ib_core_port *port, int index, char *buf)
 	return sysfs_emit(buf, "%pI6\n", gid.raw);
 }
 
-static ssize_t show_pkey(struct ib_core_port *port, int index, char *buf)
+static ssize_t ib_sysfs_show_pkey(struct ib_core_port *port, int index, char *buf)
 {
 	u16 pkey;
 
@@ -194,26 +195,26 @@ static ssize_t show_pkey(struct ib_core_port *port, int index, char *buf)
 	(&((struct port_file){ .attr = { .name = text, .mode = 0444 }, fn, value }).attr)
 
 static struct attribute *port_attrs[] = {
-	PORT_FILE("cap_mask", show_live, CAP_MASK),
-	PORT_FILE("lid", show_live, LID),
-	PORT_FILE("lid_mask_count", show_live, LID_MASK_COUNT),
-	PORT_FILE("link_layer", show_link_layer, 0),
-	PORT_FILE("phys_state", show_live, PHYS_STATE),
-	PORT_FILE("rate", show_live, RATE),
-	PORT_FILE("sm_lid", show_live, SM_LID),
-	PORT_FILE("sm_sl", show_live, SM_SL),
-	PORT_FILE("state", show_live, STATE),
+	PORT_FILE("cap_mask", ib_sysfs_show_port_attr, CAP_MASK),
+	PORT_FILE("lid", ib_sysfs_show_port_attr, LID),
+	PORT_FILE("lid_mask_count", ib_sysfs_show_port_attr, LID_MASK_COUNT),
+	PORT_FILE("link_layer", ib_sysfs_show_link_layer, 0),
+	PORT_FILE("phys_state", ib_sysfs_show_port_attr, PHYS_STATE),
+	PORT_FILE("rate", ib_sysfs_show_port_attr, RATE),
+	PORT_FILE("sm_lid", ib_sysfs_show_port_attr, SM_LID),
+	PORT_FILE("sm_sl", ib_sysfs_show_port_attr, SM_SL),
+	PORT_FILE("state", ib_sysfs_show_port_attr, STATE),
 	NULL,
 };
 
-static ssize_t show_counter(struct ib_core_port *port, int which, char *buf)
+static ssize_t ib_sysfs_show_counter(struct ib_core_port *port, int which, char *buf)
 {
 	u32 value;
 
 	return ib_read_counter(port, which, &value) ?: sysfs_emit(buf, "%u\n", value);
 }
 
-#define COUNTER_FILE(text, ...)	PORT_FILE(text, show_counter, IB_COUNTER(__VA_ARGS__))
+#define COUNTER_FILE(text, ...)	PORT_FILE(text, ib_sysfs_show_counter, IB_COUNTER(__VA_ARGS__))
 
 static struct attribute *counter_attrs[] = {
 	COUNTER_FILE("symbol_error", 4, 0, 16),
@@ -242,14 +243,14 @@ static const struct attribute_group *port_groups[] = {
 	NULL,
 };
 
-static ssize_t port_file_show(struct kobject *kobj, struct attribute *attr, char *buf)
+static ssize_t ib_sysfs_port_file_show(struct kobject *kobj, struct attribute *attr, char *buf)
 {
 	struct port_file *file = container_of(attr, struct port_file, attr);
 
 	return file->show(container_of(kobj, struct port_dir, kobj)->port, file->which, buf);
 }
 
-static void port_dir_release(struct kobject *kobj)
+static void ib_sysfs_port_dir_release(struct kobject *kobj)
 {
 	struct port_dir *dir = container_of(kobj, struct port_dir, kobj);
 
@@ -261,13 +262,14 @@ static void port_dir_release(struct kobject *kobj)
 }
 
 static const struct kobj_type port_dir_type = {
-	.release = port_dir_release,
-	.sysfs_ops = &(const struct sysfs_ops){ .show = port_file_show },
+	.release = ib_sysfs_port_dir_release,
+	.sysfs_ops = &(const struct sysfs_ops){ .show = ib_sysfs_port_file_show },
 	.default_groups = port_groups,
 };
 
-static int add_table(struct port_dir *dir, struct port_table *table, const char *name, u16 count,
-		     ssize_t (*show)(struct ib_core_port *port, int index, char *buf))
+static int ib_sysfs_add_table(struct port_dir *dir, struct port_table *table, const char *name,
+			      u16 count,
+			      ssize_t (*show)(struct ib_core_port *port, int index, char *buf))
 {
 	table->group.name = name;
 	table->group.attrs = kcalloc(count + 1, sizeof(*table->group.attrs), GFP_KERNEL);
@@ -286,7 +288,7 @@ static int add_table(struct port_dir *dir, struct port_table *table, const char 
 	return sysfs_create_group(&dir->kobj, &table->group);
 }
 
-static int add_port_dir(struct ib_core_port *port)
+static int ib_sysfs_add_port_dir(struct ib_core_port *port)
 {
 	struct port_dir *dir = kzalloc(sizeof(*dir), GFP_KERNEL);
 
@@ -296,8 +298,10 @@ static int add_port_dir(struct ib_core_port *port)
 	port->dir = &dir->kobj;
 	return kobject_init_and_add(&dir->kobj, &port_dir_type, port->device->ports_dir, "%u",
 				    port->num) ?:
-	       add_table(dir, &dir->gids, "gids", port->tables.gid_tbl_len, show_gid) ?:
-	       add_table(dir, &dir->pkeys, "pkeys", port->tables.pkey_tbl_len, show_pkey);
+	       ib_sysfs_add_table(dir, &dir->gids, "gids", port->tables.gid_tbl_len,
+				  ib_sysfs_show_gid) ?:
+	       ib_sysfs_add_table(dir, &dir->pkeys, "pkeys", port->tables.pkey_tbl_len,
+				  ib_sysfs_show_pkey);
 }
 
 int ib_add_port_dirs(struct ib_device *device)
@@ -309,7 +313,7 @@ int ib_add_port_dirs(struct ib_device *device)
 		return -ENOMEM;
 
 	for (port = device->ports; port < ib_ports_end(device); port++) {
-		int err = add_port_dir(port);
+		int err = ib_sysfs_add_port_dir(port);
 
 		if (err) {
 			ib_remove_port_dirs(device);

@@ -5,7 +5,7 @@
 #include <linux/sprintf.h>
 #include <linux/string.h>
 
-static void name_error(char *text, size_t size, int err)
+static void ib_trace_name_error(char *text, size_t size, int err)
 {
 	if (err)
 		snprintf(text, size, "%pe", ERR_PTR(err));

@@ -22,7 +22,7 @@ TRACE_EVENT(ib_client_add,
 	    TP_fast_assign(__assign_str(device);
 			   __assign_str(client);
 			   __assign_str(outcome);
-			   name_error(__entry->error, sizeof(__entry->error), err);),
+			   ib_trace_name_error(__entry->error, sizeof(__entry->error), err);),
 	    TP_printk("device=%s client=%s outcome=%s error=%s", __get_str(device),
 		      __get_str(client), __get_str(outcome), __entry->error));
 

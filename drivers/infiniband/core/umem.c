@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Pinning a process's memory, within its RLIMIT_MEMLOCK. The process decides how
- * long a page takes to arrive, so nothing is pinned inside a driver's call, which
- * the adapter's removal must wait for. That call fails instead, and notes what it
- * wanted. ib_uverbs pins this with no lock held, and runs the command again.
+ * Pinning a process's memory, within its RLIMIT_MEMLOCK. A process can stall a page fault
+ * for ever, and removing an adapter must wait for calls to its driver. So nothing is
+ * pinned inside such a call: it fails with -EAGAIN and records the range that it needs.
+ * ib_uverbs pins that range with no lock held, and runs the command again.
  */
 
 #include <linux/mm.h>
@@ -19,11 +19,11 @@
 /* Process and adapter use the pages at the same time, and regions may overlap. */
 #define UMEM_DMA_ATTRS	DMA_ATTR_SKIP_CPU_SYNC
 
-/* Of the commands that are running. A driver's call brings nothing else to find its own by. */
+/* One entry for each running command. ib_umem_get() has no udata, so it looks up by task. */
 static LIST_HEAD(ib_all_pins);
 static DEFINE_MUTEX(ib_pins_mutex);
 
-static bool charge(struct ib_umem *umem)
+static bool ib_umem_charge(struct ib_umem *umem)
 {
 	s64 pinned = atomic64_add_return(ib_umem_num_pages(umem), &umem->owning_mm->pinned_vm);
 
@@ -31,7 +31,7 @@ static bool charge(struct ib_umem *umem)
 }
 
 /* On failure the table holds what is still pinned. */
-static int pin(struct ib_umem *umem)
+static int ib_umem_pin(struct ib_umem *umem)
 {
 	struct page **pages __free(kfree) = kmalloc_array(UMEM_BATCH, sizeof(*pages), GFP_KERNEL);
 	unsigned int flags = FOLL_LONGTERM | (umem->writable ? FOLL_WRITE : 0);
@@ -62,7 +62,7 @@ static int pin(struct ib_umem *umem)
 }
 
 /* An append that failed may have lengthened the table's last entry, hence the count. */
-static void unpin_and_free(struct ib_umem *umem, bool dirty)
+static void ib_umem_unpin_and_free(struct ib_umem *umem, bool dirty)
 {
 	struct scatterlist *sg;
 	unsigned int i;
@@ -80,23 +80,23 @@ static void unpin_and_free(struct ib_umem *umem, bool dirty)
 	kfree(umem);
 }
 
-static void free_umem(struct kref *ref)
+static void ib_umem_free(struct kref *ref)
 {
 	struct ib_umem *umem = container_of(ref, struct ib_umem, ref);
 
-	unpin_and_free(umem, umem->writable);
+	ib_umem_unpin_and_free(umem, umem->writable);
 }
 
-void ib_open_pins(struct ib_pins *pins)
+void ib_umem_init_pins(struct ib_pins *pins)
 {
 	*pins = (struct ib_pins){ .task = current, .pinned = LIST_HEAD_INIT(pins->pinned) };
 	guard(mutex)(&ib_pins_mutex);
 	list_add(&pins->node, &ib_all_pins);
 }
-EXPORT_SYMBOL_NS_GPL(ib_open_pins, IB_CORE_INTERNAL);
+EXPORT_SYMBOL_NS_GPL(ib_umem_init_pins, IB_CORE_INTERNAL);
 
-/* May wait for ever, so the adapter may be gone by the end. */
-int ib_pin_wanted(struct ib_pins *pins)
+/* May block indefinitely in a page fault, so the adapter may be gone on return. */
+int ib_umem_pin_wanted(struct ib_pins *pins)
 {
 	struct ib_umem *umem = pins->wanted;
 	int err;
@@ -104,17 +104,17 @@ int ib_pin_wanted(struct ib_pins *pins)
 	pins->wanted = NULL;
 	umem->owning_mm = current->mm;
 	mmgrab(umem->owning_mm);
-	err = charge(umem) ? pin(umem) : -ENOMEM;
+	err = ib_umem_charge(umem) ? ib_umem_pin(umem) : -ENOMEM;
 	if (err)
-		unpin_and_free(umem, false);
+		ib_umem_unpin_and_free(umem, false);
 	else
 		list_add_tail(&umem->node, &pins->pinned);
 	return err;
 }
-EXPORT_SYMBOL_NS_GPL(ib_pin_wanted, IB_CORE_INTERNAL);
+EXPORT_SYMBOL_NS_GPL(ib_umem_pin_wanted, IB_CORE_INTERNAL);
 
-/* What the driver has not kept is unpinned. */
-void ib_close_pins(struct ib_pins *pins)
+/* Drops the command's references, which unpins whatever the driver holds none to. */
+void ib_umem_put_pins(struct ib_pins *pins)
 {
 	struct ib_umem *umem, *next;
 
@@ -122,11 +122,11 @@ void ib_close_pins(struct ib_pins *pins)
 		list_del(&pins->node);
 	kfree(pins->wanted);
 	list_for_each_entry_safe(umem, next, &pins->pinned, node)
-		kref_put(&umem->ref, free_umem);
+		kref_put(&umem->ref, ib_umem_free);
 }
-EXPORT_SYMBOL_NS_GPL(ib_close_pins, IB_CORE_INTERNAL);
+EXPORT_SYMBOL_NS_GPL(ib_umem_put_pins, IB_CORE_INTERNAL);
 
-static struct ib_pins *own_pins(void)
+static struct ib_pins *ib_umem_current_pins(void)
 {
 	struct ib_pins *pins;
 
@@ -137,7 +137,7 @@ static struct ib_pins *own_pins(void)
 	return NULL;
 }
 
-static struct ib_umem *find_unused(struct ib_pins *pins, const struct ib_umem *like)
+static struct ib_umem *ib_umem_find_unused(struct ib_pins *pins, const struct ib_umem *like)
 {
 	struct ib_umem *umem;
 
@@ -171,7 +171,7 @@ struct ib_umem *ib_umem_get(struct ib_device *device, unsigned long address, siz
 		.writable = access & (IB_ACCESS_LOCAL_WRITE | IB_ACCESS_REMOTE_WRITE |
 				      IB_ACCESS_REMOTE_ATOMIC),
 	};
-	struct ib_pins *pins = own_pins();
+	struct ib_pins *pins = ib_umem_current_pins();
 	struct ib_umem *umem;
 	unsigned long end;
 	int err;
@@ -183,7 +183,7 @@ struct ib_umem *ib_umem_get(struct ib_device *device, unsigned long address, siz
 	if (!can_do_mlock())
 		return ERR_PTR(-EPERM);
 
-	umem = find_unused(pins, &wanted);
+	umem = ib_umem_find_unused(pins, &wanted);
 	if (!umem) {
 		pins->wanted = kmemdup(&wanted, sizeof(wanted), GFP_KERNEL_ACCOUNT);
 		return ERR_PTR(pins->wanted ? -EAGAIN : -ENOMEM);
@@ -207,6 +207,6 @@ void ib_umem_release(struct ib_umem *umem)
 		return;
 	dma_unmap_sgtable(umem->ibdev->dma_device, &umem->sgt_append.sgt, DMA_BIDIRECTIONAL,
 			  UMEM_DMA_ATTRS);
-	kref_put(&umem->ref, free_umem);
+	kref_put(&umem->ref, ib_umem_free);
 }
 EXPORT_SYMBOL_GPL(ib_umem_release);

@@ -15,21 +15,21 @@ static void check_request(const u8 *body, const struct cm_request *req)
 			(lid < 0xc000 || lid == 0xffff);
 
 	note_verdict(req->cause);
-	assert(!req->refusal == servable && !req->cause == servable);
+	assert(!req->rej_reason == servable && !req->cause == servable);
 	assert(req->qpn == number_at(body + 32, 3) && req->psn == number_at(body + 44, 3));
 	assert(req->mtu == body[50] >> 4 && lid == number_at(body + 52, 2));
-	assert(req->retry < 8 && req->rnr_retry < 8 && req->cm_retries < 16);
+	assert(req->retry < 8 && req->rnr_retry < 8 && req->max_cm_retries < 16);
 	assert(req->ack_timeout < 32 && req->sl < 16 && req->rate < 64);
 	assert(req->route.flow_label < BIT(20) && !req->route.sgid_index);
-	assert(req->answer_ms && req->answer_ms <= LONGEST_WAIT_MS);
+	assert(req->response_timeout_ms && req->response_timeout_ms <= LONGEST_WAIT_MS);
 	assert(!memcmp(req->private_data, body + 140, 92));
 }
 
 static void check_rejection(const u8 *body, const struct cm_message *message)
 {
 	assert(message->rej.reason == number_at(body + 10, 2));
-	assert(message->rej.names_adapter == (message->rej.reason == 4 && body[9] >> 1 >= 8));
-	if (message->rej.names_adapter)
+	assert(message->rej.has_ca_guid == (message->rej.reason == 4 && body[9] >> 1 >= 8));
+	if (message->rej.has_ca_guid)
 		assert(!memcmp(&message->rej.ca_guid, body + 12, 8));
 }
 
@@ -37,8 +37,8 @@ static void check_accepted(const u8 *mad, const struct cm_message *message)
 {
 	const u8 *body = mad + 24;
 
-	assert(message->kind == number_at(mad + 16, 2) && !memcmp(&message->ids, body, 8));
-	switch (message->kind) {
+	assert(message->attr_id == number_at(mad + 16, 2) && !memcmp(&message->ids, body, 8));
+	switch (message->attr_id) {
 	case CM_REQ:
 		check_request(body, &message->req);
 		break;
@@ -54,7 +54,7 @@ static void check_accepted(const u8 *mad, const struct cm_message *message)
 		assert(message->dreq.qpn == number_at(body + 8, 3));
 		break;
 	default:
-		assert(message->kind == CM_RTU || message->kind == CM_DREP);
+		assert(message->attr_id == CM_RTU || message->attr_id == CM_DREP);
 	}
 }
 
@@ -72,7 +72,7 @@ int LLVMFuzzerTestOneInput(const u8 *input, size_t size)
 
 	/* Whatever the parser forgets to set must show. */
 	memset(&message, 0xff, sizeof(message));
-	fault = cm_parse(mad, len, &message);
+	fault = ib_cm_parse(mad, len, &message);
 	note_verdict(fault);
 	assert(!memcmp(mad, input + 1, min(size, len)));
 	if (!fault) {

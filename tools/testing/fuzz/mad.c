@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Datagrams and directed routes. The input is a byte of options, and a MAD. */
+/* MADs and directed routes. The input is a byte of options, and a MAD. */
 
 #include "core/mad/parse.h"
 #include "core/mad/route.h"
@@ -11,7 +11,7 @@
 
 /* Offsets in a MAD */
 enum { VERSION, CLASS, STATUS = 4, POINTER = 6, HOPS, SLID = 32, DLID = 34 };
-enum { WAY_OUT = 128, WAY_BACK = 192, SIZE = 256 };
+enum { INITIAL_PATH = 128, RETURN_PATH = 192, SIZE = 256 };
 
 static bool is_returning(const u8 *mad)
 {
@@ -27,7 +27,7 @@ static void check_sending(const u8 *mad, u32 port)
 {
 	struct ib_smp smp;
 	const u8 *sent = memcpy(&smp, mad, SIZE);
-	enum mad_route route = mad_route_outgoing(&smp, port);
+	enum mad_route route = ib_smp_route_send(&smp, port);
 	u8 hops = mad[HOPS];
 
 	/* Only the pointer moves, and not if the packet goes nowhere. */
@@ -41,7 +41,8 @@ static void check_sending(const u8 *mad, u32 port)
 	if (route == MAD_ROUTE_LOCAL)
 		assert(!hops && is_permissive(mad + SLID) && is_permissive(mad + DLID));
 	else if (is_permissive(mad + (is_returning(mad) ? DLID : SLID)))
-		assert(hops && port == mad[is_returning(mad) ? WAY_BACK + hops : WAY_OUT + 1]);
+		assert(hops &&
+		       port == mad[is_returning(mad) ? RETURN_PATH + hops : INITIAL_PATH + 1]);
 }
 
 /* Returns how many bytes the last hop has changed; it may change two. */
@@ -58,8 +59,8 @@ static int check_arrival(const u8 *before, const u8 *after, u32 port)
 	/* A request that has got here can be answered, through the port that it came by. */
 	memcpy(&answer, after, SIZE);
 	answer.status |= IB_SMP_DIRECTION;
-	assert(mad_route_outgoing(&answer, port) == MAD_ROUTE_WIRE);
-	return changed + (after[WAY_BACK + hops] != before[WAY_BACK + hops]);
+	assert(ib_smp_route_send(&answer, port) == MAD_ROUTE_WIRE);
+	return changed + (after[RETURN_PATH + hops] != before[RETURN_PATH + hops]);
 }
 
 static void check_accepted(const u8 *before, const u8 *after, enum ib_qp_type qp, u32 port)
@@ -92,7 +93,7 @@ int LLVMFuzzerTestOneInput(const u8 *input, size_t size)
 	memcpy(&whole.mad, input + 1, min(size, sizeof(whole.mad)));
 
 	bytes = copy_of((u8 *)&whole, sizeof(whole), len);
-	fault = mad_parse(bytes, len, qp, port, &parsed);
+	fault = ib_mad_parse(bytes, len, qp, port, &parsed);
 	note_verdict(fault);
 	assert(!memcmp(bytes, &whole, min(len, sizeof(whole))));
 	free(bytes);

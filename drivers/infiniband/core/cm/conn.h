@@ -7,33 +7,33 @@
 #include "parse.h"
 
 enum cm_state {
-	CM_IDLE = 1,
-	CM_LISTENING,
-	CM_REQ_RECEIVED,
-	CM_REP_SENT,
-	CM_ESTABLISHED,
-	CM_DREQ_SENT,
-	CM_DREQ_RECEIVED,
-	CM_TIME_WAIT,
+	IB_CM_IDLE = 1,
+	IB_CM_LISTEN,
+	IB_CM_REQ_RCVD,
+	IB_CM_REP_SENT,
+	IB_CM_ESTABLISHED,
+	IB_CM_DREQ_SENT,
+	IB_CM_DREQ_RCVD,
+	IB_CM_TIMEWAIT,
 	CM_STATES,
 };
 
-/* Everything that can happen to a connection */
+/* The inputs of the state machine: calls of the consumer, received messages and timers */
 enum cm_input {
 	CM_LISTEN,
 	CM_SEND_REP,
 	CM_SEND_REJ,
 	CM_SEND_DREQ,
 	CM_SEND_DREP,
-	CM_GOT_REQ,
-	CM_GOT_MRA,
-	CM_GOT_REJ,
-	CM_GOT_RTU,
-	CM_GOT_DATA,
-	CM_GOT_DREQ,
-	CM_GOT_DREP,
-	CM_NO_ANSWER,
-	CM_TIME_WAIT_OVER,
+	CM_RECV_REQ,
+	CM_RECV_MRA,
+	CM_RECV_REJ,
+	CM_RECV_RTU,
+	CM_COMM_EST,
+	CM_RECV_DREQ,
+	CM_RECV_DREP,
+	CM_TIMEOUT,
+	CM_TIMEWAIT_EXIT,
 	CM_INPUTS,
 };
 
@@ -41,10 +41,10 @@ struct cm_conn {
 	struct ib_cm_id id;
 	struct cm_device *cm;
 	enum cm_state state;
-	struct hlist_node node;		/* among the listeners, or the connections of its peer */
+	struct hlist_node node;		/* in cm_device.listeners or cm_device.by_peer */
 	__be64 service_id;
 
-	/* From a request on */
+	/* Valid once a REQ has been received */
 	u32 local_id;
 	__be32 remote_id;
 	struct hlist_node id_node;
@@ -54,12 +54,12 @@ struct cm_conn {
 	u16 pkey_index;
 	u32 local_qpn;
 	u32 local_psn;
-	u8 reads_served;
-	u8 reads_issued;
+	u8 responder_resources;
+	u8 initiator_depth;
 
-	struct ib_mad_send_buf *repeating;	/* the REP or DREQ that wants an answer */
-	struct work_struct data_work;
-	struct delayed_work time_wait_work;
+	struct ib_mad_send_buf *pending_mad;	/* the REP or DREQ that awaits a response */
+	struct work_struct comm_est_work;
+	struct delayed_work timewait_work;
 };
 
 #define to_cm_conn(ptr)	container_of(ptr, struct cm_conn, id)

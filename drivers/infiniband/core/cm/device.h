@@ -4,7 +4,7 @@
  * may wait for its adapter's firmware.
  *
  * Locks, outermost first:
- *   cm_device.event_mutex	held while a message or a timer is dealt with, the
+ *   cm_device.event_mutex	held while a message or a timer is handled, the
  *				consumer's handler included. A connection is freed
  *				only under it, so it needs no reference count.
  *   (a consumer's own locks)
@@ -18,7 +18,7 @@
 #include <linux/mutex.h>
 #include <rdma/ib_cm.h>
 
-/* Beyond this many unread messages on an adapter, more are dropped; peers repeat what matters. */
+/* With this many messages queued on an adapter, more are dropped. Peers retry REQ and DREQ. */
 #define CM_MAX_BACKLOG	1024
 
 struct cm_port {
@@ -37,18 +37,18 @@ struct cm_device {
 	struct cm_port ports[];
 };
 
-/* Where a message came from, and so where answers go */
+/* The source of a message, which is where responses go */
 struct cm_peer {
 	struct cm_port *port;
 	struct rdma_ah_attr address;
 	u32 qpn;
 	u16 pkey_index;
 	u16 partition;
-	u8 lmc;				/* a port has 2^lmc LIDs; the subnet's ports all alike */
+	u8 lmc;				/* this port's; assumed for the peer's too */
 	__be64 tid;
 };
 
-/* For what peers cause */
+/* Rate-limited, since peers can cause these lines */
 #define cm_notice(device, ...)	dev_notice_ratelimited(&(device)->dev, __VA_ARGS__)
 
 #endif

@@ -5,8 +5,8 @@
 
 #include "conn.h"
 
-void cm_tell_consumer(struct cm_conn *conn, const struct ib_cm_event *event);
-void cm_message_sent(struct ib_mad_agent *agent, struct ib_mad_send_wc *sent);
+void ib_cm_call_handler(struct cm_conn *conn, const struct ib_cm_event *event);
+void ib_cm_send_handler(struct ib_mad_agent *agent, struct ib_mad_send_wc *sent);
 struct cm_conn *ib_cm_alloc_conn(struct cm_device *cm, struct ib_device *device,
 				 ib_cm_handler handler, void *context);
 

@@ -7,55 +7,55 @@
 #include "id.h"
 #include "recv.h"
 
-static struct ib_client cm_client;
+static struct ib_client ib_cm_client;
 
-struct cm_arrival {
+struct cm_recv {
 	struct work_struct work;
 	struct cm_port *port;
 	struct ib_mad_recv_wc *received;
 };
 
-static void cm_arrival_work(struct work_struct *work)
+static void ib_cm_recv_work(struct work_struct *work)
 {
-	struct cm_arrival *arrival = container_of(work, struct cm_arrival, work);
+	struct cm_recv *recv = container_of(work, struct cm_recv, work);
 
-	cm_handle_message(arrival->port, arrival->received);
-	ib_free_recv_mad(arrival->received);
-	atomic_dec(&arrival->port->cm->backlog);
-	kfree(arrival);
+	ib_cm_handle_message(recv->port, recv->received);
+	ib_free_recv_mad(recv->received);
+	atomic_dec(&recv->port->cm->backlog);
+	kfree(recv);
 }
 
-static void cm_message_received(struct ib_mad_agent *agent, struct ib_mad_send_buf *unused,
-				struct ib_mad_recv_wc *received)
+static void ib_cm_recv_handler(struct ib_mad_agent *agent, struct ib_mad_send_buf *unused,
+			       struct ib_mad_recv_wc *received)
 {
-	struct cm_arrival *arrival = kmalloc(sizeof(*arrival), GFP_KERNEL);
+	struct cm_recv *recv = kmalloc(sizeof(*recv), GFP_KERNEL);
 	struct cm_port *port = agent->context;
 
-	if (!arrival || !atomic_add_unless(&port->cm->backlog, 1, CM_MAX_BACKLOG)) {
+	if (!recv || !atomic_add_unless(&port->cm->backlog, 1, CM_MAX_BACKLOG)) {
 		cm_notice(agent->device, "port %u: dropped a connection message from LID %u: %s\n",
 			  agent->port_num, received->wc->slid,
-			  arrival ? "too many are unread" : "out of memory");
-		kfree(arrival);
+			  recv ? "too many are unread" : "out of memory");
+		kfree(recv);
 		ib_free_recv_mad(received);
 		return;
 	}
-	arrival->port = port;
-	arrival->received = received;
-	INIT_WORK(&arrival->work, cm_arrival_work);
-	queue_work(port->cm->wq, &arrival->work);
+	recv->port = port;
+	recv->received = received;
+	INIT_WORK(&recv->work, ib_cm_recv_work);
+	queue_work(port->cm->wq, &recv->work);
 }
 
-/* Consumers registered after us, so they have destroyed their IDs by now. */
-static void cm_remove_one(struct ib_device *device, void *client_data)
+/* Consumers registered after the CM and so were removed first, with all their IDs. */
+static void ib_cm_remove_one(struct ib_device *device, void *client_data)
 {
-	struct ib_port_modify conceal = { .clr_port_cap_mask = IB_PORT_CM_SUP };
+	struct ib_port_modify clear_cap = { .clr_port_cap_mask = IB_PORT_CM_SUP };
 	struct cm_device *cm = client_data;
 	struct cm_port *ports = cm->ports;
 
 	for (u32 i = 0; i < device->phys_port_cnt && ports[i].agent; i++) {
 		struct ib_mad_agent *agent = ports[i].agent;
 
-		ib_modify_port(device, i + 1, 0, &conceal);
+		ib_modify_port(device, i + 1, 0, &clear_cap);
 		scoped_guard(mutex, &cm->event_mutex)
 			ports[i].agent = NULL;
 		ib_unregister_mad_agent(agent);
@@ -64,16 +64,16 @@ static void cm_remove_one(struct ib_device *device, void *client_data)
 	kfree(cm);
 }
 
-static int cm_step_failed(struct ib_device *device, const char *step, int err)
+static int ib_cm_step_failed(struct ib_device *device, const char *step, int err)
 {
 	dev_err(&device->dev, "connection management failed while %s: %pe\n", step, ERR_PTR(err));
 	return err;
 }
 
-static int cm_open_port(struct ib_device *device, u32 port_num, struct cm_port *port)
+static int ib_cm_open_port(struct ib_device *device, u32 port_num, struct cm_port *port)
 {
-	struct ib_port_modify advertise = { .set_port_cap_mask = IB_PORT_CM_SUP };
-	struct ib_mad_reg_req claim = {
+	struct ib_port_modify set_cap = { .set_port_cap_mask = IB_PORT_CM_SUP };
+	struct ib_mad_reg_req reg_req = {
 		.mgmt_class = IB_MGMT_CLASS_CM,
 		.mgmt_class_version = CM_CLASS_VERSION,
 		.method_mask = { BIT(IB_MGMT_METHOD_SEND) },
@@ -81,52 +81,52 @@ static int cm_open_port(struct ib_device *device, u32 port_num, struct cm_port *
 	struct ib_mad_agent *agent;
 	int err;
 
-	agent = ib_register_mad_agent(device, port_num, IB_QPT_GSI, &claim, 0, cm_message_sent,
-				      cm_message_received, port, 0);
+	agent = ib_register_mad_agent(device, port_num, IB_QPT_GSI, &reg_req, 0, ib_cm_send_handler,
+				      ib_cm_recv_handler, port, 0);
 	if (IS_ERR(agent))
-		return cm_step_failed(device, "registering an agent", PTR_ERR(agent));
+		return ib_cm_step_failed(device, "registering an agent", PTR_ERR(agent));
 	scoped_guard(mutex, &port->cm->event_mutex)
 		port->agent = agent;
-	err = ib_modify_port(device, port_num, 0, &advertise);
-	return err ? cm_step_failed(device, "advertising itself", err) : 0;
+	err = ib_modify_port(device, port_num, 0, &set_cap);
+	return err ? ib_cm_step_failed(device, "advertising itself", err) : 0;
 }
 
-static int cm_add_one(struct ib_device *device)
+static int ib_cm_add_one(struct ib_device *device)
 {
 	struct cm_device *cm = kzalloc(struct_size(cm, ports, device->phys_port_cnt), GFP_KERNEL);
 
 	if (!cm)
-		return cm_step_failed(device, "allocating its ports", -ENOMEM);
+		return ib_cm_step_failed(device, "allocating its ports", -ENOMEM);
 	mutex_init(&cm->event_mutex);
 	mutex_init(&cm->mutex);
 	cm->wq = alloc_ordered_workqueue("ib_cm%u", 0, device->dev.id);
 	if (!cm->wq) {
 		kfree(cm);
-		return cm_step_failed(device, "creating its workqueue", -ENOMEM);
+		return ib_cm_step_failed(device, "creating its workqueue", -ENOMEM);
 	}
 
 	for (u32 i = 0; i < device->phys_port_cnt; i++) {
 		int err;
 
 		cm->ports[i].cm = cm;
-		err = cm_open_port(device, i + 1, &cm->ports[i]);
+		err = ib_cm_open_port(device, i + 1, &cm->ports[i]);
 		if (err) {
-			cm_remove_one(device, cm);
+			ib_cm_remove_one(device, cm);
 			return err;
 		}
 	}
-	ib_set_client_data(device, &cm_client, cm);
+	ib_set_client_data(device, &ib_cm_client, cm);
 	return 0;
 }
 
-static struct ib_client cm_client = {
+static struct ib_client ib_cm_client = {
 	.name = KBUILD_MODNAME,
-	.add = cm_add_one,
-	.remove = cm_remove_one,
+	.add = ib_cm_add_one,
+	.remove = ib_cm_remove_one,
 };
 
 /**
- * ib_create_cm_id() - make an ID for listening
+ * ib_create_cm_id() - create an ID for listening
  * @device: the adapter; the caller is its client, and destroys the ID before it detaches
  * @handler: gets the requests, and the events of their connections
  * @context: the caller's own
@@ -136,7 +136,7 @@ static struct ib_client cm_client = {
  */
 struct ib_cm_id *ib_create_cm_id(struct ib_device *device, ib_cm_handler handler, void *context)
 {
-	struct cm_device *cm = ib_get_client_data(device, &cm_client);
+	struct cm_device *cm = ib_get_client_data(device, &ib_cm_client);
 	struct cm_conn *conn;
 
 	if (!cm)
@@ -146,17 +146,17 @@ struct ib_cm_id *ib_create_cm_id(struct ib_device *device, ib_cm_handler handler
 }
 EXPORT_SYMBOL_GPL(ib_create_cm_id);
 
-static int __init cm_init(void)
+static int __init ib_cm_init(void)
 {
-	return ib_register_client(&cm_client);
+	return ib_register_client(&ib_cm_client);
 }
-module_init(cm_init);
+module_init(ib_cm_init);
 
-static void __exit cm_exit(void)
+static void __exit ib_cm_exit(void)
 {
-	ib_unregister_client(&cm_client);
+	ib_unregister_client(&ib_cm_client);
 }
-module_exit(cm_exit);
+module_exit(ib_cm_exit);
 
 MODULE_DESCRIPTION("ibstack InfiniBand connection manager");
 MODULE_LICENSE("GPL");

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Connection management messages, as they follow the MAD header. "Local" is the sender. */
+/*
+ * The CM's messages (IBTA volume 1, chapter 12), as they follow the common MAD header.
+ * "Local" is the sender's side.
+ */
 #ifndef IB_CM_MESSAGES_H
 #define IB_CM_MESSAGES_H
 
@@ -17,32 +20,33 @@ enum cm_attribute {
 	CM_DREP,
 };
 
-/* Every message starts so; in a REQ the second is reserved. */
-struct cm_ids {
+/* The communication IDs that start every message. In a REQ the second is reserved. */
+struct cm_comm_ids {
 	__be32 local;
 	__be32 remote;
 };
 
 #define CM_QPN			GENMASK(31, 8)
 #define CM_PSN			GENMASK(31, 8)
-#define CM_READS		GENMASK(7, 0)
+#define CM_RD_ATOMIC		GENMASK(7, 0)
 #define CM_TIME_CODE		GENMASK(7, 3)
 
-/* What an MRA or a REJ refers to */
-#define CM_SUBJECT		GENMASK(7, 6)
-enum cm_subject {
-	CM_ABOUT_REQ,
-	CM_ABOUT_REP,
-	CM_ABOUT_OTHER,
+/* "Message MRAed" in an MRA, and "Message REJected" in a REJ */
+#define CM_MESSAGE_TYPE		GENMASK(7, 6)
+enum cm_message_type {
+	CM_MESSAGE_REQ,
+	CM_MESSAGE_REP,
+	CM_MESSAGE_OTHER,
 };
 
+/* Table 106, REQ Message Contents */
 struct cm_req {
-	struct cm_ids ids;
+	struct cm_comm_ids ids;
 	__be64 service_id;
 	__be64 ca_guid;
 	__be32 reserved1[2];
-	__be32 qpn_reads_served;
-	__be32 reads_issued;
+	__be32 qpn_resp_res;
+	__be32 initiator_depth;
 	u8 reserved2[3];
 	u8 transport;
 #define CM_REQ_TRANSPORT	GENMASK(2, 1)
@@ -53,8 +57,8 @@ struct cm_req {
 	u8 mtu_rnr_retry;
 #define CM_REQ_MTU		GENMASK(7, 4)
 #define CM_REQ_RNR_RETRY	GENMASK(2, 0)
-	u8 cm_retries;
-#define CM_REQ_CM_RETRIES	GENMASK(7, 4)
+	u8 max_cm_retries;
+#define CM_REQ_MAX_CM_RETRIES	GENMASK(7, 4)
 	__be16 local_lid;
 	__be16 remote_lid;
 	union ib_gid local_gid;
@@ -71,32 +75,35 @@ struct cm_req {
 	u8 private_data[IB_CM_REQ_PRIVATE_DATA_SIZE];
 };
 
+/* Table 107, MRA Message Contents */
 struct cm_mra {
-	struct cm_ids ids;
-	u8 subject;
+	struct cm_comm_ids ids;
+	u8 message_type;
 	u8 service_timeout;
 };
 
+/* Table 108, REJ Message Contents */
 struct cm_rej {
-	struct cm_ids ids;
-	u8 subject;
-	u8 info_length;
-#define CM_REJ_INFO_LENGTH	GENMASK(7, 1)
+	struct cm_comm_ids ids;
+	u8 message_type;
+	u8 ari_length;
+#define CM_REJ_ARI_LENGTH	GENMASK(7, 1)
 	__be16 reason;
-	u8 info[IB_CM_REJ_ARI_LENGTH];
+	u8 ari[IB_CM_REJ_ARI_LENGTH];
 	u8 private_data[IB_CM_REJ_PRIVATE_DATA_SIZE];
 };
 
+/* Table 110, REP Message Contents */
 struct cm_rep {
-	struct cm_ids ids;
+	struct cm_comm_ids ids;
 	__be32 qkey;
 	__be32 qpn;
 	__be32 reserved;
 	__be32 psn;
-	u8 reads_served;
-	u8 reads_issued;
+	u8 responder_resources;
+	u8 initiator_depth;
 	u8 ack_delay;
-#define CM_REP_NO_FAILOVER	BIT(1)
+#define CM_REP_FAILOVER_UNSUPPORTED	BIT(1)
 #define CM_REP_FLOW_CONTROL	BIT(0)
 	u8 rnr_retry;
 #define CM_REP_RNR_RETRY	GENMASK(7, 5)
@@ -105,14 +112,16 @@ struct cm_rep {
 	u8 private_data[IB_CM_REP_PRIVATE_DATA_SIZE];
 };
 
+/* Table 112, DREQ Message Contents */
 struct cm_dreq {
-	struct cm_ids ids;
+	struct cm_comm_ids ids;
 	__be32 remote_qpn;
 	u8 private_data[IB_CM_DREQ_PRIVATE_DATA_SIZE];
 };
 
+/* Table 113, DREP Message Contents */
 struct cm_drep {
-	struct cm_ids ids;
+	struct cm_comm_ids ids;
 	u8 private_data[IB_CM_DREP_PRIVATE_DATA_SIZE];
 };
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Decoding the messages that a listening side can get */
+/* Decoding the messages that the passive side receives */
 
 #include <linux/bitfield.h>
 #include <linux/string.h>
@@ -9,39 +9,40 @@
 
 #define FIRST_MULTICAST_LID	0xc000
 
-static bool can_answer(__be16 lid)
+static bool ib_cm_is_valid_slid(__be16 lid)
 {
 	return lid == IB_LID_PERMISSIVE || (lid && be16_to_cpu(lid) < FIRST_MULTICAST_LID);
 }
 
-static void judge_req(const struct cm_req *wire, struct cm_request *req)
+static void ib_cm_validate_req(const struct cm_req *wire, struct cm_request *req)
 {
 	if (FIELD_GET(CM_REQ_TRANSPORT, wire->transport) != CM_TRANSPORT_RC) {
-		req->refusal = IB_CM_REJ_INVALID_TRANSPORT_TYPE;
+		req->rej_reason = IB_CM_REJ_INVALID_TRANSPORT_TYPE;
 		req->cause = "it is not for RC";
 	} else if (req->mtu < IB_MTU_256 || req->mtu > IB_MTU_4096) {
-		req->refusal = IB_CM_REJ_INVALID_MTU;
+		req->rej_reason = IB_CM_REJ_INVALID_MTU;
 		req->cause = "no port can carry its MTU";
-	} else if (!can_answer(req->peer_lid)) {
-		req->refusal = IB_CM_REJ_INVALID_LID;
+	} else if (!ib_cm_is_valid_slid(req->peer_lid)) {
+		req->rej_reason = IB_CM_REJ_INVALID_LID;
 		req->cause = "its path starts at a LID that no port can have";
 	}
 }
 
-static void parse_req(const struct cm_req *wire, struct cm_request *req)
+static void ib_cm_parse_req(const struct cm_req *wire, struct cm_request *req)
 {
 	*req = (struct cm_request){
 		.service_id = wire->service_id,
 		.ca_guid = wire->ca_guid,
-		.qpn = be32_get_bits(wire->qpn_reads_served, CM_QPN),
+		.qpn = be32_get_bits(wire->qpn_resp_res, CM_QPN),
 		.psn = be32_get_bits(wire->psn_timeout_retry, CM_PSN),
-		.reads_served = be32_get_bits(wire->qpn_reads_served, CM_READS),
-		.reads_issued = be32_get_bits(wire->reads_issued, CM_READS),
+		.responder_resources = be32_get_bits(wire->qpn_resp_res, CM_RD_ATOMIC),
+		.initiator_depth = be32_get_bits(wire->initiator_depth, CM_RD_ATOMIC),
 		.retry = be32_get_bits(wire->psn_timeout_retry, CM_REQ_RETRY),
 		.rnr_retry = FIELD_GET(CM_REQ_RNR_RETRY, wire->mtu_rnr_retry),
 		.ack_timeout = FIELD_GET(CM_TIME_CODE, wire->ack_timeout),
-		.cm_retries = FIELD_GET(CM_REQ_CM_RETRIES, wire->cm_retries),
-		.answer_ms = cm_time_to_ms(be32_get_bits(wire->psn_timeout_retry, CM_TIME_CODE)),
+		.max_cm_retries = FIELD_GET(CM_REQ_MAX_CM_RETRIES, wire->max_cm_retries),
+		.response_timeout_ms = ib_cm_time_to_ms(be32_get_bits(wire->psn_timeout_retry,
+								      CM_TIME_CODE)),
 		.pkey = wire->pkey,
 		.peer_lid = wire->local_lid,
 		.own_lid = wire->remote_lid,
@@ -57,31 +58,34 @@ static void parse_req(const struct cm_req *wire, struct cm_request *req)
 		.sl = FIELD_GET(CM_REQ_SL, wire->sl),
 	};
 	memcpy(req->private_data, wire->private_data, sizeof(req->private_data));
-	judge_req(wire, req);
+	ib_cm_validate_req(wire, req);
 }
 
-static const char *parse_mra(const struct cm_mra *wire, struct cm_message *message)
+static const char *ib_cm_parse_mra(const struct cm_mra *wire, struct cm_message *message)
 {
-	if (FIELD_GET(CM_SUBJECT, wire->subject) != CM_ABOUT_REP)
+	if (FIELD_GET(CM_MESSAGE_TYPE, wire->message_type) != CM_MESSAGE_REP)
 		return "it asks for time to answer what a listener never sends";
-	message->mra.wait_ms = cm_time_to_ms(FIELD_GET(CM_TIME_CODE, wire->service_timeout));
+	message->mra.wait_ms = ib_cm_time_to_ms(FIELD_GET(CM_TIME_CODE, wire->service_timeout));
 	return NULL;
 }
 
-/* A peer that gave up waiting never learnt our ID, so it names its own adapter. */
-static void parse_rej(const struct cm_rej *wire, struct cm_message *message)
+/*
+ * A peer whose REQ timed out never learnt our communication ID. It puts its CA GUID in
+ * the additional reject information (ARI) instead.
+ */
+static void ib_cm_parse_rej(const struct cm_rej *wire, struct cm_message *message)
 {
-	u8 info_length = FIELD_GET(CM_REJ_INFO_LENGTH, wire->info_length);
+	u8 ari_length = FIELD_GET(CM_REJ_ARI_LENGTH, wire->ari_length);
 
 	message->rej.reason = be16_to_cpu(wire->reason);
-	if (message->rej.reason != IB_CM_REJ_TIMEOUT || info_length < sizeof(__be64))
+	if (message->rej.reason != IB_CM_REJ_TIMEOUT || ari_length < sizeof(__be64))
 		return;
-	message->rej.names_adapter = true;
-	message->rej.ca_guid = get_unaligned((const __be64 *)wire->info);
+	message->rej.has_ca_guid = true;
+	message->rej.ca_guid = get_unaligned((const __be64 *)wire->ari);
 }
 
-/* Returns NULL, or why the MAD at @bytes deserves no answer. */
-const char *cm_parse(const void *bytes, size_t len, struct cm_message *message)
+/* Returns NULL, or why the MAD at @bytes must be dropped. */
+const char *ib_cm_parse(const void *bytes, size_t len, struct cm_message *message)
 {
 	const struct ib_mad *mad = bytes;
 	const struct cm_dreq *dreq;
@@ -92,16 +96,16 @@ const char *cm_parse(const void *bytes, size_t len, struct cm_message *message)
 	body = mad->data;
 	memset(message, 0, sizeof(*message));
 	memcpy(&message->ids, body, sizeof(message->ids));
-	message->kind = be16_to_cpu(mad->mad_hdr.attr_id);
+	message->attr_id = be16_to_cpu(mad->mad_hdr.attr_id);
 
-	switch (message->kind) {
+	switch (message->attr_id) {
 	case CM_REQ:
-		parse_req(body, &message->req);
+		ib_cm_parse_req(body, &message->req);
 		return NULL;
 	case CM_MRA:
-		return parse_mra(body, message);
+		return ib_cm_parse_mra(body, message);
 	case CM_REJ:
-		parse_rej(body, message);
+		ib_cm_parse_rej(body, message);
 		return NULL;
 	case CM_DREQ:
 		dreq = body;

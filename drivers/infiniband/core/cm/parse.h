@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What a peer's message says. The parser knows no connection, and trusts nothing. */
+/* Decoded CM messages. The parser uses no connection's state and has no side effects. */
 #ifndef IB_CM_PARSE_H
 #define IB_CM_PARSE_H
 
@@ -7,23 +7,23 @@
 
 #include "messages.h"
 
-/* A REQ. The reads, the QP and the PSN are the peer's. */
+/* A REQ. The QPN, PSN, responder resources and initiator depth are the peer's. */
 struct cm_request {
-	/* Unless 0, no port could serve it, and this is the answer. */
-	enum ib_cm_rej_reason refusal;
+	/* If not 0, the REQ is invalid on any port and gets a REJ with this reason. */
+	enum ib_cm_rej_reason rej_reason;
 	const char *cause;
 
 	__be64 service_id;
 	__be64 ca_guid;
 	u32 qpn;
 	u32 psn;
-	u8 reads_served;
-	u8 reads_issued;
+	u8 responder_resources;
+	u8 initiator_depth;
 	u8 retry;
 	u8 rnr_retry;
 	u8 ack_timeout;
-	u8 cm_retries;
-	unsigned int answer_ms;
+	u8 max_cm_retries;
+	unsigned int response_timeout_ms;
 
 	__be16 pkey;
 	__be16 peer_lid;
@@ -37,8 +37,8 @@ struct cm_request {
 };
 
 struct cm_message {
-	enum cm_attribute kind;
-	struct cm_ids ids;
+	enum cm_attribute attr_id;
+	struct cm_comm_ids ids;
 	union {
 		struct cm_request req;
 		struct {
@@ -46,7 +46,7 @@ struct cm_message {
 		} mra;
 		struct {
 			u16 reason;
-			bool names_adapter;	/* in place of our ID */
+			bool has_ca_guid;	/* in place of our communication ID */
 			__be64 ca_guid;
 		} rej;
 		struct {
@@ -55,12 +55,15 @@ struct cm_message {
 	};
 };
 
-/* Peers choose these codes, and the largest mean hours. */
-static inline unsigned int cm_time_to_ms(u8 code)
+/*
+ * A time code t means 4.096 us * 2^t. Peers choose it and the largest mean hours, so the
+ * result is kept within 1 ms and 65 s.
+ */
+static inline unsigned int ib_cm_time_to_ms(u8 code)
 {
 	return 1U << (clamp(code, 8, 24) - 8);
 }
 
-const char *cm_parse(const void *bytes, size_t len, struct cm_message *message);
+const char *ib_cm_parse(const void *bytes, size_t len, struct cm_message *message);
 
 #endif

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Messages from peers. One that names no connection of its sender's, or does not
- * fit its state, is ignored.
+ * Received messages. One that names no connection of its sender's, or is not valid in the
+ * connection's state, is ignored.
  */
 
 #include <rdma/ib_cache.h>
@@ -13,85 +13,91 @@
 #include "state.h"
 #include "table.h"
 
-static struct cm_conn *find_named(const struct cm_peer *peer, const struct cm_ids *ids)
+static struct cm_conn *ib_cm_find_by_comm_ids(const struct cm_peer *peer,
+					      const struct cm_comm_ids *ids)
 {
-	struct cm_conn *conn = cm_find(peer->port->cm, be32_to_cpu(ids->remote));
+	struct cm_conn *conn = ib_cm_find_by_local_id(peer->port->cm, be32_to_cpu(ids->remote));
 
-	return conn && conn->remote_id == ids->local && cm_is_with(conn, peer) ? conn : NULL;
+	return conn && conn->remote_id == ids->local && ib_cm_peer_matches(conn,
+									   peer) ? conn : NULL;
 }
 
-/* Each of these returns the connection if its consumer must be told. */
-static struct cm_conn *got_plain(const struct cm_peer *peer, const struct cm_message *message,
-				 enum cm_input input)
+/* This and the handlers below return the connection if its consumer must get an event. */
+static struct cm_conn *ib_cm_apply_input(const struct cm_peer *peer,
+					 const struct cm_message *message, enum cm_input input)
 {
-	struct cm_conn *conn = find_named(peer, &message->ids);
+	struct cm_conn *conn = ib_cm_find_by_comm_ids(peer, &message->ids);
 
-	return conn && cm_advance(conn, input) ? conn : NULL;
+	return conn && ib_cm_transition(conn, input) ? conn : NULL;
 }
 
-static struct cm_conn *got_mra(const struct cm_peer *peer, const struct cm_message *message)
+static struct cm_conn *ib_cm_handle_mra(const struct cm_peer *peer,
+					const struct cm_message *message)
 {
-	struct cm_conn *conn = got_plain(peer, message, CM_GOT_MRA);
+	struct cm_conn *conn = ib_cm_apply_input(peer, message, CM_RECV_MRA);
 
-	if (conn && conn->repeating)
-		ib_modify_mad(conn->repeating,
-			      message->mra.wait_ms + cm_time_to_ms(conn->req.ack_timeout));
+	if (conn && conn->pending_mad)
+		ib_modify_mad(conn->pending_mad,
+			      message->mra.wait_ms + ib_cm_time_to_ms(conn->req.ack_timeout));
 	return conn;
 }
 
-static struct cm_conn *got_rej(const struct cm_peer *peer, const struct cm_message *message)
+static struct cm_conn *ib_cm_handle_rej(const struct cm_peer *peer,
+					const struct cm_message *message)
 {
 	struct cm_conn *conn;
 
-	if (!message->rej.names_adapter)
-		return got_plain(peer, message, CM_GOT_REJ);
-	conn = cm_find_by_remote_id(peer, message->rej.ca_guid, message->ids.local);
-	return conn && cm_advance(conn, CM_GOT_REJ) ? conn : NULL;
+	if (!message->rej.has_ca_guid)
+		return ib_cm_apply_input(peer, message, CM_RECV_REJ);
+	conn = ib_cm_find_by_remote_id(peer, message->rej.ca_guid, message->ids.local);
+	return conn && ib_cm_transition(conn, CM_RECV_REJ) ? conn : NULL;
 }
 
-static struct cm_conn *got_dreq(const struct cm_peer *peer, const struct cm_message *message)
+static struct cm_conn *ib_cm_handle_dreq(const struct cm_peer *peer,
+					 const struct cm_message *message)
 {
-	struct cm_conn *conn = find_named(peer, &message->ids);
+	struct cm_conn *conn = ib_cm_find_by_comm_ids(peer, &message->ids);
 
-	/* The connection is over already; its DREP was lost, or this end restarted. */
-	if (!conn || conn->state == CM_TIME_WAIT || conn->state == CM_IDLE) {
-		cm_confirm_dreq(peer, &message->ids);
+	/* The connection has ended already: the DREP was lost, or this node has restarted. */
+	if (!conn || conn->state == IB_CM_TIMEWAIT || conn->state == IB_CM_IDLE) {
+		ib_cm_send_drep_no_conn(peer, &message->ids);
 		return NULL;
 	}
-	if (message->dreq.qpn != conn->local_qpn || !cm_advance(conn, CM_GOT_DREQ))
+	if (message->dreq.qpn != conn->local_qpn || !ib_cm_transition(conn, CM_RECV_DREQ))
 		return NULL;
 	conn->peer.tid = peer->tid;
 	return conn;
 }
 
-static struct cm_conn *interpret(const struct cm_peer *peer, const struct cm_message *message,
-				 struct ib_cm_event *event)
+static struct cm_conn *ib_cm_dispatch(const struct cm_peer *peer, const struct cm_message *message,
+				      struct ib_cm_event *event)
 {
 	guard(mutex)(&peer->port->cm->mutex);
-	switch (message->kind) {
+	switch (message->attr_id) {
 	case CM_MRA:
 		event->event = IB_CM_MRA_RECEIVED;
-		return got_mra(peer, message);
+		return ib_cm_handle_mra(peer, message);
 	case CM_REJ:
 		event->event = IB_CM_REJ_RECEIVED;
 		event->param.rej_rcvd.reason = message->rej.reason;
-		return got_rej(peer, message);
+		return ib_cm_handle_rej(peer, message);
 	case CM_RTU:
 		event->event = IB_CM_RTU_RECEIVED;
-		return got_plain(peer, message, CM_GOT_RTU);
+		return ib_cm_apply_input(peer, message, CM_RECV_RTU);
 	case CM_DREQ:
 		event->event = IB_CM_DREQ_RECEIVED;
-		return got_dreq(peer, message);
+		return ib_cm_handle_dreq(peer, message);
 	case CM_DREP:
 		event->event = IB_CM_DREP_RECEIVED;
-		return got_plain(peer, message, CM_GOT_DREP);
+		return ib_cm_apply_input(peer, message, CM_RECV_DREP);
 	default:
 		return NULL;
 	}
 }
 
-/* Returns NULL, or why the message cannot be answered. */
-static const char *identify_sender(struct cm_peer *peer, const struct ib_mad_recv_wc *received)
+/* Fills in @peer. Returns NULL, or why the message must be dropped. */
+static const char *ib_cm_identify_sender(struct cm_peer *peer,
+					 const struct ib_mad_recv_wc *received)
 {
 	const struct ib_mad_agent *agent = peer->port->agent;
 	struct ib_port_attr port;
@@ -109,7 +115,7 @@ static const char *identify_sender(struct cm_peer *peer, const struct ib_mad_rec
 	return NULL;
 }
 
-void cm_handle_message(struct cm_port *port, struct ib_mad_recv_wc *received)
+void ib_cm_handle_message(struct cm_port *port, struct ib_mad_recv_wc *received)
 {
 	struct cm_peer peer = {
 		.port = port,
@@ -128,19 +134,19 @@ void cm_handle_message(struct cm_port *port, struct ib_mad_recv_wc *received)
 	if (!agent)
 		return;
 
-	fault = identify_sender(&peer, received) ?:
-		cm_parse(received->recv_buf.mad, received->mad_len, &message);
+	fault = ib_cm_identify_sender(&peer, received) ?:
+		ib_cm_parse(received->recv_buf.mad, received->mad_len, &message);
 	if (fault) {
 		cm_notice(agent->device, "port %u: dropped a connection message from LID %u: %s\n",
 			  agent->port_num, received->wc->slid, fault);
 		return;
 	}
 
-	if (message.kind == CM_REQ) {
-		cm_handle_req(&peer, &message);
+	if (message.attr_id == CM_REQ) {
+		ib_cm_handle_req(&peer, &message);
 		return;
 	}
-	conn = interpret(&peer, &message, &event);
+	conn = ib_cm_dispatch(&peer, &message, &event);
 	if (conn)
-		cm_tell_consumer(conn, &event);
+		ib_cm_call_handler(conn, &event);
 }

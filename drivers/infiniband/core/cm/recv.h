@@ -5,6 +5,6 @@
 
 #include "device.h"
 
-void cm_handle_message(struct cm_port *port, struct ib_mad_recv_wc *received);
+void ib_cm_handle_message(struct cm_port *port, struct ib_mad_recv_wc *received);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A connection request: whether it is new and can be served, and what it means for the QP */
+/* A received REQ: checks for duplicates, stale connections and its path; the QP's attributes */
 
 #include <linux/slab.h>
 #include <rdma/ib_cache.h>
@@ -11,8 +11,8 @@
 #include "table.h"
 #include "trace.h"
 
-static int refuse(const struct cm_peer *peer, const struct cm_message *message,
-		  enum ib_cm_rej_reason reason, const char *cause)
+static int ib_cm_reject_req(const struct cm_peer *peer, const struct cm_message *message,
+			    enum ib_cm_rej_reason reason, const char *cause)
 {
 	struct ib_mad_agent *agent = peer->port->agent;
 
@@ -21,35 +21,36 @@ static int refuse(const struct cm_peer *peer, const struct cm_message *message,
 		  "port %u: refused a connection from LID %u to service %016llx: %s\n",
 		  agent->port_num, peer->address.ib.dlid, be64_to_cpu(message->req.service_id),
 		  cause);
-	cm_refuse(peer, message->ids.local, reason);
+	ib_cm_send_rej_no_conn(peer, message->ids.local, reason);
 	return -ECONNREFUSED;
 }
 
 /*
- * A peer that reuses its QP number under a new ID has lost the old connection. One
- * that comes back with another LID is a stranger: it connects, and closes nothing.
+ * A REQ that reuses a connection's QPN under a new communication ID shows that connection
+ * to be stale. One from another LID counts as another peer's, and closes nothing.
  */
-static int check_history(const struct cm_peer *peer, const struct cm_message *message)
+static int ib_cm_check_duplicate_or_stale(const struct cm_peer *peer,
+					  const struct cm_message *message)
 {
 	struct cm_conn *stale;
 
-	if (cm_find_by_remote_id(peer, message->req.ca_guid, message->ids.local))
+	if (ib_cm_find_by_remote_id(peer, message->req.ca_guid, message->ids.local))
 		return -EALREADY;
 
-	stale = cm_find_by_remote_qpn(peer, message->req.ca_guid, message->req.qpn);
+	stale = ib_cm_find_by_remote_qpn(peer, message->req.ca_guid, message->req.qpn);
 	if (!stale)
 		return 0;
 
-	/* Forgotten at once, so that the next attempt succeeds whatever becomes of the DREQ */
+	/* Unhashed at once, so that the peer's next REQ succeeds even if the DREQ is lost */
 	hlist_del_init(&stale->node);
-	refuse(peer, message, IB_CM_REJ_STALE_CONN,
-	       "its QP still had one, which is now being closed");
-	cm_disconnect(stale, NULL, 0);
+	ib_cm_reject_req(peer, message, IB_CM_REJ_STALE_CONN,
+			 "its QP still had one, which is now being closed");
+	ib_cm_send_dreq(stale, NULL, 0);
 	return -ECONNREFUSED;
 }
 
-/* A request from another subnet has permissive LIDs; those of its packet then count. */
-static int read_path(struct cm_conn *conn, const struct cm_message *message)
+/* A REQ from another subnet has permissive LIDs, so those of its packet are used. */
+static int ib_cm_init_path(struct cm_conn *conn, const struct cm_message *message)
 {
 	const struct cm_request *req = &message->req;
 	const struct cm_peer *peer = &conn->peer;
@@ -58,20 +59,21 @@ static int read_path(struct cm_conn *conn, const struct cm_message *message)
 	struct ib_port_attr port_attr;
 	int gid_index;
 
-	if (req->refusal)
-		return refuse(peer, message, req->refusal, req->cause);
+	if (req->rej_reason)
+		return ib_cm_reject_req(peer, message, req->rej_reason, req->cause);
 	if (ib_get_cached_port_attr(device, port, &port_attr) || req->mtu > port_attr.max_mtu)
-		return refuse(peer, message, IB_CM_REJ_INVALID_MTU,
-			      "the port cannot carry its MTU");
+		return ib_cm_reject_req(peer, message, IB_CM_REJ_INVALID_MTU,
+					"the port cannot carry its MTU");
 	if (ib_find_cached_pkey(device, port, be16_to_cpu(req->pkey), &conn->pkey_index))
-		return refuse(peer, message, IB_CM_REJ_INVALID_GID,
-			      "the port is not in its partition");
+		return ib_cm_reject_req(peer, message, IB_CM_REJ_INVALID_GID,
+					"the port is not in its partition");
 	if ((be16_to_cpu(req->pkey) & IB_PKEY_PARTITION) != peer->partition)
-		return refuse(peer, message, IB_CM_REJ_INVALID_GID,
-			      "it was sent outside the partition that it names");
+		return ib_cm_reject_req(peer, message, IB_CM_REJ_INVALID_GID,
+					"it was sent outside the partition that it names");
 	gid_index = ib_find_cached_gid_index(device, port, &req->own_gid);
 	if (gid_index < 0)
-		return refuse(peer, message, IB_CM_REJ_INVALID_GID, "it names another port's GID");
+		return ib_cm_reject_req(peer, message, IB_CM_REJ_INVALID_GID,
+					"it names another port's GID");
 
 	conn->path = peer->address;
 	conn->path.sl = req->sl;
@@ -85,43 +87,45 @@ static int read_path(struct cm_conn *conn, const struct cm_message *message)
 	return 0;
 }
 
-/* Returns NULL if the request was a duplicate, or has been refused. */
-static struct cm_conn *open_connection(const struct cm_peer *peer, const struct cm_message *message)
+/* Returns NULL if the REQ is a duplicate, or has been rejected. */
+static struct cm_conn *ib_cm_conn_from_req(const struct cm_peer *peer,
+					   const struct cm_message *message)
 {
 	struct ib_device *device = peer->port->agent->device;
 	struct cm_conn *listener, *conn;
 
 	guard(mutex)(&peer->port->cm->mutex);
-	if (check_history(peer, message))
+	if (ib_cm_check_duplicate_or_stale(peer, message))
 		return NULL;
 
-	listener = cm_find_listener(peer->port->cm, message->req.service_id);
+	listener = ib_cm_find_listener(peer->port->cm, message->req.service_id);
 	if (!listener) {
-		refuse(peer, message, IB_CM_REJ_INVALID_SERVICE_ID, "nobody listens for it");
+		ib_cm_reject_req(peer, message, IB_CM_REJ_INVALID_SERVICE_ID,
+				 "nobody listens for it");
 		return NULL;
 	}
 	conn = ib_cm_alloc_conn(listener->cm, device, listener->id.cm_handler,
 				listener->id.context);
 	if (!conn) {
-		refuse(peer, message, IB_CM_REJ_NO_RESOURCES, "out of memory");
+		ib_cm_reject_req(peer, message, IB_CM_REJ_NO_RESOURCES, "out of memory");
 		return NULL;
 	}
 
 	conn->remote_id = message->ids.local;
 	conn->peer = *peer;
 	conn->req = message->req;
-	conn->reads_served = message->req.reads_issued;
-	conn->reads_issued = message->req.reads_served;
-	if (read_path(conn, message)) {
+	conn->responder_resources = message->req.initiator_depth;
+	conn->initiator_depth = message->req.responder_resources;
+	if (ib_cm_init_path(conn, message)) {
 		kfree(conn);
 		return NULL;
 	}
-	cm_admit(conn);
-	cm_advance(conn, CM_GOT_REQ);
+	ib_cm_insert_conn(conn);
+	ib_cm_transition(conn, CM_RECV_REQ);
 	return conn;
 }
 
-void cm_handle_req(const struct cm_peer *peer, struct cm_message *message)
+void ib_cm_handle_req(const struct cm_peer *peer, struct cm_message *message)
 {
 	struct cm_request *req = &message->req;
 	struct sa_path_rec path = {
@@ -134,21 +138,21 @@ void cm_handle_req(const struct cm_peer *peer, struct cm_message *message)
 		.param.req_rcvd = {
 			.port = peer->address.port_num,
 			.primary_path = &path,
-			.initiator_depth = req->reads_served,
+			.initiator_depth = req->responder_resources,
 		},
 		.private_data = req->private_data,
 	};
-	struct cm_conn *conn = open_connection(peer, message);
+	struct cm_conn *conn = ib_cm_conn_from_req(peer, message);
 
 	if (conn)
-		cm_tell_consumer(conn, &event);
+		ib_cm_call_handler(conn, &event);
 }
 
 /**
- * ib_cm_init_qp_attr() - fill in what a connection knows for a move of its QP
+ * ib_cm_init_qp_attr() - fill in the attributes for a state transition of a connection's QP
  * @id: a connection that has not ended
- * @attr: its qp_state is INIT, RTR or RTS. Until a reply has been sent, the
- *	receive PSN is 0 and the numbers of reads are all that the peer offers.
+ * @attr: its qp_state is INIT, RTR or RTS. Until the REP has been sent, the receive
+ *	PSN is 0, and responder resources and initiator depth are all that the REQ allows.
  * @mask: gets the attributes that were filled in
  *
  * Return: 0, or -EINVAL.
@@ -167,7 +171,7 @@ int ib_cm_init_qp_attr(struct ib_cm_id *id, struct ib_qp_attr *attr, int *mask)
 	enum ib_qp_state state = attr->qp_state;
 
 	guard(mutex)(&conn->cm->mutex);
-	if (conn->state < CM_REQ_RECEIVED || conn->state > CM_ESTABLISHED ||
+	if (conn->state < IB_CM_REQ_RCVD || conn->state > IB_CM_ESTABLISHED ||
 	    state >= ARRAY_SIZE(masks) || !masks[state])
 		return -EINVAL;
 
@@ -175,7 +179,7 @@ int ib_cm_init_qp_attr(struct ib_cm_id *id, struct ib_qp_attr *attr, int *mask)
 	*attr = (struct ib_qp_attr){
 		.qp_state = state,
 		.qp_access_flags = IB_ACCESS_REMOTE_WRITE |
-				   (conn->reads_served ? IB_ACCESS_REMOTE_READ : 0),
+				   (conn->responder_resources ? IB_ACCESS_REMOTE_READ : 0),
 		.pkey_index = conn->pkey_index,
 		.port_num = conn->path.port_num,
 		.ah_attr = conn->path,
@@ -183,8 +187,8 @@ int ib_cm_init_qp_attr(struct ib_cm_id *id, struct ib_qp_attr *attr, int *mask)
 		.dest_qp_num = req->qpn,
 		.rq_psn = conn->local_psn,
 		.sq_psn = req->psn,
-		.max_dest_rd_atomic = conn->reads_served,
-		.max_rd_atomic = conn->reads_issued,
+		.max_dest_rd_atomic = conn->responder_resources,
+		.max_rd_atomic = conn->initiator_depth,
 		.timeout = req->ack_timeout,
 		.retry_cnt = req->retry,
 		.rnr_retry = req->rnr_retry,

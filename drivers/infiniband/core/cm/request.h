@@ -6,6 +6,6 @@
 #include "device.h"
 #include "parse.h"
 
-void cm_handle_req(const struct cm_peer *peer, struct cm_message *message);
+void ib_cm_handle_req(const struct cm_peer *peer, struct cm_message *message);
 
 #endif

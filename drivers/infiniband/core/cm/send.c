@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Messages to peers. The MAD layer repeats a REP or a DREQ until a change of state cancels it. */
+/* Sending messages. The MAD layer retries a REP or a DREQ until a change of state cancels it. */
 
 #include <linux/bitfield.h>
 #include <linux/slab.h>
@@ -7,7 +7,7 @@
 #include "send.h"
 #include "state.h"
 
-void free_send(struct cm_send *send)
+void ib_cm_free_send(struct cm_send *send)
 {
 	if (!IS_ERR_OR_NULL(send->buf->ah))
 		rdma_destroy_ah(send->buf->ah, RDMA_DESTROY_AH_SLEEPABLE);
@@ -15,8 +15,8 @@ void free_send(struct cm_send *send)
 	kfree(send);
 }
 
-static struct cm_send *build(const struct cm_peer *peer, enum cm_attribute attribute,
-			     const void *message)
+static struct cm_send *ib_cm_alloc_send(const struct cm_peer *peer, enum cm_attribute attribute,
+					const void *message)
 {
 	struct cm_send *send __free(kfree) = kzalloc(sizeof(*send), GFP_KERNEL);
 	struct ib_mad_agent *agent = peer->port->agent;
@@ -47,61 +47,64 @@ static struct cm_send *build(const struct cm_peer *peer, enum cm_attribute attri
 	return_ptr(send);
 }
 
-static int post(struct cm_send *send)
+static int ib_cm_post_send(struct cm_send *send)
 {
 	int err = PTR_ERR_OR_ZERO(send->buf->ah) ?: ib_post_send_mad(send->buf, NULL);
 
 	if (err)
-		free_send(send);
+		ib_cm_free_send(send);
 	return err;
 }
 
-static int send_once(const struct cm_peer *peer, enum cm_attribute attribute, const void *message)
+static int ib_cm_send_once(const struct cm_peer *peer, enum cm_attribute attribute,
+			   const void *message)
 {
-	struct cm_send *send = build(peer, attribute, message);
+	struct cm_send *send = ib_cm_alloc_send(peer, attribute, message);
 
-	return IS_ERR(send) ? PTR_ERR(send) : post(send);
+	return IS_ERR(send) ? PTR_ERR(send) : ib_cm_post_send(send);
 }
 
-/* For a message that ends the connection, whether or not it gets out */
-static int send_last(struct cm_conn *conn, enum cm_input input, enum cm_attribute attribute,
-		     const void *message)
+/* Sends a REJ or a DREP. The state changes even if the send fails. */
+static int ib_cm_send_final(struct cm_conn *conn, enum cm_input input, enum cm_attribute attribute,
+			    const void *message)
 {
-	return cm_advance(conn, input) ? send_once(&conn->peer, attribute, message) : -EINVAL;
+	return ib_cm_transition(conn, input) ? ib_cm_send_once(&conn->peer, attribute,
+							       message) : -EINVAL;
 }
 
-/* The request says how long its sender takes to answer, and how often to ask. */
-static int send_repeating(struct cm_conn *conn, enum cm_input input, const struct cm_peer *peer,
-			  enum cm_attribute attribute, const void *message)
+/* The timeout and retries are the REQ's Local CM Response Timeout and Max CM Retries. */
+static int ib_cm_send_with_retries(struct cm_conn *conn, enum cm_input input,
+				   const struct cm_peer *peer, enum cm_attribute attribute,
+				   const void *message)
 {
 	struct cm_send *send;
 	int err;
 
-	if (!cm_allows(conn, input))
+	if (!ib_cm_can_transition(conn, input))
 		return -EINVAL;
-	send = build(peer, attribute, message);
+	send = ib_cm_alloc_send(peer, attribute, message);
 	if (IS_ERR(send))
 		return PTR_ERR(send);
 
 	send->local_id = conn->local_id;
-	send->buf->timeout_ms = conn->req.answer_ms;
-	send->buf->retries = conn->req.cm_retries;
-	err = post(send);
+	send->buf->timeout_ms = conn->req.response_timeout_ms;
+	send->buf->retries = conn->req.max_cm_retries;
+	err = ib_cm_post_send(send);
 	if (err)
 		return err;
 
-	/* cm_sent_work() needs the mutex before it frees the message. */
-	cm_advance(conn, input);
-	conn->repeating = send->buf;
+	/* The send cannot be freed yet: ib_cm_send_done_work() needs the mutex for that. */
+	ib_cm_transition(conn, input);
+	conn->pending_mad = send->buf;
 	return 0;
 }
 
-static struct cm_ids ids_of(const struct cm_conn *conn)
+static struct cm_comm_ids ib_cm_comm_ids(const struct cm_conn *conn)
 {
-	return (struct cm_ids){ cpu_to_be32(conn->local_id), conn->remote_id };
+	return (struct cm_comm_ids){ cpu_to_be32(conn->local_id), conn->remote_id };
 }
 
-static int copy_in(u8 *to, size_t room, const void *from, size_t len)
+static int ib_cm_copy_field(u8 *to, size_t room, const void *from, size_t len)
 {
 	if (!from)
 		return 0;
@@ -111,45 +114,47 @@ static int copy_in(u8 *to, size_t room, const void *from, size_t len)
 	return 0;
 }
 
-/* Rejects a request that has no connection. */
-void cm_refuse(const struct cm_peer *peer, __be32 remote_id, enum ib_cm_rej_reason reason)
+/* Rejects a REQ for which no connection was created. */
+void ib_cm_send_rej_no_conn(const struct cm_peer *peer, __be32 remote_id,
+			    enum ib_cm_rej_reason reason)
 {
-	send_once(peer, CM_REJ,
-		  &(struct cm_rej){ .ids.remote = remote_id, .reason = cpu_to_be16(reason) });
+	ib_cm_send_once(peer, CM_REJ,
+			&(struct cm_rej){ .ids.remote = remote_id, .reason = cpu_to_be16(reason) });
 }
 
-/* Answers a DREQ that has no connection. */
-void cm_confirm_dreq(const struct cm_peer *peer, const struct cm_ids *dreq)
+/* Responds to a DREQ that matches no live connection. */
+void ib_cm_send_drep_no_conn(const struct cm_peer *peer, const struct cm_comm_ids *dreq)
 {
-	send_once(peer, CM_DREP, &(struct cm_drep){ .ids = { dreq->remote, dreq->local } });
+	ib_cm_send_once(peer, CM_DREP, &(struct cm_drep){ .ids = { dreq->remote, dreq->local } });
 }
 
-static int reject(struct cm_conn *conn, struct cm_rej *rej)
+static int ib_cm_send_rej(struct cm_conn *conn, struct cm_rej *rej)
 {
-	rej->ids = ids_of(conn);
-	rej->subject = FIELD_PREP(CM_SUBJECT,
-				  conn->state == CM_REQ_RECEIVED ? CM_ABOUT_REQ : CM_ABOUT_OTHER);
-	return send_last(conn, CM_SEND_REJ, CM_REJ, rej);
+	u8 type = conn->state == IB_CM_REQ_RCVD ? CM_MESSAGE_REQ : CM_MESSAGE_OTHER;
+
+	rej->ids = ib_cm_comm_ids(conn);
+	rej->message_type = FIELD_PREP(CM_MESSAGE_TYPE, type);
+	return ib_cm_send_final(conn, CM_SEND_REJ, CM_REJ, rej);
 }
 
-static int confirm(struct cm_conn *conn, const void *private_data, u8 len)
+static int ib_cm_send_drep(struct cm_conn *conn, const void *private_data, u8 len)
 {
-	struct cm_drep drep = { .ids = ids_of(conn) };
+	struct cm_drep drep = { .ids = ib_cm_comm_ids(conn) };
 
-	return copy_in(drep.private_data, sizeof(drep.private_data), private_data, len) ?:
-	       send_last(conn, CM_SEND_DREP, CM_DREP, &drep);
+	return ib_cm_copy_field(drep.private_data, sizeof(drep.private_data), private_data, len) ?:
+	       ib_cm_send_final(conn, CM_SEND_DREP, CM_DREP, &drep);
 }
 
-static struct cm_dreq dreq_of(const struct cm_conn *conn)
+static struct cm_dreq ib_cm_format_dreq(const struct cm_conn *conn)
 {
 	return (struct cm_dreq){
-		.ids = ids_of(conn),
+		.ids = ib_cm_comm_ids(conn),
 		.remote_qpn = be32_encode_bits(conn->req.qpn, CM_QPN),
 	};
 }
 
-/* A DREQ starts a transaction of our own. */
-static struct cm_peer peer_for_dreq(const struct cm_conn *conn)
+/* A DREQ starts a new transaction, so it needs a TID of this agent's. */
+static struct cm_peer ib_cm_peer_for_dreq(const struct cm_conn *conn)
 {
 	struct cm_peer peer = conn->peer;
 
@@ -157,54 +162,57 @@ static struct cm_peer peer_for_dreq(const struct cm_conn *conn)
 	return peer;
 }
 
-int cm_disconnect(struct cm_conn *conn, const void *private_data, u8 len)
+int ib_cm_send_dreq(struct cm_conn *conn, const void *private_data, u8 len)
 {
-	struct cm_dreq dreq = dreq_of(conn);
+	struct cm_dreq dreq = ib_cm_format_dreq(conn);
 	struct cm_peer peer;
 
-	if (!cm_allows(conn, CM_SEND_DREQ))
+	if (!ib_cm_can_transition(conn, CM_SEND_DREQ))
 		return -EINVAL;
-	peer = peer_for_dreq(conn);
-	return copy_in(dreq.private_data, sizeof(dreq.private_data), private_data, len) ?:
-	       send_repeating(conn, CM_SEND_DREQ, &peer, CM_DREQ, &dreq);
+	peer = ib_cm_peer_for_dreq(conn);
+	return ib_cm_copy_field(dreq.private_data, sizeof(dreq.private_data), private_data, len) ?:
+	       ib_cm_send_with_retries(conn, CM_SEND_DREQ, &peer, CM_DREQ, &dreq);
 }
 
-/* Sends what the peer is owed by a connection that is about to be freed. */
-void cm_take_leave(struct cm_conn *conn)
+/* Sends the REJ, DREQ or DREP that the state calls for, once, before the connection is freed. */
+void ib_cm_send_on_destroy(struct cm_conn *conn)
 {
-	if (cm_allows(conn, CM_SEND_REJ)) {
-		reject(conn, &(struct cm_rej){ .reason = cpu_to_be16(IB_CM_REJ_CONSUMER_DEFINED) });
-	} else if (cm_allows(conn, CM_SEND_DREQ)) {
-		struct cm_peer peer = peer_for_dreq(conn);
-		struct cm_dreq dreq = dreq_of(conn);
+	if (ib_cm_can_transition(conn, CM_SEND_REJ)) {
+		struct cm_rej rej = { .reason = cpu_to_be16(IB_CM_REJ_CONSUMER_DEFINED) };
 
-		send_once(&peer, CM_DREQ, &dreq);
+		ib_cm_send_rej(conn, &rej);
+	} else if (ib_cm_can_transition(conn, CM_SEND_DREQ)) {
+		struct cm_peer peer = ib_cm_peer_for_dreq(conn);
+		struct cm_dreq dreq = ib_cm_format_dreq(conn);
+
+		ib_cm_send_once(&peer, CM_DREQ, &dreq);
 	} else {
-		confirm(conn, NULL, 0);
+		ib_cm_send_drep(conn, NULL, 0);
 	}
 }
 
 /**
- * ib_send_cm_rep() - accept a request
+ * ib_send_cm_rep() - accept a REQ with a REP
  * @id: its connection
  * @param: the local QP, which is ready to receive, and what to tell the peer
  *
  * IB_CM_RTU_RECEIVED, IB_CM_USER_ESTABLISHED, IB_CM_REJ_RECEIVED, IB_CM_DREQ_RECEIVED
  * or IB_CM_REP_ERROR follows.
  *
- * Return: 0, or an error, which is -EINVAL if the request has been answered or withdrawn.
+ * Return: 0, or an error, which is -EINVAL if the REQ has had its REP or a REJ.
  */
 int ib_send_cm_rep(struct ib_cm_id *id, struct ib_cm_rep_param *param)
 {
 	struct cm_conn *conn = to_cm_conn(id);
 	struct cm_rep rep = {
-		.ids = ids_of(conn),
+		.ids = ib_cm_comm_ids(conn),
 		.qpn = be32_encode_bits(param->qp_num, CM_QPN),
 		.psn = be32_encode_bits(param->starting_psn, CM_PSN),
-		.reads_served = param->responder_resources,
-		.reads_issued = param->initiator_depth,
+		.responder_resources = param->responder_resources,
+		.initiator_depth = param->initiator_depth,
 		.ack_delay = FIELD_PREP(CM_TIME_CODE, id->device->attrs.local_ca_ack_delay) |
-			     CM_REP_NO_FAILOVER | (param->flow_control ? CM_REP_FLOW_CONTROL : 0),
+			     CM_REP_FAILOVER_UNSUPPORTED |
+			     (param->flow_control ? CM_REP_FLOW_CONTROL : 0),
 		.rnr_retry = FIELD_PREP(CM_REP_RNR_RETRY, param->rnr_retry_count) |
 			     (param->srq ? CM_REP_SRQ : 0),
 		.ca_guid = id->device->node_guid,
@@ -212,25 +220,25 @@ int ib_send_cm_rep(struct ib_cm_id *id, struct ib_cm_rep_param *param)
 	int err;
 
 	guard(mutex)(&conn->cm->mutex);
-	err = copy_in(rep.private_data, sizeof(rep.private_data), param->private_data,
-		      param->private_data_len) ?:
-	      send_repeating(conn, CM_SEND_REP, &conn->peer, CM_REP, &rep);
+	err = ib_cm_copy_field(rep.private_data, sizeof(rep.private_data), param->private_data,
+			       param->private_data_len) ?:
+	      ib_cm_send_with_retries(conn, CM_SEND_REP, &conn->peer, CM_REP, &rep);
 	if (err)
 		return err;
 
 	conn->local_qpn = param->qp_num;
 	conn->local_psn = param->starting_psn;
-	conn->reads_served = rep.reads_served;
-	conn->reads_issued = rep.reads_issued;
+	conn->responder_resources = rep.responder_resources;
+	conn->initiator_depth = rep.initiator_depth;
 	return 0;
 }
 EXPORT_SYMBOL_GPL(ib_send_cm_rep);
 
 /**
- * ib_send_cm_rej() - refuse a connection that is not established yet
+ * ib_send_cm_rej() - reject a connection that is not established yet
  * @id: the connection
  * @reason: why
- * @ari: what goes with that reason, or NULL
+ * @ari: additional reject information, or NULL
  * @ari_length: its size
  * @private_data: for the peer's consumer, or NULL
  * @private_data_len: its size
@@ -242,19 +250,19 @@ int ib_send_cm_rej(struct ib_cm_id *id, enum ib_cm_rej_reason reason, void *ari,
 {
 	struct cm_rej rej = {
 		.reason = cpu_to_be16(reason),
-		.info_length = FIELD_PREP(CM_REJ_INFO_LENGTH, ari ? ari_length : 0),
+		.ari_length = FIELD_PREP(CM_REJ_ARI_LENGTH, ari ? ari_length : 0),
 	};
 
 	guard(mutex)(&to_cm_conn(id)->cm->mutex);
-	return copy_in(rej.info, sizeof(rej.info), ari, ari_length) ?:
-	       copy_in(rej.private_data, sizeof(rej.private_data), private_data,
-		       private_data_len) ?:
-	       reject(to_cm_conn(id), &rej);
+	return ib_cm_copy_field(rej.ari, sizeof(rej.ari), ari, ari_length) ?:
+	       ib_cm_copy_field(rej.private_data, sizeof(rej.private_data), private_data,
+				private_data_len) ?:
+	       ib_cm_send_rej(to_cm_conn(id), &rej);
 }
 EXPORT_SYMBOL_GPL(ib_send_cm_rej);
 
 /**
- * ib_send_cm_dreq() - begin to disconnect
+ * ib_send_cm_dreq() - send a DREQ, to begin disconnecting
  * @id: the connection
  * @private_data: for the peer's consumer, or NULL
  * @private_data_len: its size
@@ -266,21 +274,21 @@ EXPORT_SYMBOL_GPL(ib_send_cm_rej);
 int ib_send_cm_dreq(struct ib_cm_id *id, const void *private_data, u8 private_data_len)
 {
 	guard(mutex)(&to_cm_conn(id)->cm->mutex);
-	return cm_disconnect(to_cm_conn(id), private_data, private_data_len);
+	return ib_cm_send_dreq(to_cm_conn(id), private_data, private_data_len);
 }
 EXPORT_SYMBOL_GPL(ib_send_cm_dreq);
 
 /**
- * ib_send_cm_drep() - agree to disconnect
+ * ib_send_cm_drep() - respond to the peer's DREQ with a DREP
  * @id: the connection
  * @private_data: for the peer's consumer, or NULL
  * @private_data_len: its size
  *
- * Return: 0, or an error, which is -EINVAL unless the peer has asked.
+ * Return: 0, or an error, which is -EINVAL unless a DREQ has been received.
  */
 int ib_send_cm_drep(struct ib_cm_id *id, const void *private_data, u8 private_data_len)
 {
 	guard(mutex)(&to_cm_conn(id)->cm->mutex);
-	return confirm(to_cm_conn(id), private_data, private_data_len);
+	return ib_cm_send_drep(to_cm_conn(id), private_data, private_data_len);
 }
 EXPORT_SYMBOL_GPL(ib_send_cm_drep);

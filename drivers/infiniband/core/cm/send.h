@@ -8,14 +8,15 @@
 struct cm_send {
 	struct cm_device *cm;
 	struct ib_mad_send_buf *buf;
-	u32 local_id;			/* of its connection, if it wants an answer */
+	u32 local_id;			/* of its connection, or 0 if it awaits no response */
 	struct work_struct work;
 };
 
-void free_send(struct cm_send *send);
-void cm_refuse(const struct cm_peer *peer, __be32 remote_id, enum ib_cm_rej_reason reason);
-void cm_confirm_dreq(const struct cm_peer *peer, const struct cm_ids *dreq);
-int cm_disconnect(struct cm_conn *conn, const void *private_data, u8 len);
-void cm_take_leave(struct cm_conn *conn);
+void ib_cm_free_send(struct cm_send *send);
+void ib_cm_send_rej_no_conn(const struct cm_peer *peer, __be32 remote_id,
+			    enum ib_cm_rej_reason reason);
+void ib_cm_send_drep_no_conn(const struct cm_peer *peer, const struct cm_comm_ids *dreq);
+int ib_cm_send_dreq(struct cm_conn *conn, const void *private_data, u8 len);
+void ib_cm_send_on_destroy(struct cm_conn *conn);
 
 #endif

@@ -5,8 +5,8 @@
 
 #include "conn.h"
 
-void cm_stop_repeating(struct cm_conn *conn);
-bool cm_allows(const struct cm_conn *conn, enum cm_input input);
-bool cm_advance(struct cm_conn *conn, enum cm_input input);
+void ib_cm_cancel_retries(struct cm_conn *conn);
+bool ib_cm_can_transition(const struct cm_conn *conn, enum cm_input input);
+bool ib_cm_transition(struct cm_conn *conn, enum cm_input input);
 
 #endif

@@ -23,7 +23,7 @@ TRACE_EVENT(ib_cm_state,
 			     __string(from, cm_state_names[conn->state])
 			     __string(to, cm_state_names[next])),
 	    TP_fast_assign(__assign_str(device);
-			   __entry->service = service_of(conn);
+			   __entry->service = ib_cm_service_id(conn);
 			   __entry->local_id = conn->local_id;
 			   __entry->remote_id = be32_to_cpu(conn->remote_id);
 			   __entry->lid = conn->path.ib.dlid;
@@ -45,7 +45,7 @@ TRACE_EVENT(ib_cm_destroy,
 			     __field(u32, remote_id)
 			     __string(state, cm_state_names[conn->state])),
 	    TP_fast_assign(__assign_str(device);
-			   __entry->service = service_of(conn);
+			   __entry->service = ib_cm_service_id(conn);
 			   __entry->local_id = conn->local_id;
 			   __entry->remote_id = be32_to_cpu(conn->remote_id);
 			   __assign_str(state);),

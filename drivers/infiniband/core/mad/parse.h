@@ -5,13 +5,13 @@
 
 #include <rdma/ib_mad.h>
 
-/* As the adapter receives it; the first part is garbage unless the completion says otherwise. */
+/* A receive buffer. The GRH is valid only if the completion has IB_WC_GRH. */
 struct mad_packet {
 	struct ib_grh grh;
 	struct ib_mad mad;
 };
 
-const char *mad_parse(const void *bytes, size_t len, enum ib_qp_type qp, u32 port,
-		      struct mad_packet *packet);
+const char *ib_mad_parse(const void *bytes, size_t len, enum ib_qp_type qp, u32 port,
+			 struct mad_packet *packet);
 
 #endif

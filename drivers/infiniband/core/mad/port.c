@@ -13,53 +13,53 @@
 #include "recv.h"
 #include "send.h"
 
-static void set_running(struct mad_qp *qp, bool running)
+static void ib_mad_set_running(struct mad_qp *qp, bool running)
 {
 	spin_lock_irq(&qp->port->lock);
 	qp->running = running;
 	spin_unlock_irq(&qp->port->lock);
 }
 
-static int move_qp(struct mad_qp *qp, enum ib_qp_state state, int mask)
+static int ib_mad_modify_qp(struct mad_qp *qp, enum ib_qp_state state, int mask)
 {
 	struct ib_qp_attr attr = {
 		.qp_state = state,
 		.qkey = qp->ib->qp_type == IB_QPT_GSI ? IB_QP1_QKEY : 0,
 	};
 
-	/* Index 0 serves if the port is not in the default partition. */
+	/* The index stays 0 if the port is not in the default partition. */
 	ib_find_cached_pkey(qp->port->device, qp->port->num, IB_DEFAULT_PKEY_FULL,
 			    &attr.pkey_index);
 	return ib_modify_qp(qp->ib, &attr, IB_QP_STATE | mask);
 }
 
-static int start_qp(struct mad_qp *qp)
+static int ib_mad_start_qp(struct mad_qp *qp)
 {
-	int err = move_qp(qp, IB_QPS_INIT, IB_QP_PKEY_INDEX | IB_QP_QKEY) ?:
-		  mad_post_receives(qp) ?:
-		  move_qp(qp, IB_QPS_RTR, 0) ?:
-		  move_qp(qp, IB_QPS_RTS, IB_QP_SQ_PSN);
+	int err = ib_mad_modify_qp(qp, IB_QPS_INIT, IB_QP_PKEY_INDEX | IB_QP_QKEY) ?:
+		  ib_mad_post_receives(qp) ?:
+		  ib_mad_modify_qp(qp, IB_QPS_RTR, 0) ?:
+		  ib_mad_modify_qp(qp, IB_QPS_RTS, IB_QP_SQ_PSN);
 
-	set_running(qp, !err);
+	ib_mad_set_running(qp, !err);
 	return err;
 }
 
-/* A reset takes every request back from the adapter, whatever state that is in. */
-static void mad_restart_work(struct work_struct *work)
+/* Resetting the QP takes back all its work requests, even from a dead adapter. */
+static void ib_mad_restart_work(struct work_struct *work)
 {
 	struct mad_qp *qp = container_of(work, struct mad_qp, restart_work.work);
 	struct mad_port *port = qp->port;
 	int err;
 
-	set_running(qp, false);
-	move_qp(qp, IB_QPS_RESET, 0);
-	mad_fail_sends(qp);
+	ib_mad_set_running(qp, false);
+	ib_mad_modify_qp(qp, IB_QPS_RESET, 0);
+	ib_mad_fail_sends(qp);
 	if (READ_ONCE(port->device->failed)) {
-		mad_fail_waiting(port);
+		ib_mad_fail_waiting(port);
 		return;
 	}
 
-	err = start_qp(qp);
+	err = ib_mad_start_qp(qp);
 	if (!err)
 		return;
 	ib_warn(port->device, "port %u: QP%u is out of service: %pe\n", port->num, qp->ib->qp_num,
@@ -67,18 +67,18 @@ static void mad_restart_work(struct work_struct *work)
 	queue_delayed_work(port->wq, &qp->restart_work, IB_RETRY_DELAY);
 }
 
-/* A dead adapter completes nothing, and agents should not have to wait to find that out. */
-static void mad_device_event(struct ib_event_handler *handler, struct ib_event *event)
+/* A dead adapter completes nothing, so the restart fails all sends at once. */
+static void ib_mad_device_event(struct ib_event_handler *handler, struct ib_event *event)
 {
 	struct mad_port *port = container_of(handler, struct mad_port, events);
 	struct mad_qp *qp;
 
 	if (event->event == IB_EVENT_DEVICE_FATAL)
 		for (qp = port->qps; qp < port->qps + MAD_QPS; qp++)
-			mad_restart(qp);
+			ib_mad_schedule_restart(qp);
 }
 
-static int open_qp(struct mad_qp *qp, enum ib_qp_type type)
+static int ib_mad_open_qp(struct mad_qp *qp, enum ib_qp_type type)
 {
 	struct mad_port *port = qp->port;
 	struct ib_qp_init_attr attr = {
@@ -87,9 +87,9 @@ static int open_qp(struct mad_qp *qp, enum ib_qp_type type)
 		.send_cq = port->cq,
 		.recv_cq = port->cq,
 		.sq_sig_type = IB_SIGNAL_ALL_WR,
-		.cap = { mad_send_queue_size, mad_recv_queue_size, 1, 1 },
+		.cap = { ib_mad_send_queue_size, ib_mad_recv_queue_size, 1, 1 },
 	};
-	struct ib_mad_agent *replier;
+	struct ib_mad_agent *response_agent;
 	struct ib_qp *ib;
 
 	ib = ib_create_qp(port->pd, &attr);
@@ -97,22 +97,22 @@ static int open_qp(struct mad_qp *qp, enum ib_qp_type type)
 		return PTR_ERR(ib);
 	qp->ib = ib;
 
-	replier = ib_register_mad_agent(port->device, port->num, type, NULL, 0, mad_reply_sent,
-					NULL, NULL, 0);
-	if (IS_ERR(replier))
-		return PTR_ERR(replier);
-	qp->replier = replier;
-	return mad_alloc_receives(qp) ?: start_qp(qp);
+	response_agent = ib_register_mad_agent(port->device, port->num, type, NULL, 0,
+					       ib_mad_response_sent, NULL, NULL, 0);
+	if (IS_ERR(response_agent))
+		return PTR_ERR(response_agent);
+	qp->response_agent = response_agent;
+	return ib_mad_alloc_receives(qp) ?: ib_mad_start_qp(qp);
 }
 
-/* Also for a port that is only partly open. All agents but the port's own have gone. */
-static void close_port(struct mad_port *port)
+/* Also closes a port that is only partly open. Only the response agents are still registered. */
+static void ib_mad_close_port(struct mad_port *port)
 {
 	struct mad_qp *qp;
 
 	for (qp = port->qps; qp < port->qps + MAD_QPS; qp++)
-		if (qp->replier)
-			ib_unregister_mad_agent(xchg(&qp->replier, NULL));
+		if (qp->response_agent)
+			ib_unregister_mad_agent(xchg(&qp->response_agent, NULL));
 
 	if (!IS_ERR_OR_NULL(port->cq))
 		disable_work_sync(&port->cq->work);
@@ -121,7 +121,7 @@ static void close_port(struct mad_port *port)
 		disable_delayed_work_sync(&qp->restart_work);
 		if (qp->ib)
 			ib_destroy_qp(qp->ib);
-		mad_free_receives(qp);
+		ib_mad_free_receives(qp);
 	}
 
 	if (!IS_ERR_OR_NULL(port->cq))
@@ -133,9 +133,9 @@ static void close_port(struct mad_port *port)
 	kfree(port);
 }
 
-static int open_queues(struct mad_port *port)
+static int ib_mad_open_queues(struct mad_port *port)
 {
-	int completions = MAD_QPS * (mad_send_queue_size + mad_recv_queue_size);
+	int completions = MAD_QPS * (ib_mad_send_queue_size + ib_mad_recv_queue_size);
 	int err;
 
 	port->wq = alloc_ordered_workqueue("ib_mad%u", WQ_MEM_RECLAIM, port->num);
@@ -148,16 +148,16 @@ static int open_queues(struct mad_port *port)
 	if (IS_ERR(port->cq))
 		return PTR_ERR(port->cq);
 
-	/* QP0 brings the link up, and a request must not arrive before it can be answered. */
+	/* Starting QP0 brings the link up. No MAD is handled until both QPs can respond. */
 	disable_work(&port->cq->work);
-	err = open_qp(&port->qps[IB_QPT_GSI], IB_QPT_GSI) ?:
-	      open_qp(&port->qps[IB_QPT_SMI], IB_QPT_SMI);
+	err = ib_mad_open_qp(&port->qps[IB_QPT_GSI], IB_QPT_GSI) ?:
+	      ib_mad_open_qp(&port->qps[IB_QPT_SMI], IB_QPT_SMI);
 	if (!err && enable_work(&port->cq->work))
 		queue_work(port->wq, &port->cq->work);
 	return err;
 }
 
-static int open_port(struct ib_core_port *owner)
+static int ib_mad_open_port(struct ib_core_port *owner)
 {
 	struct mad_port *port = kzalloc(sizeof(*port), GFP_KERNEL);
 	struct mad_qp *qp;
@@ -169,24 +169,24 @@ static int open_port(struct ib_core_port *owner)
 	port->num = owner->num;
 	spin_lock_init(&port->lock);
 	INIT_LIST_HEAD(&port->agents);
-	mad_init_sending(port);
-	INIT_WORK(&port->local_work, mad_local_work);
+	ib_mad_init_sending(port);
+	INIT_WORK(&port->local_work, ib_mad_local_work);
 	for (qp = port->qps; qp < port->qps + MAD_QPS; qp++) {
 		qp->port = port;
 		INIT_LIST_HEAD(&qp->posted);
 		INIT_LIST_HEAD(&qp->queued);
-		INIT_DELAYED_WORK(&qp->restart_work, mad_restart_work);
+		INIT_DELAYED_WORK(&qp->restart_work, ib_mad_restart_work);
 	}
 
 	owner->mad = port;
-	err = open_queues(port);
+	err = ib_mad_open_queues(port);
 	if (err) {
 		owner->mad = NULL;
-		close_port(port);
+		ib_mad_close_port(port);
 		return err;
 	}
 
-	INIT_IB_EVENT_HANDLER(&port->events, port->device, mad_device_event);
+	INIT_IB_EVENT_HANDLER(&port->events, port->device, ib_mad_device_event);
 	ib_register_event_handler(&port->events);
 	return 0;
 }
@@ -196,7 +196,7 @@ int ib_open_mad_ports(struct ib_device *device)
 	struct ib_core_port *owner;
 
 	for (owner = device->ports; owner < ib_ports_end(device); owner++) {
-		int err = open_port(owner);
+		int err = ib_mad_open_port(owner);
 
 		if (err) {
 			ib_close_mad_ports(device);
@@ -214,7 +214,7 @@ void ib_close_mad_ports(struct ib_device *device)
 		if (!owner->mad)
 			continue;
 		ib_unregister_event_handler(&owner->mad->events);
-		close_port(owner->mad);
+		ib_mad_close_port(owner->mad);
 		owner->mad = NULL;
 	}
 }

@@ -8,7 +8,7 @@
 #define MAD_MIN_QUEUE_SIZE	64
 #define MAD_MAX_QUEUE_SIZE	8192
 
-static int set_queue_size(const char *text, const struct kernel_param *param)
+static int ib_mad_set_queue_size(const char *text, const struct kernel_param *param)
 {
 	int err = param_set_int(text, param);
 	int *size = param->arg;
@@ -17,10 +17,12 @@ static int set_queue_size(const char *text, const struct kernel_param *param)
 	return err;
 }
 
-int mad_send_queue_size = 128;
-module_param_call(send_queue_size, set_queue_size, param_get_int, &mad_send_queue_size, 0444);
+int ib_mad_send_queue_size = 128;
+module_param_call(send_queue_size, ib_mad_set_queue_size, param_get_int, &ib_mad_send_queue_size,
+		  0444);
 MODULE_PARM_DESC(send_queue_size, "Send queue entries of QP0 and of QP1, 64 to 8192");
 
-int mad_recv_queue_size = 512;
-module_param_call(recv_queue_size, set_queue_size, param_get_int, &mad_recv_queue_size, 0444);
+int ib_mad_recv_queue_size = 512;
+module_param_call(recv_queue_size, ib_mad_set_queue_size, param_get_int, &ib_mad_recv_queue_size,
+		  0444);
 MODULE_PARM_DESC(recv_queue_size, "Receive queue entries of QP0 and of QP1, 64 to 8192");

@@ -21,11 +21,11 @@ struct mad_qp {
 	bool running;
 	unsigned int nr_posted;
 	unsigned int nr_queued;
-	unsigned int nr_returned;	/* wraps */
+	unsigned int nr_completed;	/* wraps */
 	struct list_head posted;
 	struct list_head queued;
 	struct mad_recv *receives;
-	struct ib_mad_agent *replier;	/* sends the answers of the port itself */
+	struct ib_mad_agent *response_agent;	/* sends the responses of the port itself */
 	struct delayed_work restart_work;
 };
 
@@ -49,11 +49,11 @@ struct mad_port {
 	struct delayed_work timeout_work;
 };
 
-extern int mad_send_queue_size;
-extern int mad_recv_queue_size;
+extern int ib_mad_send_queue_size;
+extern int ib_mad_recv_queue_size;
 
 /* Has the QP reset and started again, from the port's workqueue. */
-static inline void mad_restart(struct mad_qp *qp)
+static inline void ib_mad_schedule_restart(struct mad_qp *qp)
 {
 	mod_delayed_work(qp->port->wq, &qp->restart_work, 0);
 }

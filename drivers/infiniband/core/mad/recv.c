@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A received datagram is offered to the adapter's own agents, then to ours. An
- * agent gets a copy, so the receive queue never runs short because of one.
+ * A received MAD is offered to the driver's process_mad(), and then to the agents. An
+ * agent gets a copy, so it cannot keep buffers from the receive queue.
  */
 
 #include <linux/slab.h>
@@ -31,7 +31,7 @@ struct mad_delivery {
 };
 
 /**
- * ib_free_recv_mad() - free a datagram that a receive handler was given
+ * ib_free_recv_mad() - free a MAD that a receive handler was given
  * @wc: as the handler got it
  *
  * Context: Any, even after the agent has gone.
@@ -42,23 +42,24 @@ void ib_free_recv_mad(struct ib_mad_recv_wc *wc)
 }
 EXPORT_SYMBOL_GPL(ib_free_recv_mad);
 
-/* Returns whether there is an agent for it. Without memory it is lost, as on the wire. */
-static bool deliver(struct mad_port *port, const struct ib_wc *wc, const struct mad_packet *packet)
+/* Returns whether the MAD has an agent. If memory is short, the MAD is dropped. */
+static bool ib_mad_deliver(struct mad_port *port, const struct ib_wc *wc,
+			   const struct mad_packet *packet)
 {
 	const struct ib_mad_hdr *hdr = &packet->mad.mad_hdr;
 	struct mad_send *request = NULL;
 	struct mad_delivery *copy;
 	struct mad_agent *agent;
 
-	agent = mad_find_receiver(port, &packet->mad);
+	agent = ib_mad_find_agent(port, &packet->mad);
 	if (!agent || !agent->pub.recv_handler)
 		return false;
 	copy = kmalloc(sizeof(*copy), GFP_KERNEL);
 	if (!copy)
 		return true;
 
-	if (mad_is_response(hdr) && !(agent->does_rmpp && mad_is_segment(hdr))) {
-		request = mad_settle_request(agent, hdr);
+	if (ib_mad_is_response(hdr) && !(agent->user_rmpp && ib_mad_is_rmpp(hdr))) {
+		request = ib_mad_match_request(agent, hdr);
 		if (!request) {
 			kfree(copy);
 			return true;
@@ -76,21 +77,24 @@ static bool deliver(struct mad_port *port, const struct ib_wc *wc, const struct 
 	return true;
 }
 
-/* A Set of PortInfo names its port, and 0 is the one on which it arrived. */
-static void follow_manager(struct mad_port *port, const struct ib_mad_hdr *request)
+/*
+ * A Set of PortInfo may raise no event, so it updates the cache from here. Its attribute
+ * modifier is the port number; 0 means the port on which it arrived.
+ */
+static void ib_mad_snoop_port_info(struct mad_port *port, const struct ib_mad_hdr *request)
 {
 	struct ib_core_port *changed;
 
-	if (mad_qp_for(request->mgmt_class) != IB_QPT_SMI ||
+	if (ib_mad_qp_type(request->mgmt_class) != IB_QPT_SMI ||
 	    request->method != IB_MGMT_METHOD_SET || request->attr_id != IB_SMP_ATTR_PORT_INFO)
 		return;
 	changed = ib_port(port->device, be32_to_cpu(request->attr_mod));
-	ib_reread_port(changed ?: ib_port(port->device, port->num));
+	ib_schedule_cache_update(changed ?: ib_port(port->device, port->num));
 }
 
-/* Returns whether the port itself answers, with @reply. */
-static bool serve(struct mad_port *port, const struct ib_wc *wc, const struct mad_packet *packet,
-		  struct ib_mad *reply)
+/* Returns whether the port itself responds, with the MAD in @reply. */
+static bool ib_mad_process(struct mad_port *port, const struct ib_wc *wc,
+			   const struct mad_packet *packet, struct ib_mad *reply)
 {
 	const struct ib_mad *mad = &packet->mad;
 	u16 pkey_index = wc->pkey_index;
@@ -102,24 +106,24 @@ static bool serve(struct mad_port *port, const struct ib_wc *wc, const struct ma
 	if (!(result & IB_MAD_RESULT_SUCCESS) || result & IB_MAD_RESULT_CONSUMED)
 		return false;
 	if (result & IB_MAD_RESULT_REPLY) {
-		follow_manager(port, &mad->mad_hdr);
+		ib_mad_snoop_port_info(port, &mad->mad_hdr);
 		return true;
 	}
 
-	if (deliver(port, wc, packet) || (mad->mad_hdr.method != IB_MGMT_METHOD_GET &&
-					  mad->mad_hdr.method != IB_MGMT_METHOD_SET))
+	if (ib_mad_deliver(port, wc, packet) || (mad->mad_hdr.method != IB_MGMT_METHOD_GET &&
+						 mad->mad_hdr.method != IB_MGMT_METHOD_SET))
 		return false;
 
 	*reply = *mad;
 	reply->mad_hdr.method = IB_MGMT_METHOD_GET_RESP;
 	reply->mad_hdr.status = cpu_to_be16(IB_MGMT_MAD_STATUS_UNSUPPORTED_METHOD_ATTRIB);
-	if (mad_is_directed(mad))
+	if (ib_mad_is_directed(mad))
 		reply->mad_hdr.status |= IB_SMP_DIRECTION;
 	return true;
 }
 
-/* A directed route of no hops: neither the packet nor its answer reaches the wire. */
-static void mad_receive_locally(struct mad_qp *qp, const struct ib_mad *mad)
+/* An SMP with a hop count of 0: neither it nor its response reaches the wire. */
+static void ib_mad_receive_locally(struct mad_qp *qp, const struct ib_mad *mad)
 {
 	struct mad_packet request = { .mad = *mad }, reply = {};
 	struct ib_wc wc = {
@@ -130,47 +134,47 @@ static void mad_receive_locally(struct mad_qp *qp, const struct ib_mad *mad)
 	};
 
 	trace_ib_mad_receive(qp, wc.slid, &mad->mad_hdr);
-	if (!serve(qp->port, &wc, &request, &reply.mad) ||
-	    mad_route_outgoing((struct ib_smp *)&reply.mad, qp->port->num) != MAD_ROUTE_LOCAL)
+	if (!ib_mad_process(qp->port, &wc, &request, &reply.mad) ||
+	    ib_smp_route_send((struct ib_smp *)&reply.mad, qp->port->num) != MAD_ROUTE_LOCAL)
 		return;
 	trace_ib_mad_receive(qp, wc.slid, &reply.mad.mad_hdr);
-	deliver(qp->port, &wc, &reply);
+	ib_mad_deliver(qp->port, &wc, &reply);
 }
 
-void mad_local_work(struct work_struct *work)
+void ib_mad_local_work(struct work_struct *work)
 {
 	struct mad_port *port = container_of(work, struct mad_port, local_work);
 	struct mad_send *send;
 
 	while ((send = ib_mad_first_local_send(port))) {
-		mad_receive_locally(qp_of(send), &send->mad);
+		ib_mad_receive_locally(ib_mad_send_qp(send), &send->mad);
 		ib_mad_complete_local_send(send);
 		cond_resched();
 	}
 }
 
-static void free_reply(struct ib_mad_send_buf *reply)
+static void ib_mad_free_response(struct ib_mad_send_buf *reply)
 {
 	if (!IS_ERR(reply->ah))
 		rdma_destroy_ah(reply->ah, RDMA_DESTROY_AH_SLEEPABLE);
 	ib_free_send_mad(reply);
 }
 
-void mad_reply_sent(struct ib_mad_agent *agent, struct ib_mad_send_wc *sent)
+void ib_mad_response_sent(struct ib_mad_agent *agent, struct ib_mad_send_wc *sent)
 {
-	free_reply(sent->send_buf);
+	ib_mad_free_response(sent->send_buf);
 }
 
-/* An answer that is dropped is asked for again. */
-static void send_reply(struct mad_qp *qp, const struct ib_wc *wc, const struct ib_grh *grh,
-		       const struct ib_mad *mad)
+/* On failure the response is dropped, and the requester retries. */
+static void ib_mad_send_response(struct mad_qp *qp, const struct ib_wc *wc,
+				 const struct ib_grh *grh, const struct ib_mad *mad)
 {
-	struct ib_mad_agent *replier = READ_ONCE(qp->replier);
+	struct ib_mad_agent *response_agent = READ_ONCE(qp->response_agent);
 	struct ib_mad_send_buf *reply;
 
-	if (!replier)
+	if (!response_agent)
 		return;
-	reply = ib_create_send_mad(replier, wc->src_qp, wc->pkey_index, 0, IB_MGMT_MAD_HDR,
+	reply = ib_create_send_mad(response_agent, wc->src_qp, wc->pkey_index, 0, IB_MGMT_MAD_HDR,
 				   IB_MGMT_MAD_DATA, GFP_KERNEL, IB_MGMT_BASE_VERSION);
 	if (IS_ERR(reply))
 		return;
@@ -178,10 +182,10 @@ static void send_reply(struct mad_qp *qp, const struct ib_wc *wc, const struct i
 	memcpy(reply->mad, mad, sizeof(*mad));
 	reply->ah = ib_create_ah_from_wc(qp->port->pd, wc, grh, qp->port->num);
 	if (IS_ERR(reply->ah) || ib_post_send_mad(reply, NULL))
-		free_reply(reply);
+		ib_mad_free_response(reply);
 }
 
-static int post_receive(struct mad_recv *recv)
+static int ib_mad_post_recv(struct mad_recv *recv)
 {
 	struct mad_port *port = recv->qp->port;
 	struct ib_sge sge = {
@@ -195,7 +199,7 @@ static int post_receive(struct mad_recv *recv)
 	return ib_post_recv(recv->qp->ib, &wr, NULL);
 }
 
-static void mad_received(struct ib_cq *cq, struct ib_wc *wc)
+static void ib_mad_recv_done(struct ib_cq *cq, struct ib_wc *wc)
 {
 	struct mad_recv *recv = container_of(wc->wr_cqe, struct mad_recv, cqe);
 	struct mad_qp *qp = recv->qp;
@@ -204,21 +208,21 @@ static void mad_received(struct ib_cq *cq, struct ib_wc *wc)
 	struct ib_mad reply;
 	const char *fault;
 
-	/* The QP is in error, which nothing here asks for. The restart posts this buffer again. */
+	/* The QP has gone to the error state. The restart posts this buffer again. */
 	if (wc->status == IB_WC_WR_FLUSH_ERR) {
-		mad_restart(qp);
+		ib_mad_schedule_restart(qp);
 		return;
 	}
 	if (wc->status != IB_WC_SUCCESS) {
 		ib_notice(port->device, "port %u: a receive on QP%u failed: %s\n", port->num,
 			  qp->ib->qp_num, ib_wc_status_msg(wc->status));
-		post_receive(recv);
+		ib_mad_post_recv(recv);
 		return;
 	}
 
 	ib_dma_sync_single_for_cpu(port->device, recv->dma, sizeof(packet), DMA_FROM_DEVICE);
-	fault = mad_parse(recv->packet, wc->byte_len, qp->ib->qp_type, port->num, &packet);
-	post_receive(recv);
+	fault = ib_mad_parse(recv->packet, wc->byte_len, qp->ib->qp_type, port->num, &packet);
+	ib_mad_post_recv(recv);
 
 	if (fault) {
 		trace_ib_mad_drop(qp, wc->slid, fault);
@@ -227,29 +231,29 @@ static void mad_received(struct ib_cq *cq, struct ib_wc *wc)
 		return;
 	}
 	trace_ib_mad_receive(qp, wc->slid, &packet.mad.mad_hdr);
-	if (serve(port, wc, &packet, &reply))
-		send_reply(qp, wc, &packet.grh, &reply);
+	if (ib_mad_process(port, wc, &packet, &reply))
+		ib_mad_send_response(qp, wc, &packet.grh, &reply);
 }
 
-int mad_post_receives(struct mad_qp *qp)
+int ib_mad_post_receives(struct mad_qp *qp)
 {
 	int err = 0;
 
-	for (int i = 0; !err && i < mad_recv_queue_size; i++)
-		err = post_receive(&qp->receives[i]);
+	for (int i = 0; !err && i < ib_mad_recv_queue_size; i++)
+		err = ib_mad_post_recv(&qp->receives[i]);
 	return err;
 }
 
-/* On failure, mad_free_receives() undoes what was done. */
-int mad_alloc_receives(struct mad_qp *qp)
+/* On failure, ib_mad_free_receives() undoes what was done. */
+int ib_mad_alloc_receives(struct mad_qp *qp)
 {
 	struct ib_device *device = qp->port->device;
 
-	qp->receives = kvcalloc(mad_recv_queue_size, sizeof(*qp->receives), GFP_KERNEL);
+	qp->receives = kvcalloc(ib_mad_recv_queue_size, sizeof(*qp->receives), GFP_KERNEL);
 	if (!qp->receives)
 		return -ENOMEM;
 
-	for (int i = 0; i < mad_recv_queue_size; i++) {
+	for (int i = 0; i < ib_mad_recv_queue_size; i++) {
 		struct mad_packet *packet __free(kfree) = kzalloc(sizeof(*packet), GFP_KERNEL);
 		struct mad_recv *recv = &qp->receives[i];
 
@@ -260,14 +264,14 @@ int mad_alloc_receives(struct mad_qp *qp)
 			return -ENOMEM;
 		recv->packet = no_free_ptr(packet);
 		recv->qp = qp;
-		recv->cqe.done = mad_received;
+		recv->cqe.done = ib_mad_recv_done;
 	}
 	return 0;
 }
 
-void mad_free_receives(struct mad_qp *qp)
+void ib_mad_free_receives(struct mad_qp *qp)
 {
-	for (int i = 0; qp->receives && i < mad_recv_queue_size && qp->receives[i].packet; i++) {
+	for (int i = 0; qp->receives && i < ib_mad_recv_queue_size && qp->receives[i].packet; i++) {
 		ib_dma_unmap_single(qp->port->device, qp->receives[i].dma,
 				    sizeof(struct mad_packet), DMA_FROM_DEVICE);
 		kfree(qp->receives[i].packet);

@@ -5,10 +5,10 @@
 
 #include "queues.h"
 
-void mad_local_work(struct work_struct *work);
-void mad_reply_sent(struct ib_mad_agent *agent, struct ib_mad_send_wc *sent);
-int mad_post_receives(struct mad_qp *qp);
-int mad_alloc_receives(struct mad_qp *qp);
-void mad_free_receives(struct mad_qp *qp);
+void ib_mad_local_work(struct work_struct *work);
+void ib_mad_response_sent(struct ib_mad_agent *agent, struct ib_mad_send_wc *sent);
+int ib_mad_post_receives(struct mad_qp *qp);
+int ib_mad_alloc_receives(struct mad_qp *qp);
+void ib_mad_free_receives(struct mad_qp *qp);
 
 #endif

@@ -12,23 +12,24 @@
 #include "send.h"
 
 /**
- * __ib_register_mad_agent() - start sending and receiving management datagrams
+ * __ib_register_mad_agent() - start sending and receiving MADs
  * @device: the adapter
  * @port_num: its port
  * @qp_type: IB_QPT_SMI for subnet management, else IB_QPT_GSI
- * @claim: the requests that it wants, or NULL if it only wants responses
- * @rmpp_version: must be 0; every message is one datagram
+ * @reg_req: the class and methods of the requests that it takes, or NULL for none
+ * @rmpp_version: must be 0; every message is one MAD
  * @send_handler: NULL if it never sends
  * @recv_handler: NULL if it never receives
  * @context: the caller's own
  * @flags: 0 or IB_MAD_USER_RMPP
- * @owner: the caller's module, which the macro supplies
+ * @owner: the name of the caller's module
  *
- * Return: the agent, or an ERR_PTR(), which is -EINVAL if another has claimed one of the methods.
+ * Return: the agent, or an ERR_PTR(), which is -EINVAL if another agent has one of the methods.
  */
 struct ib_mad_agent *__ib_register_mad_agent(struct ib_device *device, u32 port_num,
-					     enum ib_qp_type qp_type, struct ib_mad_reg_req *claim,
-					     u8 rmpp_version, ib_mad_send_handler send_handler,
+					     enum ib_qp_type qp_type,
+					     struct ib_mad_reg_req *reg_req, u8 rmpp_version,
+					     ib_mad_send_handler send_handler,
 					     ib_mad_recv_handler recv_handler, void *context,
 					     u32 flags, const char *owner)
 {
@@ -40,7 +41,7 @@ struct ib_mad_agent *__ib_register_mad_agent(struct ib_device *device, u32 port_
 		return ERR_PTR(-EOPNOTSUPP);
 	if (!port || (qp_type != IB_QPT_SMI && qp_type != IB_QPT_GSI))
 		return ERR_PTR(-EINVAL);
-	if (claim && (!recv_handler || mad_qp_for(claim->mgmt_class) != qp_type))
+	if (reg_req && (!recv_handler || ib_mad_qp_type(reg_req->mgmt_class) != qp_type))
 		return ERR_PTR(-EINVAL);
 	if (!agent)
 		return ERR_PTR(-ENOMEM);
@@ -55,39 +56,42 @@ struct ib_mad_agent *__ib_register_mad_agent(struct ib_device *device, u32 port_
 		.context = context,
 		.hi_tid = atomic_inc_return(&last_hi_tid),
 	};
-	if (claim)
-		agent->claim = *claim;
-	agent->does_rmpp = flags;
+	if (reg_req)
+		agent->reg_req = *reg_req;
+	agent->user_rmpp = flags;
 	INIT_LIST_HEAD(&agent->sends);
 
-	if (!add_agent(port->mad, agent))
+	if (!ib_mad_add_agent(port->mad, agent))
 		return ERR_PTR(-EINVAL);
 	ib_add_object(device, &agent->object, IB_OBJECT_MAD_AGENT, owner);
 	return &no_free_ptr(agent)->pub;
 }
 EXPORT_SYMBOL_GPL(__ib_register_mad_agent);
 
-static bool sends_end_within(struct mad_agent *agent, long timeout)
+static bool ib_mad_wait_for_sends(struct mad_agent *agent, long timeout)
 {
 	return wait_event_timeout(agent->qp->port->sends_done, list_empty_careful(&agent->sends),
 				  timeout);
 }
 
-/* Whether the adapter has sends, and has given none back since *@returned was stored */
-static bool stands_still(struct mad_qp *qp, unsigned int *returned)
+/* Whether sends are posted, and none has completed since *@completed was stored */
+static bool ib_mad_sq_is_stalled(struct mad_qp *qp, unsigned int *completed)
 {
-	bool still;
+	bool stalled;
 
-	ib_catch_up_cq(qp->port->cq);
+	ib_flush_cq(qp->port->cq);
 	spin_lock_irq(&qp->port->lock);
-	still = qp->nr_posted && qp->nr_returned == *returned;
-	*returned = qp->nr_returned;
+	stalled = qp->nr_posted && qp->nr_completed == *completed;
+	*completed = qp->nr_completed;
 	spin_unlock_irq(&qp->port->lock);
-	return still;
+	return stalled;
 }
 
-/* A driver may not know yet that its adapter has died. One failed query proves nothing. */
-static bool is_dead(struct mad_port *port)
+/*
+ * The driver may not have noticed yet that its adapter is dead. One query can fail by
+ * chance, so it takes two failures.
+ */
+static bool ib_mad_adapter_is_dead(struct mad_port *port)
 {
 	struct ib_port_attr attr;
 
@@ -101,18 +105,19 @@ static bool is_dead(struct mad_port *port)
 }
 
 /*
- * Resetting QP0 drops the link, so the adapter itself must be at fault. Time in
- * which the host does not get round to the completions does not count.
+ * Waits for the agent's sends, and returns false if the QP must be reset. Resetting QP0
+ * drops the link, so only a send queue that has stalled in the adapter counts, and not a
+ * host that is slow to poll the CQ.
  */
-static bool sends_return(struct mad_agent *agent)
+static bool ib_mad_drain_sends(struct mad_agent *agent)
 {
-	unsigned int returned = READ_ONCE(agent->qp->nr_returned), looks = 0;
+	unsigned int completed = READ_ONCE(agent->qp->nr_completed), polls = 0;
 
-	while (!sends_end_within(agent, MAD_RETURN_PATIENCE)) {
-		if (!stands_still(agent->qp, &returned))
-			looks = 0;
-		else if (++looks > MAD_RETURN_TIMEOUT / MAD_RETURN_PATIENCE ||
-			 is_dead(agent->qp->port))
+	while (!ib_mad_wait_for_sends(agent, MAD_SQ_STALL_POLL)) {
+		if (!ib_mad_sq_is_stalled(agent->qp, &completed))
+			polls = 0;
+		else if (++polls > MAD_SQ_STALL_TIMEOUT / MAD_SQ_STALL_POLL ||
+			 ib_mad_adapter_is_dead(agent->qp->port))
 			return false;
 	}
 	return true;
@@ -132,13 +137,13 @@ void ib_unregister_mad_agent(struct ib_mad_agent *pub)
 	spin_lock_irq(&port->lock);
 	list_del(&agent->node);
 	agent->closing = true;
-	mad_cancel_sends(agent);
+	ib_mad_cancel_sends(agent);
 	spin_unlock_irq(&port->lock);
 
-	if (!sends_return(agent)) {
+	if (!ib_mad_drain_sends(agent)) {
 		ib_warn(port->device, "port %u: QP%u does not complete its sends; resetting it\n",
 			port->num, pub->qp->qp_num);
-		mad_restart(agent->qp);
+		ib_mad_schedule_restart(agent->qp);
 		wait_event(port->sends_done, list_empty_careful(&agent->sends));
 	}
 

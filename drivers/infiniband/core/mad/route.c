@@ -1,61 +1,63 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Directed routes, as an adapter sees them: it is always one end of the path.
- * A packet's hop pointer runs from 0 to one past its hop count and back. A
- * route may also begin or end with a stretch that goes by LID.
+ * Directed-route SMPs (IBTA volume 1, 14.2.2). A channel adapter is always one end of the
+ * path. The hop pointer runs from 0 to one past the hop count, and back in the response.
+ * A route may also begin or end with a LID-routed part.
  */
 
 #include "route.h"
 
-static bool returning(const struct ib_smp *smp)
+static bool ib_smp_is_returning(const struct ib_smp *smp)
 {
 	return smp->status & IB_SMP_DIRECTION;
 }
 
-/* Whether the end that the packet leaves from belongs to the directed stretch */
-static bool starts_directed(const struct ib_smp *smp)
+/* Whether the route has no LID-routed part at the sender's end */
+static bool ib_smp_starts_directed(const struct ib_smp *smp)
 {
-	return (returning(smp) ? smp->dr_dlid : smp->dr_slid) == IB_LID_PERMISSIVE;
+	return (ib_smp_is_returning(smp) ? smp->dr_dlid : smp->dr_slid) == IB_LID_PERMISSIVE;
 }
 
-static bool ends_directed(const struct ib_smp *smp)
+static bool ib_smp_ends_directed(const struct ib_smp *smp)
 {
-	return (returning(smp) ? smp->dr_slid : smp->dr_dlid) == IB_LID_PERMISSIVE;
+	return (ib_smp_is_returning(smp) ? smp->dr_slid : smp->dr_dlid) == IB_LID_PERMISSIVE;
 }
 
-/* Takes the first step of a packet that is being sent. */
-enum mad_route mad_route_outgoing(struct ib_smp *smp, u32 port)
+/* Checks an SMP that is being sent, and applies its first hop. */
+enum mad_route ib_smp_route_send(struct ib_smp *smp, u32 port)
 {
 	u8 hops = smp->hop_cnt;
 
-	if (hops >= IB_SMP_MAX_PATH_HOPS || smp->hop_ptr != (returning(smp) ? hops + 1 : 0))
+	if (hops >= IB_SMP_MAX_PATH_HOPS ||
+	    smp->hop_ptr != (ib_smp_is_returning(smp) ? hops + 1 : 0))
 		return MAD_ROUTE_DISCARD;
-	if (!starts_directed(smp))
+	if (!ib_smp_starts_directed(smp))
 		return MAD_ROUTE_WIRE;
 
-	if (!hops && !ends_directed(smp))
+	if (!hops && !ib_smp_ends_directed(smp))
 		return MAD_ROUTE_DISCARD;
-	if (hops && port != (returning(smp) ? smp->return_path[hops] : smp->initial_path[1]))
+	if (hops &&
+	    port != (ib_smp_is_returning(smp) ? smp->return_path[hops] : smp->initial_path[1]))
 		return MAD_ROUTE_DISCARD;
 
-	smp->hop_ptr = returning(smp) ? hops : 1;
+	smp->hop_ptr = ib_smp_is_returning(smp) ? hops : 1;
 	return hops ? MAD_ROUTE_WIRE : MAD_ROUTE_LOCAL;
 }
 
-/* Takes the last step of a packet from the wire. Returns whether it ends here. */
-bool mad_route_incoming(struct ib_smp *smp, u32 port)
+/* Checks an SMP from the wire, and applies its last hop. Returns whether its route ends here. */
+bool ib_smp_route_recv(struct ib_smp *smp, u32 port)
 {
 	u8 hops = smp->hop_cnt;
-	u8 end = returning(smp) ? 0 : hops + 1;
+	u8 end = ib_smp_is_returning(smp) ? 0 : hops + 1;
 
 	if (hops >= IB_SMP_MAX_PATH_HOPS)
 		return false;
-	if (!ends_directed(smp))
+	if (!ib_smp_ends_directed(smp))
 		return smp->hop_ptr == end;
-	if (!hops || smp->hop_ptr != (returning(smp) ? 1 : hops))
+	if (!hops || smp->hop_ptr != (ib_smp_is_returning(smp) ? 1 : hops))
 		return false;
 
-	if (!returning(smp))
+	if (!ib_smp_is_returning(smp))
 		smp->return_path[hops] = port;
 	smp->hop_ptr = end;
 	return true;

@@ -11,7 +11,7 @@ enum mad_route {
 	MAD_ROUTE_LOCAL,
 };
 
-enum mad_route mad_route_outgoing(struct ib_smp *smp, u32 port);
-bool mad_route_incoming(struct ib_smp *smp, u32 port);
+enum mad_route ib_smp_route_send(struct ib_smp *smp, u32 port);
+bool ib_smp_route_recv(struct ib_smp *smp, u32 port);
 
 #endif

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A send's life. Four things can happen to it in any order: the adapter gives
- * it back, a response arrives, it is cancelled, and its time runs out. The first
- * of the last three settles its outcome. It finishes once it is both settled
- * and out of the adapter's hands, and only mad_finish_work() calls its handler.
- * Its clock runs only while the adapter does not have it.
+ * Sending MADs. Four things can happen to a send, in any order: its work request
+ * completes, a response arrives, it is cancelled, and it times out. The first of the last
+ * three sets its status. It finishes once it has a status and no work request is posted,
+ * and only ib_mad_finish_work() calls its handler. Its timeout starts when its work
+ * request completes.
  */
 
 #include <linux/slab.h>
@@ -20,13 +20,14 @@ static const u8 mad_next_states[] = {
 	[MAD_QUEUED]	= BIT(MAD_POSTED) | BIT(MAD_WAITING) | BIT(MAD_FINISHED),
 	[MAD_POSTED]	= BIT(MAD_QUEUED) | BIT(MAD_WAITING) | BIT(MAD_FINISHED),
 	[MAD_WAITING]	= BIT(MAD_QUEUED) | BIT(MAD_POSTED) | BIT(MAD_FINISHED),
-	[MAD_FINISHED]	= 0,	/* mad_finish_work() makes it idle */
+	[MAD_FINISHED]	= 0,	/* ib_mad_finish_work() makes it idle */
 };
 
 /* Puts a send into a state, and on a list just before @position. */
-static void move(struct mad_send *send, enum mad_send_state state, struct list_head *position)
+static void ib_mad_set_send_state(struct mad_send *send, enum mad_send_state state,
+				  struct list_head *position)
 {
-	struct mad_qp *qp = qp_of(send);
+	struct mad_qp *qp = ib_mad_send_qp(send);
 
 	lockdep_assert_held(&qp->port->lock);
 	WARN_ON_ONCE(!(mad_next_states[send->state] & BIT(state)));
@@ -35,61 +36,61 @@ static void move(struct mad_send *send, enum mad_send_state state, struct list_h
 	list_move_tail(&send->node, position);
 }
 
-static void record_outcome(struct mad_send *send, enum ib_wc_status outcome)
+static void ib_mad_set_status(struct mad_send *send, enum ib_wc_status outcome)
 {
-	if (!send->settled)
+	if (!send->has_status)
 		send->outcome = outcome;
-	send->settled = true;
+	send->has_status = true;
 }
 
-/* For a send that the adapter does not have */
-static void finish(struct mad_send *send, enum ib_wc_status outcome)
+/* For a send that has no work request posted */
+static void ib_mad_finish_send(struct mad_send *send, enum ib_wc_status outcome)
 {
-	struct mad_port *port = qp_of(send)->port;
+	struct mad_port *port = ib_mad_send_qp(send)->port;
 
-	record_outcome(send, outcome);
-	move(send, MAD_FINISHED, &port->finished);
+	ib_mad_set_status(send, outcome);
+	ib_mad_set_send_state(send, MAD_FINISHED, &port->finished);
 	queue_work(port->wq, &port->finish_work);
 }
 
-static void settle(struct mad_send *send, enum ib_wc_status outcome)
+static void ib_mad_end_send(struct mad_send *send, enum ib_wc_status outcome)
 {
 	if (send->state == MAD_POSTED)
-		record_outcome(send, outcome);
+		ib_mad_set_status(send, outcome);
 	else if (send->state != MAD_FINISHED)
-		finish(send, outcome);
+		ib_mad_finish_send(send, outcome);
 }
 
-static void post_queued(struct mad_qp *qp)
+static void ib_mad_post_queued(struct mad_qp *qp)
 {
-	while (qp->nr_queued && qp->nr_posted < mad_send_queue_size) {
+	while (qp->nr_queued && qp->nr_posted < ib_mad_send_queue_size) {
 		struct mad_send *send = list_first_entry(&qp->queued, struct mad_send, node);
 
 		if (!qp->running || ib_post_send(qp->ib, &send->wr.wr, NULL)) {
-			finish(send, IB_WC_GENERAL_ERR);
+			ib_mad_finish_send(send, IB_WC_GENERAL_ERR);
 			continue;
 		}
-		move(send, MAD_POSTED, &qp->posted);
+		ib_mad_set_send_state(send, MAD_POSTED, &qp->posted);
 		qp->nr_posted++;
 	}
 }
 
-static void transmit(struct mad_send *send)
+static void ib_mad_transmit(struct mad_send *send)
 {
-	struct mad_qp *qp = qp_of(send);
+	struct mad_qp *qp = ib_mad_send_qp(send);
 
 	trace_ib_mad_send(qp, send->wr.ah->dlid, &send->mad.mad_hdr);
-	send->behind_failure = false;
+	send->behind_error = false;
 	if (send->local) {
-		move(send, MAD_POSTED, &qp->port->local);
+		ib_mad_set_send_state(send, MAD_POSTED, &qp->port->local);
 		queue_work(qp->port->wq, &qp->port->local_work);
 	} else {
-		move(send, MAD_QUEUED, &qp->queued);
-		post_queued(qp);
+		ib_mad_set_send_state(send, MAD_QUEUED, &qp->queued);
+		ib_mad_post_queued(qp);
 	}
 }
 
-static void set_timer(struct mad_port *port)
+static void ib_mad_set_timer(struct mad_port *port)
 {
 	struct mad_send *next = list_first_entry_or_null(&port->waiting, struct mad_send, node);
 
@@ -98,10 +99,10 @@ static void set_timer(struct mad_port *port)
 				 max((long)(next->deadline - jiffies), 0L));
 }
 
-/* Returns the place in the waiting list that belongs to the send's new deadline. */
-static struct list_head *start_clock(struct mad_send *send)
+/* Starts the send's timeout, and returns its position in the sorted waiting list. */
+static struct list_head *ib_mad_set_deadline(struct mad_send *send)
 {
-	struct mad_port *port = qp_of(send)->port;
+	struct mad_port *port = ib_mad_send_qp(send)->port;
 	struct mad_send *earlier;
 
 	list_del_init(&send->node);
@@ -112,37 +113,37 @@ static struct list_head *start_clock(struct mad_send *send)
 	return port->waiting.next;
 }
 
-static void await_response(struct mad_send *send)
+static void ib_mad_await_response(struct mad_send *send)
 {
-	move(send, MAD_WAITING, start_clock(send));
-	set_timer(qp_of(send)->port);
+	ib_mad_set_send_state(send, MAD_WAITING, ib_mad_set_deadline(send));
+	ib_mad_set_timer(ib_mad_send_qp(send)->port);
 }
 
-/* As if on the wire: a request that has a retry left is repeated when its time is up. */
-static void lose(struct mad_send *send, enum ib_wc_status outcome)
+/* Treats the MAD as lost on the wire: a request with a retry left is resent after its timeout. */
+static void ib_mad_retry_or_finish(struct mad_send *send, enum ib_wc_status outcome)
 {
-	if (!send->settled && send->timeout_ms && send->retries_left > 0)
-		await_response(send);
+	if (!send->has_status && send->timeout_ms && send->retries_left > 0)
+		ib_mad_await_response(send);
 	else
-		finish(send, outcome);
+		ib_mad_finish_send(send, outcome);
 }
 
-/* One that was flushed for another's fault has not been tried, so it keeps all its retries. */
-static void given_back(struct mad_send *send, enum ib_wc_status status)
+/* A send that was flushed behind a failed one was never tried, so reposting costs it no retry. */
+static void ib_mad_handle_completion(struct mad_send *send, enum ib_wc_status status)
 {
-	trace_ib_mad_send_done(qp_of(send), &send->mad.mad_hdr, status);
-	if (!send->settled && status == IB_WC_WR_FLUSH_ERR && send->behind_failure)
-		transmit(send);
+	trace_ib_mad_send_done(ib_mad_send_qp(send), &send->mad.mad_hdr, status);
+	if (!send->has_status && status == IB_WC_WR_FLUSH_ERR && send->behind_error)
+		ib_mad_transmit(send);
 	else if (status == IB_WC_WR_FLUSH_ERR)
-		lose(send, status);
-	else if (send->settled || status != IB_WC_SUCCESS || !send->timeout_ms)
-		finish(send, status);
+		ib_mad_retry_or_finish(send, status);
+	else if (send->has_status || status != IB_WC_SUCCESS || !send->timeout_ms)
+		ib_mad_finish_send(send, status);
 	else
-		await_response(send);
+		ib_mad_await_response(send);
 }
 
-/* One failed datagram stops the whole send queue, and flushes those behind it. */
-static void resume_sending(struct mad_qp *qp, enum ib_wc_status status)
+/* A failed send moves a UD QP to SQE, which flushes the sends behind it. */
+static void ib_mad_recover_from_sqe(struct mad_qp *qp, enum ib_wc_status status)
 {
 	struct ib_qp_attr attr = { .cur_qp_state = IB_QPS_SQE, .qp_state = IB_QPS_RTS };
 	struct mad_send *send;
@@ -150,29 +151,29 @@ static void resume_sending(struct mad_qp *qp, enum ib_wc_status status)
 	ib_warn(qp->port->device, "port %u: a send on QP%u failed: %s\n", qp->port->num,
 		qp->ib->qp_num, ib_wc_status_msg(status));
 	if (ib_modify_qp(qp->ib, &attr, IB_QP_STATE | IB_QP_CUR_STATE)) {
-		mad_restart(qp);
+		ib_mad_schedule_restart(qp);
 		return;
 	}
 
 	spin_lock_irq(&qp->port->lock);
 	list_for_each_entry(send, &qp->posted, node)
-		send->behind_failure = true;
+		send->behind_error = true;
 	spin_unlock_irq(&qp->port->lock);
 }
 
-static void mad_send_completed(struct ib_cq *cq, struct ib_wc *wc)
+static void ib_mad_send_done(struct ib_cq *cq, struct ib_wc *wc)
 {
 	struct mad_send *send = container_of(wc->wr_cqe, struct mad_send, cqe);
-	struct mad_qp *qp = qp_of(send);
+	struct mad_qp *qp = ib_mad_send_qp(send);
 
 	if (wc->status != IB_WC_SUCCESS && wc->status != IB_WC_WR_FLUSH_ERR)
-		resume_sending(qp, wc->status);
+		ib_mad_recover_from_sqe(qp, wc->status);
 
 	spin_lock_irq(&qp->port->lock);
 	qp->nr_posted--;
-	qp->nr_returned++;
-	given_back(send, wc->status);
-	post_queued(qp);
+	qp->nr_completed++;
+	ib_mad_handle_completion(send, wc->status);
+	ib_mad_post_queued(qp);
 	spin_unlock_irq(&qp->port->lock);
 }
 
@@ -189,14 +190,14 @@ struct mad_send *ib_mad_first_local_send(struct mad_port *port)
 
 void ib_mad_complete_local_send(struct mad_send *send)
 {
-	struct mad_port *port = qp_of(send)->port;
+	struct mad_port *port = ib_mad_send_qp(send)->port;
 
 	spin_lock_irq(&port->lock);
-	given_back(send, IB_WC_SUCCESS);
+	ib_mad_handle_completion(send, IB_WC_SUCCESS);
 	spin_unlock_irq(&port->lock);
 }
 
-static void mad_timeout_work(struct work_struct *work)
+static void ib_mad_timeout_work(struct work_struct *work)
 {
 	struct mad_port *port = container_of(work, struct mad_port, timeout_work.work);
 	struct mad_send *send, *next;
@@ -207,16 +208,16 @@ static void mad_timeout_work(struct work_struct *work)
 		if (count++ == MAD_BATCH || time_before(jiffies, send->deadline))
 			break;
 		if (send->retries_left-- > 0)
-			transmit(send);
+			ib_mad_transmit(send);
 		else
-			finish(send, IB_WC_RESP_TIMEOUT_ERR);
+			ib_mad_finish_send(send, IB_WC_RESP_TIMEOUT_ERR);
 	}
-	set_timer(port);
+	ib_mad_set_timer(port);
 	spin_unlock_irq(&port->lock);
 }
 
 /* Makes up to MAD_BATCH finished sends idle, and returns how many. */
-static int take_finished(struct mad_port *port, struct mad_send **batch)
+static int ib_mad_take_finished(struct mad_port *port, struct mad_send **batch)
 {
 	struct mad_send *send, *next;
 	int count = 0;
@@ -236,11 +237,11 @@ static int take_finished(struct mad_port *port, struct mad_send **batch)
 	return count;
 }
 
-static void mad_finish_work(struct work_struct *work)
+static void ib_mad_finish_work(struct work_struct *work)
 {
 	struct mad_port *port = container_of(work, struct mad_port, finish_work);
 	struct mad_send *batch[MAD_BATCH];
-	int count = take_finished(port, batch);
+	int count = ib_mad_take_finished(port, batch);
 
 	for (int i = 0; i < count; i++) {
 		struct mad_send *send = batch[i];
@@ -248,15 +249,15 @@ static void mad_finish_work(struct work_struct *work)
 		struct ib_mad_agent *agent = send->buf.mad_agent;
 
 		ib_dma_unmap_single(port->device, send->sge.addr, sizeof(send->mad), DMA_TO_DEVICE);
-		trace_ib_mad_finish(qp_of(send), &send->mad.mad_hdr, wc.status);
+		trace_ib_mad_finish(ib_mad_send_qp(send), &send->mad.mad_hdr, wc.status);
 		agent->send_handler(agent, &wc);
 		cond_resched();
 	}
 	wake_up_all(&port->sends_done);
 }
 
-/* Returns the request that a response answers. It stays valid until the present work item ends. */
-struct mad_send *mad_settle_request(struct mad_agent *agent, const struct ib_mad_hdr *response)
+/* Returns the request that a response matches. It stays valid until the caller's work item ends. */
+struct mad_send *ib_mad_match_request(struct mad_agent *agent, const struct ib_mad_hdr *response)
 {
 	struct mad_send *send, *answered = NULL;
 
@@ -264,9 +265,9 @@ struct mad_send *mad_settle_request(struct mad_agent *agent, const struct ib_mad
 	list_for_each_entry(send, &agent->sends, agent_node) {
 		const struct ib_mad_hdr *request = &send->mad.mad_hdr;
 
-		if (send->timeout_ms && !send->settled && request->tid == response->tid &&
+		if (send->timeout_ms && !send->has_status && request->tid == response->tid &&
 		    request->mgmt_class == response->mgmt_class) {
-			settle(send, IB_WC_SUCCESS);
+			ib_mad_end_send(send, IB_WC_SUCCESS);
 			answered = send;
 			break;
 		}
@@ -275,47 +276,47 @@ struct mad_send *mad_settle_request(struct mad_agent *agent, const struct ib_mad
 	return answered;
 }
 
-void mad_cancel_sends(struct mad_agent *agent)
+void ib_mad_cancel_sends(struct mad_agent *agent)
 {
 	struct mad_send *send;
 
 	list_for_each_entry(send, &agent->sends, agent_node)
-		settle(send, IB_WC_WR_FLUSH_ERR);
+		ib_mad_end_send(send, IB_WC_WR_FLUSH_ERR);
 }
 
-/* For a QP that has been reset, and so will give nothing back */
-void mad_fail_sends(struct mad_qp *qp)
+/* For a QP that has been reset, and so will complete none of its sends */
+void ib_mad_fail_sends(struct mad_qp *qp)
 {
 	struct mad_send *send, *next;
 
 	spin_lock_irq(&qp->port->lock);
 	list_for_each_entry_safe(send, next, &qp->posted, node)
-		lose(send, IB_WC_GENERAL_ERR);
+		ib_mad_retry_or_finish(send, IB_WC_GENERAL_ERR);
 	list_for_each_entry_safe(send, next, &qp->queued, node)
-		lose(send, IB_WC_GENERAL_ERR);
+		ib_mad_retry_or_finish(send, IB_WC_GENERAL_ERR);
 	qp->nr_posted = 0;
 	spin_unlock_irq(&qp->port->lock);
 }
 
 /* For an adapter that has died, and so will receive no response */
-void mad_fail_waiting(struct mad_port *port)
+void ib_mad_fail_waiting(struct mad_port *port)
 {
 	struct mad_send *send, *next;
 
 	spin_lock_irq(&port->lock);
 	list_for_each_entry_safe(send, next, &port->waiting, node)
-		finish(send, IB_WC_GENERAL_ERR);
+		ib_mad_finish_send(send, IB_WC_GENERAL_ERR);
 	spin_unlock_irq(&port->lock);
 }
 
 /**
- * ib_create_send_mad() - allocate a zeroed datagram for sending
+ * ib_create_send_mad() - allocate a zeroed MAD for sending
  * @agent: the sender
  * @remote_qpn: the receiving QP
  * @pkey_index: its partition
  * @rmpp_active: must be 0
  * @hdr_len: the size of its class's headers
- * @data_len: that of its data; together they fit one datagram
+ * @data_len: that of its data; together they fit one MAD
  * @gfp: how to allocate
  * @base_version: must be IB_MGMT_BASE_VERSION
  *
@@ -337,7 +338,7 @@ struct ib_mad_send_buf *ib_create_send_mad(struct ib_mad_agent *agent, u32 remot
 	send->buf.mad = &send->mad;
 	send->buf.mad_agent = agent;
 	INIT_LIST_HEAD(&send->node);
-	send->cqe.done = mad_send_completed;
+	send->cqe.done = ib_mad_send_done;
 	send->sge = (struct ib_sge){
 		.length = sizeof(send->mad),
 		.lkey = agent->qp->pd->local_dma_lkey,
@@ -359,7 +360,7 @@ struct ib_mad_send_buf *ib_create_send_mad(struct ib_mad_agent *agent, u32 remot
 EXPORT_SYMBOL_GPL(ib_create_send_mad);
 
 /**
- * ib_free_send_mad() - free a datagram, but not its address handle
+ * ib_free_send_mad() - free a MAD, but not its address handle
  * @buf: one that was not posted, or whose send handler has been called
  */
 void ib_free_send_mad(struct ib_mad_send_buf *buf)
@@ -371,7 +372,7 @@ void ib_free_send_mad(struct ib_mad_send_buf *buf)
 }
 EXPORT_SYMBOL_GPL(ib_free_send_mad);
 
-static int start_send(struct mad_send *send)
+static int ib_mad_start_send(struct mad_send *send)
 {
 	struct mad_agent *agent = to_mad_agent(send->buf.mad_agent);
 	struct mad_port *port = agent->qp->port;
@@ -383,11 +384,11 @@ static int start_send(struct mad_send *send)
 		return -EBUSY;
 	if (agent->closing || !agent->qp->running)
 		return -ENODEV;
-	/* Peers cause answers, and must not fill memory with them while the link is stalled. */
-	if (!send->buf.timeout_ms && agent->qp->nr_queued >= mad_recv_queue_size)
+	/* Peers cause responses, and must not fill memory with them while the link is stalled. */
+	if (!send->buf.timeout_ms && agent->qp->nr_queued >= ib_mad_recv_queue_size)
 		return -ENOBUFS;
-	if (mad_is_directed(&send->mad))
-		route = mad_route_outgoing(send->buf.mad, port->num);
+	if (ib_mad_is_directed(&send->mad))
+		route = ib_smp_route_send(send->buf.mad, port->num);
 	if (route == MAD_ROUTE_DISCARD)
 		return -EINVAL;
 
@@ -398,32 +399,32 @@ static int start_send(struct mad_send *send)
 
 	send->wr.ah = send->buf.ah;
 	send->local = route == MAD_ROUTE_LOCAL;
-	send->settled = false;
+	send->has_status = false;
 	send->timeout_ms = send->buf.timeout_ms;
 	send->retries_left = send->buf.retries;
 	list_add_tail(&send->agent_node, &agent->sends);
-	transmit(send);
+	ib_mad_transmit(send);
 	return 0;
 }
 
 /**
- * ib_post_send_mad() - send a datagram, as soon as the send queue has room
+ * ib_post_send_mad() - send a MAD, as soon as the send queue has room
  * @buf: belongs to the core until its send handler is called
  * @bad_buf: if not NULL, gets @buf on failure
  *
  * Context: Any.
- * Return: 0, or an error, and then the handler is not called. A datagram without
+ * Return: 0, or an error, and then the handler is not called. A MAD without
  * a timeout gets -ENOBUFS while recv_queue_size others are waiting for room.
  */
 int ib_post_send_mad(struct ib_mad_send_buf *buf, struct ib_mad_send_buf **bad_buf)
 {
 	struct mad_send *send = to_mad_send(buf);
-	struct mad_port *port = qp_of(send)->port;
+	struct mad_port *port = ib_mad_send_qp(send)->port;
 	unsigned long flags;
 	int err;
 
 	spin_lock_irqsave(&port->lock, flags);
-	err = start_send(send);
+	err = ib_mad_start_send(send);
 	spin_unlock_irqrestore(&port->lock, flags);
 
 	if (err && bad_buf)
@@ -432,48 +433,48 @@ int ib_post_send_mad(struct ib_mad_send_buf *buf, struct ib_mad_send_buf **bad_b
 }
 EXPORT_SYMBOL_GPL(ib_post_send_mad);
 
-static void set_timeout(struct mad_send *send, u32 timeout_ms)
+static void ib_mad_set_timeout(struct mad_send *send, u32 timeout_ms)
 {
 	send->timeout_ms = timeout_ms;
 	if (send->state == MAD_WAITING) {
-		list_add_tail(&send->node, start_clock(send));
-		set_timer(qp_of(send)->port);
+		list_add_tail(&send->node, ib_mad_set_deadline(send));
+		ib_mad_set_timer(ib_mad_send_qp(send)->port);
 	}
 }
 
 /**
  * ib_modify_mad() - give a request a new timeout, counted from now, or cancel it
- * @buf: a datagram that has not been freed
+ * @buf: a MAD that has not been freed
  * @timeout_ms: 0 cancels. Its send handler is still called, later.
  *
  * Context: Any.
- * Return: 0, or -EINVAL if its outcome is known already.
+ * Return: 0, or -EINVAL if it is not posted, or its status is final already.
  */
 int ib_modify_mad(struct ib_mad_send_buf *buf, u32 timeout_ms)
 {
 	struct mad_send *send = to_mad_send(buf);
-	struct mad_port *port = qp_of(send)->port;
+	struct mad_port *port = ib_mad_send_qp(send)->port;
 	unsigned long flags;
 	int err = 0;
 
 	spin_lock_irqsave(&port->lock, flags);
-	if (send->state == MAD_IDLE || send->settled)
+	if (send->state == MAD_IDLE || send->has_status)
 		err = -EINVAL;
 	else if (timeout_ms)
-		set_timeout(send, timeout_ms);
+		ib_mad_set_timeout(send, timeout_ms);
 	else
-		settle(send, IB_WC_WR_FLUSH_ERR);
+		ib_mad_end_send(send, IB_WC_WR_FLUSH_ERR);
 	spin_unlock_irqrestore(&port->lock, flags);
 	return err;
 }
 EXPORT_SYMBOL_GPL(ib_modify_mad);
 
-void mad_init_sending(struct mad_port *port)
+void ib_mad_init_sending(struct mad_port *port)
 {
 	INIT_LIST_HEAD(&port->local);
 	INIT_LIST_HEAD(&port->waiting);
 	INIT_LIST_HEAD(&port->finished);
 	init_waitqueue_head(&port->sends_done);
-	INIT_WORK(&port->finish_work, mad_finish_work);
-	INIT_DELAYED_WORK(&port->timeout_work, mad_timeout_work);
+	INIT_WORK(&port->finish_work, ib_mad_finish_work);
+	INIT_DELAYED_WORK(&port->timeout_work, ib_mad_timeout_work);
 }

@@ -10,7 +10,7 @@ struct code_name {
 	const char *name;
 };
 
-static void name_code(char *text, const struct code_name *names, u16 code)
+static void ib_trace_name_code(char *text, const struct code_name *names, u16 code)
 {
 	while (names->name && names->code != code)
 		names++;
@@ -20,7 +20,7 @@ static void name_code(char *text, const struct code_name *names, u16 code)
 		snprintf(text, IB_TRACE_NAME_SIZE, "0x%x", code);
 }
 
-static void name_result(char *text, enum ib_wc_status status)
+static void ib_trace_name_status(char *text, enum ib_wc_status status)
 {
 	static const struct code_name results[] = {
 		{ IB_WC_SUCCESS, "success" }, { IB_WC_WR_FLUSH_ERR, "cancelled" },
@@ -29,10 +29,10 @@ static void name_result(char *text, enum ib_wc_status status)
 		{ IB_WC_LOC_PROT_ERR, "bad_key" }, { }
 	};
 
-	name_code(text, results, status);
+	ib_trace_name_code(text, results, status);
 }
 
-static void name_class(char *text, const struct ib_mad_hdr *hdr)
+static void ib_trace_name_class(char *text, const struct ib_mad_hdr *hdr)
 {
 	static const struct code_name classes[] = {
 		{ IB_MGMT_CLASS_SUBN_LID_ROUTED, "Subn" },
@@ -43,10 +43,10 @@ static void name_class(char *text, const struct ib_mad_hdr *hdr)
 		{ }
 	};
 
-	name_code(text, classes, hdr->mgmt_class);
+	ib_trace_name_code(text, classes, hdr->mgmt_class);
 }
 
-static void name_method(char *text, const struct ib_mad_hdr *hdr)
+static void ib_trace_name_method(char *text, const struct ib_mad_hdr *hdr)
 {
 	static const struct code_name methods[] = {
 		{ IB_MGMT_METHOD_GET, "Get" }, { IB_MGMT_METHOD_SET, "Set" },
@@ -55,10 +55,10 @@ static void name_method(char *text, const struct ib_mad_hdr *hdr)
 		{ }
 	};
 
-	name_code(text, methods, hdr->method);
+	ib_trace_name_code(text, methods, hdr->method);
 }
 
-static const struct code_name *attributes_of(u8 class)
+static const struct code_name *ib_trace_attribute_names(u8 class)
 {
 	static const struct code_name subnet[] = {
 		{ 0x02, "Notice" }, { 0x10, "NodeDescription" }, { 0x11, "NodeInfo" },
@@ -94,9 +94,10 @@ static const struct code_name *attributes_of(u8 class)
 	}
 }
 
-static void name_attribute(char *text, const struct ib_mad_hdr *hdr)
+static void ib_trace_name_attribute(char *text, const struct ib_mad_hdr *hdr)
 {
-	name_code(text, attributes_of(hdr->mgmt_class), be16_to_cpu(hdr->attr_id));
+	ib_trace_name_code(text, ib_trace_attribute_names(hdr->mgmt_class),
+			   be16_to_cpu(hdr->attr_id));
 }
 
 #define CREATE_TRACE_POINTS

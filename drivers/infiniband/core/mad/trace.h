@@ -28,9 +28,9 @@ DECLARE_EVENT_CLASS(ib_mad_header,
 				   __entry->qp = qp->ib->qp_num;
 				   __entry->lid = lid;
 				   __entry->tid = be64_to_cpu(hdr->tid);
-				   name_class(__entry->class, hdr);
-				   name_method(__entry->method, hdr);
-				   name_attribute(__entry->attribute, hdr);
+				   ib_trace_name_class(__entry->class, hdr);
+				   ib_trace_name_method(__entry->method, hdr);
+				   ib_trace_name_attribute(__entry->attribute, hdr);
 				   __entry->modifier = be32_to_cpu(hdr->attr_mod);
 				   __entry->status = be16_to_cpu(hdr->status);),
 		    TP_printk("device=%s port=%u qp=%u lid=%u tid=0x%llx class=%s method=%s attribute=%s modifier=0x%x status=0x%x",
@@ -60,8 +60,8 @@ DECLARE_EVENT_CLASS(ib_mad_result,
 				   __entry->port = qp->port->num;
 				   __entry->qp = qp->ib->qp_num;
 				   __entry->tid = be64_to_cpu(hdr->tid);
-				   name_attribute(__entry->attribute, hdr);
-				   name_result(__entry->result, status);),
+				   ib_trace_name_attribute(__entry->attribute, hdr);
+				   ib_trace_name_status(__entry->result, status);),
 		    TP_printk("device=%s port=%u qp=%u tid=0x%llx attribute=%s result=%s",
 			      __get_str(device), __entry->port, __entry->qp, __entry->tid,
 			      __entry->attribute, __entry->result));

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The netlink device interface, through which programs find, name and inspect adapters */
+/* RDMA_NL_NLDEV, through which processes find, rename and inspect adapters */
 
 #include <linux/kmod.h>
 #include <linux/module.h>
@@ -24,15 +24,15 @@ struct query {
 
 static unsigned int ib_net_id;
 
-static void end_query(struct query *query)
+static void ib_nl_put_query(struct query *query)
 {
 	if (query->device)
-		ib_put_listed(query->device);
+		ib_put_listed_device(query->device);
 }
 
-#define DECLARE_QUERY(name)	struct query name __cleanup(end_query) = {}
+#define DECLARE_QUERY(name)	struct query name __cleanup(ib_nl_put_query) = {}
 
-static int parse(const struct nlmsghdr *request, struct query *query)
+static int ib_nl_parse_query(const struct nlmsghdr *request, struct query *query)
 {
 	static const struct nla_policy policy[] = {
 		[RDMA_NLDEV_ATTR_DEV_INDEX] = { .type = NLA_U32 },
@@ -52,7 +52,7 @@ static int parse(const struct nlmsghdr *request, struct query *query)
 		return err;
 
 	attr = given[RDMA_NLDEV_ATTR_DEV_INDEX];
-	query->device = attr ? ib_get_listed(nla_get_u32(attr), nla_get_u32(attr)) : NULL;
+	query->device = attr ? ib_get_listed_device(nla_get_u32(attr), nla_get_u32(attr)) : NULL;
 	attr = given[RDMA_NLDEV_ATTR_PORT_INDEX];
 	query->port_num = attr ? nla_get_u32(attr) : 0;
 	attr = given[RDMA_NLDEV_ATTR_DEV_NAME];
@@ -62,7 +62,7 @@ static int parse(const struct nlmsghdr *request, struct query *query)
 	return 0;
 }
 
-static int put_device_facts(struct sk_buff *skb, const struct query *query)
+static int ib_nl_put_device(struct sk_buff *skb, const struct query *query)
 {
 	struct ib_device *device = query->device;
 	char firmware[IB_FW_VERSION_NAME_MAX] = "";
@@ -80,7 +80,7 @@ static int put_device_facts(struct sk_buff *skb, const struct query *query)
 	       ib_nl_put(skb, string, DEV_PROTOCOL, "ib");
 }
 
-static int put_port(struct sk_buff *skb, const struct query *query)
+static int ib_nl_put_port(struct sk_buff *skb, const struct query *query)
 {
 	struct ib_port_attr port;
 
@@ -96,12 +96,12 @@ static int put_port(struct sk_buff *skb, const struct query *query)
 	       ib_nl_put(skb, u8, PORT_PHYS_STATE, port.phys_state);
 }
 
-static int put_summary(struct sk_buff *skb, const struct query *query)
+static int ib_nl_put_res_summary(struct sk_buff *skb, const struct query *query)
 {
 	return ib_nl_put_identity(skb, query->device) ?: ib_nl_put_summary(skb, query->device);
 }
 
-static int put_chardev(struct sk_buff *skb, const struct query *query)
+static int ib_nl_put_chardev(struct sk_buff *skb, const struct query *query)
 {
 	struct ib_chardev *chardev;
 
@@ -117,21 +117,21 @@ static int put_chardev(struct sk_buff *skb, const struct query *query)
 }
 
 /* All network namespaces share the adapters, and fork() copies pinned pages. */
-static int put_system(struct sk_buff *skb, const struct query *query)
+static int ib_nl_put_system(struct sk_buff *skb, const struct query *query)
 {
 	return nla_put_u8(skb, RDMA_NLDEV_SYS_ATTR_NETNS_MODE, true) ?:
 	       nla_put_u8(skb, RDMA_NLDEV_SYS_ATTR_COPY_ON_FORK, true);
 }
 
-static struct nlmsghdr *begin_reply(struct sk_buff *reply, struct sk_buff *skb,
-				    const struct nlmsghdr *request, int flags)
+static struct nlmsghdr *ib_nl_begin_reply(struct sk_buff *reply, struct sk_buff *skb,
+					  const struct nlmsghdr *request, int flags)
 {
 	return nlmsg_put(reply, NETLINK_CB(skb).portid, request->nlmsg_seq, request->nlmsg_type, 0,
 			 flags);
 }
 
-static int answer(struct sk_buff *skb, const struct nlmsghdr *request,
-		  int (*put)(struct sk_buff *skb, const struct query *query))
+static int ib_nl_reply(struct sk_buff *skb, const struct nlmsghdr *request,
+		       int (*put)(struct sk_buff *skb, const struct query *query))
 {
 	struct sk_buff *reply = nlmsg_new(NLMSG_DEFAULT_SIZE, GFP_KERNEL);
 	struct nlmsghdr *header;
@@ -140,11 +140,11 @@ static int answer(struct sk_buff *skb, const struct nlmsghdr *request,
 
 	if (!reply)
 		return -ENOMEM;
-	header = begin_reply(reply, skb, request, 0);
+	header = ib_nl_begin_reply(reply, skb, request, 0);
 
-	err = parse(request, &query);
+	err = ib_nl_parse_query(request, &query);
 	if (!err)
-		err = query.device || put == put_system ? put(reply, &query) : -EINVAL;
+		err = query.device || put == ib_nl_put_system ? put(reply, &query) : -EINVAL;
 	if (err) {
 		nlmsg_free(reply);
 		return err;
@@ -153,30 +153,30 @@ static int answer(struct sk_buff *skb, const struct nlmsghdr *request,
 	return nlmsg_unicast(skb->sk, reply, NETLINK_CB(skb).portid);
 }
 
-/* Loading a client waits for every adapter, so the device is let go first. */
-static int answer_chardev(struct sk_buff *skb, const struct nlmsghdr *request)
+/* Loading a client waits for every adapter, so no device reference may be held meanwhile. */
+static int ib_nl_get_chardev(struct sk_buff *skb, const struct nlmsghdr *request)
 {
-	int err = answer(skb, request, put_chardev);
+	int err = ib_nl_reply(skb, request, ib_nl_put_chardev);
 	struct query query;
 
 	if (err != -ENOENT)
 		return err;
-	err = parse(request, &query);
+	err = ib_nl_parse_query(request, &query);
 	if (err)
 		return err;
-	end_query(&query);
+	ib_nl_put_query(&query);
 	request_module("rdma-client-%s", query.chardev_type);
-	return answer(skb, request, put_chardev);
+	return ib_nl_reply(skb, request, ib_nl_put_chardev);
 }
 
-static int rename_device(struct sk_buff *skb, const struct nlmsghdr *request)
+static int ib_nl_rename_device(struct sk_buff *skb, const struct nlmsghdr *request)
 {
 	DECLARE_QUERY(query);
 	int err;
 
 	if (!netlink_capable(skb, CAP_NET_ADMIN))
 		return -EPERM;
-	err = parse(request, &query);
+	err = ib_nl_parse_query(request, &query);
 	if (err)
 		return err;
 	if (!query.device)
@@ -184,19 +184,19 @@ static int rename_device(struct sk_buff *skb, const struct nlmsghdr *request)
 	return query.name ? ib_rename_device(query.device, query.name) : -EOPNOTSUPP;
 }
 
-static int dump_devices(struct sk_buff *reply, struct netlink_callback *dump)
+static int ib_nl_dump_devices(struct sk_buff *reply, struct netlink_callback *dump)
 {
 	for (;;) {
 		struct nlmsghdr *header;
 		DECLARE_QUERY(query);
 
-		query.device = ib_get_listed(dump->args[0], ULONG_MAX);
+		query.device = ib_get_listed_device(dump->args[0], ULONG_MAX);
 		if (!query.device)
 			break;
-		header = begin_reply(reply, dump->skb, dump->nlh, NLM_F_MULTI);
+		header = ib_nl_begin_reply(reply, dump->skb, dump->nlh, NLM_F_MULTI);
 		if (!header)
 			break;
-		if (put_device_facts(reply, &query)) {
+		if (ib_nl_put_device(reply, &query)) {
 			nlmsg_cancel(reply, header);
 			break;
 		}
@@ -206,9 +206,9 @@ static int dump_devices(struct sk_buff *reply, struct netlink_callback *dump)
 	return reply->len;
 }
 
-static int dump_resources(struct sk_buff *reply, struct netlink_callback *dump)
+static int ib_nl_dump_resources(struct sk_buff *reply, struct netlink_callback *dump)
 {
-	struct nlmsghdr *header = begin_reply(reply, dump->skb, dump->nlh, NLM_F_MULTI);
+	struct nlmsghdr *header = ib_nl_begin_reply(reply, dump->skb, dump->nlh, NLM_F_MULTI);
 	u64 before, *last_id = (u64 *)dump->ctx;
 	DECLARE_QUERY(query);
 	int err;
@@ -217,7 +217,7 @@ static int dump_resources(struct sk_buff *reply, struct netlink_callback *dump)
 		return -EMSGSIZE;
 	before = *last_id;
 
-	err = parse(dump->nlh, &query) ?: query.device ? 0 : -EINVAL;
+	err = ib_nl_parse_query(dump->nlh, &query) ?: query.device ? 0 : -EINVAL;
 	err = err ?: ib_nl_put_identity(reply, query.device) ?:
 	      ib_nl_put_resources(reply, query.device, RDMA_NL_GET_OP(dump->nlh->nlmsg_type),
 				  last_id);
@@ -229,11 +229,11 @@ static int dump_resources(struct sk_buff *reply, struct netlink_callback *dump)
 	return reply->len;
 }
 
-static int start_dump(struct sk_buff *skb, const struct nlmsghdr *request)
+static int ib_nl_start_dump(struct sk_buff *skb, const struct nlmsghdr *request)
 {
 	unsigned int command = RDMA_NL_GET_OP(request->nlmsg_type);
 	struct netlink_dump_control control = {
-		.dump = command == RDMA_NLDEV_CMD_GET ? dump_devices : dump_resources,
+		.dump = command == RDMA_NLDEV_CMD_GET ? ib_nl_dump_devices : ib_nl_dump_resources,
 	};
 
 	if (command != RDMA_NLDEV_CMD_GET && !ib_nl_lists_resources(command))
@@ -241,47 +241,47 @@ static int start_dump(struct sk_buff *skb, const struct nlmsghdr *request)
 	return netlink_dump_start(skb->sk, skb, request, &control);
 }
 
-static int run_command(struct sk_buff *skb, struct nlmsghdr *request,
-		       struct netlink_ext_ack *extack)
+static int ib_nl_run_command(struct sk_buff *skb, struct nlmsghdr *request,
+			     struct netlink_ext_ack *extack)
 {
 	if (RDMA_NL_GET_CLIENT(request->nlmsg_type) != RDMA_NL_NLDEV)
 		return -EINVAL;
 	if (request->nlmsg_flags & NLM_F_DUMP)
-		return start_dump(skb, request);
+		return ib_nl_start_dump(skb, request);
 
 	switch (RDMA_NL_GET_OP(request->nlmsg_type)) {
 	case RDMA_NLDEV_CMD_GET:
-		return answer(skb, request, put_device_facts);
+		return ib_nl_reply(skb, request, ib_nl_put_device);
 	case RDMA_NLDEV_CMD_SET:
-		return rename_device(skb, request);
+		return ib_nl_rename_device(skb, request);
 	case RDMA_NLDEV_CMD_PORT_GET:
-		return answer(skb, request, put_port);
+		return ib_nl_reply(skb, request, ib_nl_put_port);
 	case RDMA_NLDEV_CMD_SYS_GET:
-		return answer(skb, request, put_system);
+		return ib_nl_reply(skb, request, ib_nl_put_system);
 	case RDMA_NLDEV_CMD_RES_GET:
-		return answer(skb, request, put_summary);
+		return ib_nl_reply(skb, request, ib_nl_put_res_summary);
 	case RDMA_NLDEV_CMD_GET_CHARDEV:
-		return answer_chardev(skb, request);
+		return ib_nl_get_chardev(skb, request);
 	default:
 		return -EINVAL;
 	}
 }
 
-static void receive(struct sk_buff *skb)
+static void ib_nl_input(struct sk_buff *skb)
 {
-	netlink_rcv_skb(skb, run_command);
+	netlink_rcv_skb(skb, ib_nl_run_command);
 }
 
-static int open_socket(struct net *net)
+static int ib_nl_open_socket(struct net *net)
 {
-	struct netlink_kernel_cfg config = { .input = receive };
+	struct netlink_kernel_cfg config = { .input = ib_nl_input };
 	struct sock **sock = net_generic(net, ib_net_id);
 
 	*sock = netlink_kernel_create(net, NETLINK_RDMA, &config);
 	return *sock ? 0 : -ENOMEM;
 }
 
-static void close_socket(struct net *net)
+static void ib_nl_close_socket(struct net *net)
 {
 	struct sock **sock = net_generic(net, ib_net_id);
 
@@ -289,8 +289,8 @@ static void close_socket(struct net *net)
 }
 
 static struct pernet_operations ib_net_ops = {
-	.init = open_socket,
-	.exit = close_socket,
+	.init = ib_nl_open_socket,
+	.exit = ib_nl_close_socket,
 	.id = &ib_net_id,
 	.size = sizeof(struct sock *),
 };

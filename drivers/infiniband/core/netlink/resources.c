@@ -13,10 +13,10 @@ struct listing {
 	const struct resource_kind *kind;
 	u64 last_id;
 	bool is_full;
-	struct ib_qp *picked;		/* held until it has been queried, which sleeps */
+	struct ib_qp *held_qp;		/* held until it has been queried, which sleeps */
 };
 
-static int put_pd(struct sk_buff *skb, const struct ib_object *object)
+static int ib_nl_put_pd(struct sk_buff *skb, const struct ib_object *object)
 {
 	const struct ib_pd *pd = container_of(object, struct ib_pd, object);
 
@@ -24,7 +24,7 @@ static int put_pd(struct sk_buff *skb, const struct ib_object *object)
 	       ib_nl_put_u64(skb, RES_USECNT, atomic_read(&pd->usecnt));
 }
 
-static int put_mr(struct sk_buff *skb, const struct ib_object *object)
+static int ib_nl_put_mr(struct sk_buff *skb, const struct ib_object *object)
 {
 	const struct ib_mr *mr = container_of(object, struct ib_mr, object);
 
@@ -33,7 +33,7 @@ static int put_mr(struct sk_buff *skb, const struct ib_object *object)
 	       ib_nl_put(skb, u32, RES_PDN, mr->pd->object.id);
 }
 
-static int put_cq(struct sk_buff *skb, const struct ib_object *object)
+static int ib_nl_put_cq(struct sk_buff *skb, const struct ib_object *object)
 {
 	const struct ib_cq *cq = container_of(object, struct ib_cq, object);
 
@@ -41,8 +41,8 @@ static int put_cq(struct sk_buff *skb, const struct ib_object *object)
 	       ib_nl_put_u64(skb, RES_USECNT, atomic_read(&cq->usecnt));
 }
 
-/* The tool skips an SRQ that has no list of QPs, but takes an empty one. */
-static int put_srq(struct sk_buff *skb, const struct ib_object *object)
+/* "rdma resource" skips an SRQ that has no list of QPs, but accepts an empty list. */
+static int ib_nl_put_srq(struct sk_buff *skb, const struct ib_object *object)
 {
 	const struct ib_srq *srq = container_of(object, struct ib_srq, object);
 
@@ -52,19 +52,19 @@ static int put_srq(struct sk_buff *skb, const struct ib_object *object)
 	       ib_nl_put(skb, u32, RES_PDN, srq->pd->object.id);
 }
 
-static int put_context(struct sk_buff *skb, const struct ib_object *object)
+static int ib_nl_put_context(struct sk_buff *skb, const struct ib_object *object)
 {
 	return ib_nl_put(skb, u32, RES_CTXN, object->id);
 }
 
-static int put_peer(struct sk_buff *skb, const struct ib_qp_attr *attr)
+static int ib_nl_put_remote_qp(struct sk_buff *skb, const struct ib_qp_attr *attr)
 {
 	return ib_nl_put(skb, u32, RES_RQPN, attr->dest_qp_num) ?:
 	       ib_nl_put(skb, u32, RES_RQ_PSN, attr->rq_psn) ?:
 	       ib_nl_put(skb, u8, RES_PATH_MIG_STATE, attr->path_mig_state);
 }
 
-static int put_qp(struct sk_buff *skb, const struct ib_object *object)
+static int ib_nl_put_qp(struct sk_buff *skb, const struct ib_object *object)
 {
 	struct ib_qp *qp = container_of(object, struct ib_qp, object);
 	bool connected = qp->qp_type == IB_QPT_RC || qp->qp_type == IB_QPT_UC;
@@ -76,7 +76,7 @@ static int put_qp(struct sk_buff *skb, const struct ib_object *object)
 	return qp->device->ops.query_qp(qp, &attr, 0, &init) ?:
 	       (attr.port_num ? ib_nl_put(skb, u32, PORT_INDEX, attr.port_num) : 0) ?:
 	       ib_nl_put(skb, u32, RES_LQPN, qp->qp_num) ?:
-	       (connected ? put_peer(skb, &attr) : 0) ?:
+	       (connected ? ib_nl_put_remote_qp(skb, &attr) : 0) ?:
 	       ib_nl_put(skb, u32, RES_SQ_PSN, attr.sq_psn) ?:
 	       ib_nl_put(skb, u8, RES_TYPE, qp->qp_type) ?:
 	       ib_nl_put(skb, u8, RES_STATE, attr.qp_state) ?:
@@ -87,7 +87,7 @@ static int put_qp(struct sk_buff *skb, const struct ib_object *object)
 	{ text, RDMA_NLDEV_CMD_RES_##command##_GET, IB_OBJECT_##object,			\
 	  RDMA_NLDEV_ATTR_RES_##command, RDMA_NLDEV_ATTR_RES_##command##_ENTRY, put }
 
-/* There is no RDMA CM, and a walk never shows a bookmark. */
+/* There is no RDMA CM, so cm_id has the kind that ib_walk_objects() never visits. */
 static const struct resource_kind {
 	const char *name;
 	unsigned int command;
@@ -96,35 +96,38 @@ static const struct resource_kind {
 	int entry;
 	int (*put)(struct sk_buff *skb, const struct ib_object *object);
 } resource_kinds[] = {
-	KIND("pd", PD, PD, put_pd),
-	KIND("cq", CQ, CQ, put_cq),
-	KIND("qp", QP, QP, put_qp),
+	KIND("pd", PD, PD, ib_nl_put_pd),
+	KIND("cq", CQ, CQ, ib_nl_put_cq),
+	KIND("qp", QP, QP, ib_nl_put_qp),
 	KIND("cm_id", CM_ID, BOOKMARK, NULL),
-	KIND("mr", MR, MR, put_mr),
-	KIND("ctx", CTX, UCONTEXT, put_context),
-	KIND("srq", SRQ, SRQ, put_srq),
+	KIND("mr", MR, MR, ib_nl_put_mr),
+	KIND("ctx", CTX, UCONTEXT, ib_nl_put_context),
+	KIND("srq", SRQ, SRQ, ib_nl_put_srq),
 };
 
-static pid_t pid_for_reader(const struct ib_object *object)
+static pid_t ib_nl_visible_pid(const struct ib_object *object)
 {
 	guard(rcu)();
 	return pid_vnr(find_pid_ns(object->pid, &init_pid_ns));
 }
 
-/* A container sees the objects of its own processes. A domain's own key is no region to list. */
-static bool is_shown(const struct ib_object *object, const struct resource_kind *kind)
+/*
+ * A PID namespace sees only the objects of its own processes. The DMA MR of a kernel PD
+ * is not listed.
+ */
+static bool ib_nl_is_visible(const struct ib_object *object, const struct resource_kind *kind)
 {
 	if (object->kind != kind->object || (object->kind == IB_OBJECT_MR && !object->pid))
 		return false;
-	return task_active_pid_ns(current) == &init_pid_ns || pid_for_reader(object);
+	return task_active_pid_ns(current) == &init_pid_ns || ib_nl_visible_pid(object);
 }
 
-static void count_object(const struct ib_object *object, void *context)
+static void ib_nl_count_object(const struct ib_object *object, void *context)
 {
 	u64 *counts = context;
 
 	for (int i = 0; i < ARRAY_SIZE(resource_kinds); i++)
-		counts[i] += is_shown(object, &resource_kinds[i]);
+		counts[i] += ib_nl_is_visible(object, &resource_kinds[i]);
 }
 
 int ib_nl_put_summary(struct sk_buff *skb, struct ib_device *device)
@@ -134,7 +137,7 @@ int ib_nl_put_summary(struct sk_buff *skb, struct ib_device *device)
 
 	if (!table)
 		return -EMSGSIZE;
-	ib_walk_objects(device, count_object, NULL, counts);
+	ib_walk_objects(device, ib_nl_count_object, NULL, counts);
 
 	for (int i = 0; i < ARRAY_SIZE(resource_kinds); i++) {
 		struct nlattr *entry;
@@ -150,19 +153,20 @@ int ib_nl_put_summary(struct sk_buff *skb, struct ib_device *device)
 	return 0;
 }
 
-static int put_owner(struct sk_buff *skb, const struct ib_object *object)
+static int ib_nl_put_owner(struct sk_buff *skb, const struct ib_object *object)
 {
 	if (object->pid)
-		return ib_nl_put(skb, u32, RES_PID, pid_for_reader(object));
+		return ib_nl_put(skb, u32, RES_PID, ib_nl_visible_pid(object));
 	return ib_nl_put(skb, string, RES_KERN_NAME, object->owner);
 }
 
-/* An object that the adapter will not describe is left out. */
-static void put_entry(struct listing *listing, const struct ib_object *object)
+/* An object whose query fails is left out. */
+static void ib_nl_put_entry(struct listing *listing, const struct ib_object *object)
 {
 	struct sk_buff *skb = listing->skb;
 	struct nlattr *entry = nla_nest_start_noflag(skb, listing->kind->entry);
-	int err = entry ? listing->kind->put(skb, object) ?: put_owner(skb, object) : -EMSGSIZE;
+	int err = entry ? listing->kind->put(skb, object) ?: ib_nl_put_owner(skb,
+									     object) : -EMSGSIZE;
 
 	if (err)
 		nla_nest_cancel(skb, entry);
@@ -175,30 +179,31 @@ static void put_entry(struct listing *listing, const struct ib_object *object)
 		listing->last_id = object->id;
 }
 
-static void list_object(const struct ib_object *object, void *context)
+static void ib_nl_list_object(const struct ib_object *object, void *context)
 {
 	struct listing *listing = context;
 
-	if (listing->is_full || object->id <= listing->last_id || !is_shown(object, listing->kind))
+	if (listing->is_full || object->id <= listing->last_id ||
+	    !ib_nl_is_visible(object, listing->kind))
 		return;
 	if (object->kind != IB_OBJECT_QP)
-		put_entry(listing, object);
+		ib_nl_put_entry(listing, object);
 	else if (ib_try_get_qp(container_of(object, struct ib_qp, object)))
-		listing->picked = container_of(object, struct ib_qp, object);
+		listing->held_qp = container_of(object, struct ib_qp, object);
 }
 
-static void list_picked_qp(void *context)
+static void ib_nl_list_held_qp(void *context)
 {
 	struct listing *listing = context;
 
-	if (!listing->picked)
+	if (!listing->held_qp)
 		return;
-	put_entry(listing, &listing->picked->object);
-	ib_put_qp(listing->picked);
-	listing->picked = NULL;
+	ib_nl_put_entry(listing, &listing->held_qp->object);
+	ib_put_qp(listing->held_qp);
+	listing->held_qp = NULL;
 }
 
-static const struct resource_kind *kind_for(unsigned int command)
+static const struct resource_kind *ib_nl_resource_kind(unsigned int command)
 {
 	for (int i = 0; i < ARRAY_SIZE(resource_kinds); i++)
 		if (resource_kinds[i].command == command)
@@ -208,19 +213,23 @@ static const struct resource_kind *kind_for(unsigned int command)
 
 bool ib_nl_lists_resources(unsigned int command)
 {
-	return kind_for(command);
+	return ib_nl_resource_kind(command);
 }
 
 /* Lists some of the objects after *@last_id, and advances that. */
 int ib_nl_put_resources(struct sk_buff *skb, struct ib_device *device, unsigned int command,
 			u64 *last_id)
 {
-	struct listing listing = { .skb = skb, .kind = kind_for(command), .last_id = *last_id };
+	struct listing listing = {
+		.skb = skb,
+		.kind = ib_nl_resource_kind(command),
+		.last_id = *last_id,
+	};
 	struct nlattr *table = nla_nest_start_noflag(skb, listing.kind->table);
 
 	if (!table)
 		return -EMSGSIZE;
-	ib_walk_objects(device, list_object, list_picked_qp, &listing);
+	ib_walk_objects(device, ib_nl_list_object, ib_nl_list_held_qp, &listing);
 	nla_nest_end(skb, table);
 	*last_id = listing.last_id;
 	return 0;

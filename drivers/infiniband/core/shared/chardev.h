@@ -15,14 +15,14 @@ struct ib_chardev_kind {
 	const struct file_operations *fops;
 	const struct attribute_group **groups;
 	umode_t mode;
-	/* If set, a node takes the number of that kind's on its port, which must outlast it. */
+	/* If set, a node gets the number of the port's node of that kind, which must outlive it. */
 	const struct ib_chardev_kind *leader;
 	dev_t first;			/* from ib_register_chardev_kind() */
 	struct ida numbers;
 	struct lock_class_key lock_class;
 };
 
-/* An open file keeps it in memory, but not its adapter. */
+/* A node. An open file holds a reference to it, but none to the adapter. */
 struct ib_chardev {
 	struct device dev;
 	struct cdev cdev;
@@ -31,8 +31,8 @@ struct ib_chardev {
 	u32 abi;
 	struct list_head node;		/* under ib_directory_rwsem */
 
-	struct mutex mutex;		/* the rest */
-	struct ib_device *device;	/* NULL once that is being removed */
+	struct mutex mutex;		/* protects the members below */
+	struct ib_device *device;	/* NULL once the adapter is being removed */
 	struct list_head files;
 	wait_queue_head_t wait;
 };
@@ -49,7 +49,7 @@ int ib_register_chardev_kind(struct ib_chardev_kind *kind);
 void ib_unregister_chardev_kind(struct ib_chardev_kind *kind);
 int ib_add_chardev(struct ib_chardev_kind *kind, struct ib_device *device, u32 port_num, u32 abi);
 void ib_remove_chardevs(struct ib_chardev_kind *kind, struct ib_device *device,
-			void (*evict)(struct ib_chardev *chardev));
+			void (*disassociate)(struct ib_chardev *chardev));
 struct ib_chardev *ib_find_chardev(struct ib_device *device, const char *kind, u32 port_num);
 
 #endif

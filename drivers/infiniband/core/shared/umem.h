@@ -13,8 +13,8 @@ struct ib_pins {
 	struct ib_umem *wanted;
 };
 
-void ib_open_pins(struct ib_pins *pins);
-int ib_pin_wanted(struct ib_pins *pins);
-void ib_close_pins(struct ib_pins *pins);
+void ib_umem_init_pins(struct ib_pins *pins);
+int ib_umem_pin_wanted(struct ib_pins *pins);
+void ib_umem_put_pins(struct ib_pins *pins);
 
 #endif

@@ -10,47 +10,49 @@
 #include "write.h"
 
 /* A request whose response is dropped here is reported as timed out. */
-static void receive_whole(struct umad_agent *agent, struct ib_mad_recv_wc *received)
+static void ib_umad_recv_single(struct umad_agent *agent, struct ib_mad_recv_wc *received)
 {
 	const struct ib_mad_hdr *hdr = &received->recv_buf.mad->mad_hdr;
-	struct umad_message *message = umad_copy_received(agent, received, &agent->file->receiving);
+	struct umad_message *message = ib_umad_copy_received(agent, received,
+							     &agent->file->receiving);
 	struct umad_send *request;
 
 	if (!message)
 		return;
-	request = mad_is_response(hdr) ? umad_find_send(agent, hdr, received->wc->slid) : NULL;
+	request = ib_mad_is_response(hdr) ? ib_umad_find_send(agent, hdr,
+							      received->wc->slid) : NULL;
 	if (request)
-		umad_settle(request);
-	umad_deliver(agent->file, message);
+		ib_umad_cancel_send(request);
+	ib_umad_deliver(agent->file, message);
 }
 
-static void umad_received(struct ib_mad_agent *mad_agent, struct ib_mad_send_buf *request,
-			  struct ib_mad_recv_wc *received)
+static void ib_umad_recv_handler(struct ib_mad_agent *mad_agent, struct ib_mad_send_buf *request,
+				 struct ib_mad_recv_wc *received)
 {
 	struct umad_agent *agent = mad_agent->context;
 
 	mutex_lock(&agent->file->mutex);
-	if (agent->kernel_rmpp && mad_is_segment(received->recv_buf.mad))
-		umad_receive_segment(agent, received);
+	if (agent->kernel_rmpp && ib_mad_is_rmpp(received->recv_buf.mad))
+		ib_rmpp_recv(agent, received);
 	else
-		receive_whole(agent, received);
+		ib_umad_recv_single(agent, received);
 	mutex_unlock(&agent->file->mutex);
 	ib_free_recv_mad(received);
 }
 
-static bool is_valid(const struct registration *wish)
+static bool ib_umad_registration_is_valid(const struct registration *reg)
 {
-	u8 class = wish->claim.mgmt_class;
+	u8 class = reg->reg_req.mgmt_class;
 
-	if (wish->qpn > 1 || wish->rmpp_version > 1)
+	if (reg->qpn > 1 || reg->rmpp_version > 1)
 		return false;
-	if (mad_has_oui(class) && mem_is_zero(wish->claim.oui, sizeof(wish->claim.oui)))
+	if (ib_mad_has_oui(class) && mem_is_zero(reg->reg_req.oui, sizeof(reg->reg_req.oui)))
 		return false;
-	return !class || !wish->rmpp_version || mad_segment_headers(class);
+	return !class || !reg->rmpp_version || ib_mad_rmpp_data_offset(class);
 }
 
 /* Returns the agent's ID. */
-int add_agent(struct umad_file *file, struct registration *wish)
+int ib_umad_add_agent(struct umad_file *file, struct registration *reg)
 {
 	struct umad_agent *agent __free(kfree) = kzalloc(sizeof(*agent), GFP_KERNEL);
 	struct ib_chardev *chardev = file->chardev;
@@ -59,7 +61,7 @@ int add_agent(struct umad_file *file, struct registration *wish)
 	guard(mutex)(&chardev->mutex);
 	if (!chardev->device)
 		return -EPIPE;
-	if (!is_valid(wish))
+	if (!ib_umad_registration_is_valid(reg))
 		return -EINVAL;
 	while (id < UMAD_AGENTS && file->agents[id])
 		id++;
@@ -68,29 +70,29 @@ int add_agent(struct umad_file *file, struct registration *wish)
 
 	agent->file = file;
 	agent->id = id;
-	agent->kernel_rmpp = wish->rmpp_version && !wish->user_rmpp;
+	agent->kernel_rmpp = reg->rmpp_version && !reg->user_rmpp;
 	INIT_LIST_HEAD(&agent->sends);
-	umad_init_transfers(agent);
+	ib_rmpp_init_agent(agent);
 
-	/* Nothing can be read before the size of its header is settled. */
+	/* The mutex keeps readers out until header_size is final. */
 	guard(mutex)(&file->mutex);
 	agent->mad = ib_register_mad_agent(chardev->device, chardev->port_num,
-					   wish->qpn ? IB_QPT_GSI : IB_QPT_SMI,
-					   wish->claim.mgmt_class ? &wish->claim : NULL, 0,
-					   umad_sent, umad_received, agent,
-					   wish->rmpp_version || wish->user_rmpp ?
+					   reg->qpn ? IB_QPT_GSI : IB_QPT_SMI,
+					   reg->reg_req.mgmt_class ? &reg->reg_req : NULL, 0,
+					   ib_umad_send_handler, ib_umad_recv_handler, agent,
+					   reg->rmpp_version || reg->user_rmpp ?
 					   IB_MAD_USER_RMPP : 0);
 	if (IS_ERR(agent->mad))
 		return PTR_ERR(agent->mad);
 
-	if (wish->long_header && !file->has_had_agent)
+	if (reg->use_pkey_index && !file->had_agent)
 		WRITE_ONCE(file->header_size, sizeof(struct ib_user_mad_hdr));
-	file->has_had_agent = true;
+	file->had_agent = true;
 	file->agents[id] = no_free_ptr(agent);
 	return id;
 }
 
-int remove_agent(struct umad_file *file, u32 id)
+int ib_umad_remove_agent(struct umad_file *file, u32 id)
 {
 	struct umad_agent *agent = NULL;
 	struct umad_send *send, *next;
@@ -105,10 +107,10 @@ int remove_agent(struct umad_file *file, u32 id)
 	scoped_guard(mutex, &file->mutex) {
 		swap(agent, file->agents[id]);
 		list_for_each_entry_safe(send, next, &agent->sends, node)
-			umad_settle(send);
+			ib_umad_cancel_send(send);
 	}
 	ib_unregister_mad_agent(agent->mad);
-	umad_drop_transfers(agent);
+	ib_rmpp_cleanup_agent(agent);
 	kfree(agent);
 	return 0;
 }

@@ -5,16 +5,16 @@
 
 #include "umad.h"
 
-/* What the two forms of a registration have in common */
+/* The contents of IB_USER_MAD_REGISTER_AGENT or IB_USER_MAD_REGISTER_AGENT2 */
 struct registration {
-	struct ib_mad_reg_req claim;
+	struct ib_mad_reg_req reg_req;
 	u32 qpn;
 	u8 rmpp_version;
 	bool user_rmpp;
-	bool long_header;
+	bool use_pkey_index;
 };
 
-int add_agent(struct umad_file *file, struct registration *wish);
-int remove_agent(struct umad_file *file, u32 id);
+int ib_umad_add_agent(struct umad_file *file, struct registration *reg);
+int ib_umad_remove_agent(struct umad_file *file, u32 id);
 
 #endif

@@ -5,8 +5,8 @@
 
 #include "../shared/chardev.h"
 
-extern const struct file_operations umad_fops;
+extern const struct file_operations ib_umad_fops;
 
-void umad_evict_files(struct ib_chardev *chardev);
+void ib_umad_disassociate_files(struct ib_chardev *chardev);
 
 #endif

@@ -7,7 +7,7 @@
 #include "file.h"
 #include "umad.h"
 
-static int set_is_sm(struct ib_chardev *issm, bool is_sm)
+static int ib_umad_set_is_sm(struct ib_chardev *issm, bool is_sm)
 {
 	struct ib_port_modify change = {
 		.set_port_cap_mask = is_sm ? IB_PORT_SM : 0,
@@ -17,8 +17,8 @@ static int set_is_sm(struct ib_chardev *issm, bool is_sm)
 	return ib_modify_port(issm->device, issm->port_num, 0, &change);
 }
 
-/* The list of files has the holder's entry, or nothing. */
-static int take_issm(struct ib_chardev *issm, struct list_head *entry)
+/* The node's list of files has one entry while a process holds it, and is empty otherwise. */
+static int ib_umad_take_issm(struct ib_chardev *issm, struct list_head *entry)
 {
 	int err;
 
@@ -27,13 +27,13 @@ static int take_issm(struct ib_chardev *issm, struct list_head *entry)
 		return -ENXIO;
 	if (!list_empty(&issm->files))
 		return -EAGAIN;
-	err = set_is_sm(issm, true);
+	err = ib_umad_set_is_sm(issm, true);
 	if (!err)
 		list_add(entry, &issm->files);
 	return err;
 }
 
-static int issm_open(struct inode *inode, struct file *filp)
+static int ib_umad_issm_open(struct inode *inode, struct file *filp)
 {
 	struct list_head *entry __free(kfree) = kmalloc(sizeof(*entry), GFP_KERNEL);
 	struct ib_chardev *issm = ib_chardev_of(inode);
@@ -41,7 +41,7 @@ static int issm_open(struct inode *inode, struct file *filp)
 
 	if (!entry)
 		return -ENOMEM;
-	while ((err = take_issm(issm, entry)) == -EAGAIN && !(filp->f_flags & O_NONBLOCK))
+	while ((err = ib_umad_take_issm(issm, entry)) == -EAGAIN && !(filp->f_flags & O_NONBLOCK))
 		if (wait_event_interruptible(issm->wait,
 					     list_empty(&issm->files) || !READ_ONCE(issm->device)))
 			return -ERESTARTSYS;
@@ -51,13 +51,13 @@ static int issm_open(struct inode *inode, struct file *filp)
 	return stream_open(inode, filp);
 }
 
-static int issm_release(struct inode *inode, struct file *filp)
+static int ib_umad_issm_release(struct inode *inode, struct file *filp)
 {
 	struct ib_chardev *issm = ib_chardev_of(inode);
 
 	scoped_guard(mutex, &issm->mutex) {
 		if (issm->device)
-			set_is_sm(issm, false);
+			ib_umad_set_is_sm(issm, false);
 		list_del(filp->private_data);
 	}
 	kfree(filp->private_data);
@@ -67,8 +67,8 @@ static int issm_release(struct inode *inode, struct file *filp)
 
 static const struct file_operations issm_fops = {
 	.owner = THIS_MODULE,
-	.open = issm_open,
-	.release = issm_release,
+	.open = ib_umad_issm_open,
+	.release = ib_umad_issm_release,
 };
 
 static ssize_t port_show(struct device *dev, struct device_attribute *attr, char *buf)
@@ -105,7 +105,7 @@ static const struct class umad_class = {
 static struct ib_chardev_kind umad_kind = {
 	.name = "umad",
 	.class = &umad_class,
-	.fops = &umad_fops,
+	.fops = &ib_umad_fops,
 	.groups = port_groups,
 	.mode = 0600,
 };
@@ -120,13 +120,13 @@ static struct ib_chardev_kind issm_kind = {
 	.mode = 0600,
 };
 
-static void umad_remove_one(struct ib_device *device, void *unused)
+static void ib_umad_remove_one(struct ib_device *device, void *unused)
 {
 	ib_remove_chardevs(&issm_kind, device, NULL);
-	ib_remove_chardevs(&umad_kind, device, umad_evict_files);
+	ib_remove_chardevs(&umad_kind, device, ib_umad_disassociate_files);
 }
 
-static int umad_add_one(struct ib_device *device)
+static int ib_umad_add_one(struct ib_device *device)
 {
 	int err = 0;
 
@@ -134,17 +134,17 @@ static int umad_add_one(struct ib_device *device)
 		err = ib_add_chardev(&umad_kind, device, port, IB_USER_MAD_ABI_VERSION) ?:
 		      ib_add_chardev(&issm_kind, device, port, IB_USER_MAD_ABI_VERSION);
 	if (err)
-		umad_remove_one(device, NULL);
+		ib_umad_remove_one(device, NULL);
 	return err;
 }
 
 static struct ib_client umad_client = {
 	.name = "umad",
-	.add = umad_add_one,
-	.remove = umad_remove_one,
+	.add = ib_umad_add_one,
+	.remove = ib_umad_remove_one,
 };
 
-static int __init umad_init(void)
+static int __init ib_umad_init(void)
 {
 	int err = class_register(&umad_class);
 
@@ -166,20 +166,20 @@ report:
 	pr_err("ib_umad: cannot register its character devices: %pe\n", ERR_PTR(err));
 	return err;
 }
-module_init(umad_init);
+module_init(ib_umad_init);
 
-static void __exit umad_exit(void)
+static void __exit ib_umad_exit(void)
 {
 	ib_unregister_client(&umad_client);
 	ib_unregister_chardev_kind(&issm_kind);
 	ib_unregister_chardev_kind(&umad_kind);
 	class_unregister(&umad_class);
 }
-module_exit(umad_exit);
+module_exit(ib_umad_exit);
 
 MODULE_ALIAS("rdma-client-umad");
 MODULE_ALIAS("rdma-client-issm");
 MODULE_IMPORT_NS(IB_CORE_INTERNAL);
-MODULE_DESCRIPTION("ibstack management datagrams for user space");
+MODULE_DESCRIPTION("ibstack MADs for user space");
 MODULE_LICENSE("GPL");
 MODULE_VERSION(IBSTACK_VERSION);

@@ -6,8 +6,8 @@
 
 #include "message.h"
 
-/* A whole datagram always fits, and starts zeroed. */
-struct umad_message *umad_alloc_message(size_t room)
+/* The message is zeroed, and has room for at least one whole MAD. */
+struct umad_message *ib_umad_alloc_message(size_t room)
 {
 	struct umad_message *message;
 
@@ -18,8 +18,8 @@ struct umad_message *umad_alloc_message(size_t room)
 	return message;
 }
 
-/* Moves it from the account that it is charged to, if any. */
-bool umad_charge(struct umad_message *message, size_t *account)
+/* Charges the message to @account in place of its present one. Returns false if that is full. */
+bool ib_umad_charge(struct umad_message *message, size_t *account)
 {
 	if (*account + message->room > UMAD_BUDGET)
 		return false;
@@ -30,16 +30,16 @@ bool umad_charge(struct umad_message *message, size_t *account)
 	return true;
 }
 
-/* One that has been charged needs its file's mutex. */
-void umad_free_message(struct umad_message *message)
+/* If the message has been charged, the caller holds its file's mutex. */
+void ib_umad_free_message(struct umad_message *message)
 {
 	if (message && message->account)
 		*message->account -= message->room;
 	kvfree(message);
 }
 
-static void describe_source(struct ib_user_mad_hdr *hdr, struct ib_chardev *chardev,
-			    struct ib_mad_recv_wc *received)
+static void ib_umad_set_source(struct ib_user_mad_hdr *hdr, struct ib_chardev *chardev,
+			       struct ib_mad_recv_wc *received)
 {
 	const struct ib_wc *wc = received->wc;
 	struct rdma_ah_attr sender;
@@ -63,25 +63,25 @@ static void describe_source(struct ib_user_mad_hdr *hdr, struct ib_chardev *char
 }
 
 /* Returns NULL if @account is full, or memory is short. */
-struct umad_message *umad_copy_received(struct umad_agent *agent, struct ib_mad_recv_wc *received,
-					size_t *account)
+struct umad_message *ib_umad_copy_received(struct umad_agent *agent,
+					   struct ib_mad_recv_wc *received, size_t *account)
 {
-	struct umad_message *message = umad_alloc_message(IB_MGMT_MAD_SIZE);
+	struct umad_message *message = ib_umad_alloc_message(IB_MGMT_MAD_SIZE);
 
-	if (!message || !umad_charge(message, account)) {
-		umad_free_message(message);
+	if (!message || !ib_umad_charge(message, account)) {
+		ib_umad_free_message(message);
 		return NULL;
 	}
 	message->hdr.id = agent->id;
-	describe_source(&message->hdr, agent->file->chardev, received);
+	ib_umad_set_source(&message->hdr, agent->file->chardev, received);
 	message->len = IB_MGMT_MAD_SIZE;
 	memcpy(message->mad, received->recv_buf.mad, message->len);
 	return message;
 }
 
-void umad_deliver(struct umad_file *file, struct umad_message *message)
+void ib_umad_deliver(struct umad_file *file, struct umad_message *message)
 {
 	lockdep_assert_held(&file->mutex);
-	list_add_tail(&message->node, &file->inbox);
+	list_add_tail(&message->node, &file->recv_list);
 	wake_up_interruptible(&file->wait);
 }

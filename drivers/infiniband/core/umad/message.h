@@ -5,7 +5,7 @@
 
 #include "umad.h"
 
-/* A datagram, or the headers and the joined data of a multi-packet transfer */
+/* A single MAD, or the headers and the reassembled data of an RMPP transfer */
 struct umad_message {
 	struct list_head node;
 	size_t *account;	/* which it is charged to */
@@ -15,16 +15,16 @@ struct umad_message {
 	u8 mad[] __aligned(8);
 };
 
-static inline struct ib_mad_hdr *umad_header(struct umad_message *message)
+static inline struct ib_mad_hdr *ib_umad_header(struct umad_message *message)
 {
 	return (struct ib_mad_hdr *)message->mad;
 }
 
-struct umad_message *umad_alloc_message(size_t room);
-bool umad_charge(struct umad_message *message, size_t *account);
-void umad_free_message(struct umad_message *message);
-struct umad_message *umad_copy_received(struct umad_agent *agent, struct ib_mad_recv_wc *received,
-					size_t *account);
-void umad_deliver(struct umad_file *file, struct umad_message *message);
+struct umad_message *ib_umad_alloc_message(size_t room);
+bool ib_umad_charge(struct umad_message *message, size_t *account);
+void ib_umad_free_message(struct umad_message *message);
+struct umad_message *ib_umad_copy_received(struct umad_agent *agent,
+					   struct ib_mad_recv_wc *received, size_t *account);
+void ib_umad_deliver(struct umad_file *file, struct umad_message *message);
 
 #endif

@@ -5,10 +5,10 @@
 
 #include "send.h"
 
-int umad_start_segments(struct umad_send *send);
-bool umad_continue_segments(struct umad_send *send, enum ib_wc_status status);
-void umad_init_transfers(struct umad_agent *agent);
-void umad_drop_transfers(struct umad_agent *agent);
-void umad_receive_segment(struct umad_agent *agent, struct ib_mad_recv_wc *received);
+int ib_rmpp_start_send(struct umad_send *send);
+bool ib_rmpp_continue_send(struct umad_send *send, enum ib_wc_status status);
+void ib_rmpp_init_agent(struct umad_agent *agent);
+void ib_rmpp_cleanup_agent(struct umad_agent *agent);
+void ib_rmpp_recv(struct umad_agent *agent, struct ib_mad_recv_wc *received);
 
 #endif

@@ -5,15 +5,15 @@
 
 #include "message.h"
 
-/* How far a multi-packet message has got, in segments counted from 1 */
+/* The send window of an RMPP transfer, in segments counted from 1 */
 struct umad_window {
-	u32 count;			/* 0 for a single datagram */
+	u32 count;			/* 0 for a single MAD */
 	u32 acked;
 	u32 next;
 	u32 limit;
 	u32 retries_left;
-	bool waiting;			/* for an ACK, on the clock of the last datagram */
-	bool woken;			/* by cancelling that */
+	bool waiting;			/* for an ACK, with the last segment's timeout */
+	bool woken;			/* that wait was cancelled by an ACK */
 };
 
 struct umad_send {
@@ -24,11 +24,12 @@ struct umad_send {
 	struct umad_window window;
 };
 
-struct umad_send *find(struct umad_agent *agent, const struct ib_mad_hdr *hdr, u16 lid,
+struct umad_send *ib_umad_find_transaction(struct umad_agent *agent, const struct ib_mad_hdr *hdr,
+					   u16 lid,
 			      bool is_response);
-struct umad_send *umad_find_send(struct umad_agent *agent, const struct ib_mad_hdr *answer,
-				 u16 slid);
-void umad_settle(struct umad_send *send);
-void umad_free_buf(struct ib_mad_send_buf *buf);
+struct umad_send *ib_umad_find_send(struct umad_agent *agent, const struct ib_mad_hdr *hdr,
+				    u16 slid);
+void ib_umad_cancel_send(struct umad_send *send);
+void ib_umad_free_buf(struct ib_mad_send_buf *buf);
 
 #endif

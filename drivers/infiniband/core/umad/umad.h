@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Management datagrams for programs.
+ * MADs for user space.
  *
  * Mutexes, outermost first:
  *   ib_chardev.mutex		a port's files, and their sets of agents
@@ -18,7 +18,7 @@
 /* OpenSM refuses higher numbers. */
 #define UMAD_AGENTS		32
 
-/* What a file may hold of received messages, of unfinished ones, and of those being sent */
+/* The most that a file may hold of each: received messages, partial ones and those being sent */
 #define UMAD_BUDGET		SZ_64M
 #define UMAD_MAX_MESSAGE	SZ_16M
 
@@ -26,25 +26,28 @@
 #define RMPP_TRANSFER_TIME	(40 * HZ)
 #define RMPP_LINGER_TIME	(10 * HZ)
 
-/* A file whose adapter has gone says so at once this often, and then only between pauses. */
+/*
+ * After its adapter's removal a file reports this many errors at once, and then one for
+ * each pause.
+ */
 #define UMAD_PROMPT_ERRORS	8
 #define UMAD_ERROR_PAUSE	HZ
 
 struct umad_file {
 	struct ib_chardev *chardev;
 	struct list_head node;
-	bool has_had_agent;
+	bool had_agent;
 	size_t header_size;		/* fixed once it has had an agent */
 
-	struct mutex mutex;		/* the rest, and all of its agents */
+	struct mutex mutex;		/* protects the members below, and all agents */
 	struct umad_agent *agents[UMAD_AGENTS];
-	struct list_head inbox;
+	struct list_head recv_list;
 	wait_queue_head_t wait;
 	size_t receiving;
-	size_t assembling;		/* apart, so that it never crowds out a datagram */
+	size_t assembling;		/* separate, so that single MADs always have room */
 	size_t sending;
-	bool evicted;
-	unsigned int errors;		/* that reads and polls have reported since */
+	bool disassociated;
+	unsigned int errors;		/* reported since the adapter's removal */
 	struct timer_list pause;
 };
 
@@ -53,7 +56,7 @@ struct umad_agent {
 	struct ib_mad_agent *mad;
 	u32 id;
 	bool kernel_rmpp;
-	struct list_head sends;		/* whose outcome is open */
+	struct list_head sends;		/* in progress */
 	struct list_head transfers;	/* incoming, oldest first */
 	struct delayed_work expiry_work;
 };

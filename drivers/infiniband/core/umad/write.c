@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A written message, from its checks to its outcome. Programs have no timers of
- * their own, so a request that ends unanswered is always reported.
+ * Sending a message that a process has written. Processes keep no timers of their own, so
+ * a request that gets no response is always reported as timed out.
  */
 
 #include <linux/nospec.h>
@@ -15,38 +15,39 @@
 #define UMAD_MAX_TIMEOUT_MS	INT_MAX
 
 /* The message itself becomes the report, so that needs no memory. */
-static void finish(struct umad_send *send)
+static void ib_umad_finish_send(struct umad_send *send)
 {
 	struct umad_message *message = send->message;
 
 	if (!list_empty(&send->node) && message->hdr.timeout_ms) {
 		message->hdr.status = ETIMEDOUT;
 		message->len = IB_MGMT_MAD_HDR;
-		umad_deliver(send->agent->file, message);
+		ib_umad_deliver(send->agent->file, message);
 	} else {
-		umad_free_message(message);
+		ib_umad_free_message(message);
 	}
 	list_del(&send->node);
-	umad_free_buf(send->buf);
+	ib_umad_free_buf(send->buf);
 	kfree(send);
 }
 
-void umad_sent(struct ib_mad_agent *mad_agent, struct ib_mad_send_wc *sent)
+void ib_umad_send_handler(struct ib_mad_agent *mad_agent, struct ib_mad_send_wc *sent)
 {
 	struct umad_send *send = sent->send_buf->context[0];
 	struct umad_agent *agent = mad_agent->context;
 
-	/* One of RMPP's own packets */
+	/* An RMPP ACK, STOP or ABORT */
 	if (!send)
-		return umad_free_buf(sent->send_buf);
+		return ib_umad_free_buf(sent->send_buf);
 
 	guard(mutex)(&agent->file->mutex);
 	if (list_empty(&send->node) || !send->window.count ||
-	    !umad_continue_segments(send, sent->status))
-		finish(send);
+	    !ib_rmpp_continue_send(send, sent->status))
+		ib_umad_finish_send(send);
 }
 
-static struct ib_ah *create_ah(struct ib_mad_agent *mad_agent, const struct ib_user_mad_hdr *hdr)
+static struct ib_ah *ib_umad_create_ah(struct ib_mad_agent *mad_agent,
+				       const struct ib_user_mad_hdr *hdr)
 {
 	struct rdma_ah_attr attr = {
 		.type = RDMA_AH_ATTR_TYPE_IB,
@@ -66,7 +67,7 @@ static struct ib_ah *create_ah(struct ib_mad_agent *mad_agent, const struct ib_u
 	return rdma_create_ah(mad_agent->qp->pd, &attr, RDMA_CREATE_AH_SLEEPABLE);
 }
 
-static int post_whole(struct umad_send *send)
+static int ib_umad_post_single(struct umad_send *send)
 {
 	const struct umad_message *message = send->message;
 
@@ -76,7 +77,7 @@ static int post_whole(struct umad_send *send)
 	return ib_post_send_mad(send->buf, NULL);
 }
 
-static int post(struct umad_agent *agent, struct umad_message *message, bool segmented)
+static int ib_umad_post_send(struct umad_agent *agent, struct umad_message *message, bool segmented)
 {
 	struct umad_send *send __free(kfree) = kzalloc(sizeof(*send), GFP_KERNEL);
 	const struct ib_user_mad_hdr *hdr = &message->hdr;
@@ -87,30 +88,32 @@ static int post(struct umad_agent *agent, struct umad_message *message, bool seg
 		return -ENOMEM;
 	buf = ib_create_send_mad(agent->mad, be32_to_cpu(hdr->qpn) & GENMASK(23, 0),
 				 hdr->pkey_index, 0, IB_MGMT_MAD_HDR, IB_MGMT_MAD_DATA, GFP_KERNEL,
-				 umad_header(message)->base_version);
+				 ib_umad_header(message)->base_version);
 	if (IS_ERR(buf))
 		return PTR_ERR(buf);
 	buf->context[0] = send;
-	buf->ah = create_ah(agent->mad, hdr);
+	buf->ah = ib_umad_create_ah(agent->mad, hdr);
 	*send = (struct umad_send){ .agent = agent, .message = message, .buf = buf };
 
-	err = PTR_ERR_OR_ZERO(buf->ah) ?: segmented ? umad_start_segments(send) : post_whole(send);
+	err = PTR_ERR_OR_ZERO(buf->ah);
+	if (!err)
+		err = segmented ? ib_rmpp_start_send(send) : ib_umad_post_single(send);
 	if (err) {
-		umad_free_buf(buf);
+		ib_umad_free_buf(buf);
 		return err;
 	}
 	list_add_tail(&no_free_ptr(send)->node, &agent->sends);
 	return 0;
 }
 
-static int start_send(struct umad_file *file, struct umad_message *message)
+static int ib_umad_start_send(struct umad_file *file, struct umad_message *message)
 {
-	struct ib_mad_hdr *hdr = umad_header(message);
+	struct ib_mad_hdr *hdr = ib_umad_header(message);
 	struct umad_agent *agent;
 	bool segmented;
 
 	lockdep_assert_held(&file->mutex);
-	if (file->evicted)
+	if (file->disassociated)
 		return -EIO;
 	if (message->hdr.id >= UMAD_AGENTS)
 		return -EINVAL;
@@ -118,22 +121,24 @@ static int start_send(struct umad_file *file, struct umad_message *message)
 	if (!agent)
 		return -EIO;
 
-	segmented = agent->kernel_rmpp && mad_is_segment(hdr);
-	if (message->len < mad_segment_headers(hdr->mgmt_class) ||
+	segmented = agent->kernel_rmpp && ib_mad_is_rmpp(hdr);
+	if (message->len < ib_mad_rmpp_data_offset(hdr->mgmt_class) ||
 	    (message->len > IB_MGMT_MAD_SIZE && !segmented))
 		return -EINVAL;
 	message->hdr.timeout_ms = min(message->hdr.timeout_ms, UMAD_MAX_TIMEOUT_MS);
-	if (!mad_is_response(hdr))
+	if (!ib_mad_is_response(hdr))
 		hdr->tid = cpu_to_be64((u64)agent->mad->hi_tid << 32 | (u32)be64_to_cpu(hdr->tid));
 
-	/* A program that does its own RMPP sends many packets under one ID. */
-	if ((segmented || !mad_is_segment(hdr)) &&
-	    find(agent, hdr, be16_to_cpu(message->hdr.lid), mad_is_response(hdr)))
+	/* A process that does its own RMPP sends many packets under one ID. */
+	if ((segmented || !ib_mad_is_rmpp(hdr)) &&
+	    ib_umad_find_transaction(agent, hdr, be16_to_cpu(message->hdr.lid),
+				     ib_mad_is_response(hdr)))
 		return -EINVAL;
-	return umad_charge(message, &file->sending) ? post(agent, message, segmented) : -ENOBUFS;
+	return ib_umad_charge(message, &file->sending) ? ib_umad_post_send(agent, message,
+									   segmented) : -ENOBUFS;
 }
 
-ssize_t umad_write(struct file *filp, const char __user *from, size_t count, loff_t *pos)
+ssize_t ib_umad_write(struct file *filp, const char __user *from, size_t count, loff_t *pos)
 {
 	struct umad_file *file = filp->private_data;
 	size_t header_size = min(READ_ONCE(file->header_size), sizeof(struct ib_user_mad_hdr));
@@ -142,7 +147,7 @@ ssize_t umad_write(struct file *filp, const char __user *from, size_t count, lof
 
 	if (count < header_size + IB_MGMT_RMPP_HDR || count - header_size > UMAD_MAX_MESSAGE)
 		return -EINVAL;
-	message = umad_alloc_message(count - header_size);
+	message = ib_umad_alloc_message(count - header_size);
 	if (!message)
 		return -ENOMEM;
 	message->len = count - header_size;
@@ -151,9 +156,9 @@ ssize_t umad_write(struct file *filp, const char __user *from, size_t count, lof
 		err = -EFAULT;
 
 	guard(mutex)(&file->mutex);
-	err = err ?: start_send(file, message);
+	err = err ?: ib_umad_start_send(file, message);
 	if (!err)
 		return count;
-	umad_free_message(message);
+	ib_umad_free_message(message);
 	return err;
 }

@@ -5,7 +5,7 @@
 
 #include "umad.h"
 
-void umad_sent(struct ib_mad_agent *mad_agent, struct ib_mad_send_wc *sent);
-ssize_t umad_write(struct file *filp, const char __user *from, size_t count, loff_t *pos);
+void ib_umad_send_handler(struct ib_mad_agent *mad_agent, struct ib_mad_send_wc *sent);
+ssize_t ib_umad_write(struct file *filp, const char __user *from, size_t count, loff_t *pos);
 
 #endif

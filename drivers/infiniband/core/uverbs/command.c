@@ -16,11 +16,11 @@
 #include "query.h"
 #include "srq.h"
 
-#define ORDER(code, name) \
-	[IB_USER_VERBS_CMD_##code] = { uverbs_##name, sizeof(struct ib_uverbs_##name) }
-/* Its request starts with the address of the response. */
-#define QUESTION(code, name)								\
-	[IB_USER_VERBS_CMD_##code] = { uverbs_##name, sizeof(struct ib_uverbs_##name),	\
+#define CMD(code, name) \
+	[IB_USER_VERBS_CMD_##code] = { ib_uverbs_##name, sizeof(struct ib_uverbs_##name) }
+/* The request of such a command starts with the address of the response. */
+#define CMD_WITH_RESP(code, name)								\
+	[IB_USER_VERBS_CMD_##code] = { ib_uverbs_##name, sizeof(struct ib_uverbs_##name),	\
 				       sizeof(struct ib_uverbs_##name##_resp) }
 
 static const struct uverbs_command {
@@ -28,38 +28,38 @@ static const struct uverbs_command {
 	u16 request_size;
 	u16 response_size;
 } uverbs_commands[] = {
-	QUESTION(GET_CONTEXT, get_context),
-	QUESTION(QUERY_DEVICE, query_device),
-	QUESTION(QUERY_PORT, query_port),
-	QUESTION(ALLOC_PD, alloc_pd),
-	ORDER(DEALLOC_PD, dealloc_pd),
-	QUESTION(REG_MR, reg_mr),
-	ORDER(DEREG_MR, dereg_mr),
-	QUESTION(CREATE_COMP_CHANNEL, create_comp_channel),
-	QUESTION(CREATE_CQ, create_cq),
-	QUESTION(RESIZE_CQ, resize_cq),
-	QUESTION(DESTROY_CQ, destroy_cq),
-	QUESTION(CREATE_QP, create_qp),
-	QUESTION(QUERY_QP, query_qp),
-	ORDER(MODIFY_QP, modify_qp),
-	QUESTION(DESTROY_QP, destroy_qp),
-	ORDER(ATTACH_MCAST, attach_mcast),
-	ORDER(DETACH_MCAST, detach_mcast),
-	QUESTION(CREATE_SRQ, create_srq),
-	ORDER(MODIFY_SRQ, modify_srq),
-	QUESTION(QUERY_SRQ, query_srq),
-	QUESTION(DESTROY_SRQ, destroy_srq),
+	CMD_WITH_RESP(GET_CONTEXT, get_context),
+	CMD_WITH_RESP(QUERY_DEVICE, query_device),
+	CMD_WITH_RESP(QUERY_PORT, query_port),
+	CMD_WITH_RESP(ALLOC_PD, alloc_pd),
+	CMD(DEALLOC_PD, dealloc_pd),
+	CMD_WITH_RESP(REG_MR, reg_mr),
+	CMD(DEREG_MR, dereg_mr),
+	CMD_WITH_RESP(CREATE_COMP_CHANNEL, create_comp_channel),
+	CMD_WITH_RESP(CREATE_CQ, create_cq),
+	CMD_WITH_RESP(RESIZE_CQ, resize_cq),
+	CMD_WITH_RESP(DESTROY_CQ, destroy_cq),
+	CMD_WITH_RESP(CREATE_QP, create_qp),
+	CMD_WITH_RESP(QUERY_QP, query_qp),
+	CMD(MODIFY_QP, modify_qp),
+	CMD_WITH_RESP(DESTROY_QP, destroy_qp),
+	CMD(ATTACH_MCAST, attach_mcast),
+	CMD(DETACH_MCAST, detach_mcast),
+	CMD_WITH_RESP(CREATE_SRQ, create_srq),
+	CMD(MODIFY_SRQ, modify_srq),
+	CMD_WITH_RESP(QUERY_SRQ, query_srq),
+	CMD_WITH_RESP(DESTROY_SRQ, destroy_srq),
 };
 
 /* The only command that libmthca sends with the extended framing */
 #define QUERY_DEVICE_EX	(IB_USER_VERBS_CMD_FLAG_EXTENDED | IB_USER_VERBS_EX_CMD_QUERY_DEVICE)
 
 static const struct uverbs_command query_device_ex = {
-	uverbs_query_device_ex, sizeof(struct ib_uverbs_ex_query_device),
+	ib_uverbs_query_device_ex, sizeof(struct ib_uverbs_ex_query_device),
 	offsetofend(struct ib_uverbs_ex_query_device_resp, response_length),
 };
 
-/* Where a command's parts are in the program's memory */
+/* Where a command's parts are in the process's memory */
 struct frame {
 	const struct uverbs_command *command;
 	const char __user *in;
@@ -68,7 +68,7 @@ struct frame {
 	size_t out_len;
 };
 
-static int parse_plain(struct frame *frame, const struct ib_uverbs_cmd_hdr *hdr)
+static int ib_uverbs_parse_plain(struct frame *frame, const struct ib_uverbs_cmd_hdr *hdr)
 {
 	u32 code = hdr->command;
 	u64 response;
@@ -90,7 +90,7 @@ static int parse_plain(struct frame *frame, const struct ib_uverbs_cmd_hdr *hdr)
 	return 0;
 }
 
-static int parse_extended(struct frame *frame, const struct ib_uverbs_cmd_hdr *hdr)
+static int ib_uverbs_parse_extended(struct frame *frame, const struct ib_uverbs_cmd_hdr *hdr)
 {
 	struct ib_uverbs_ex_cmd_hdr more;
 
@@ -109,7 +109,7 @@ static int parse_extended(struct frame *frame, const struct ib_uverbs_cmd_hdr *h
 	return 0;
 }
 
-static int parse(struct frame *frame, const char __user *from, size_t count)
+static int ib_uverbs_parse_command(struct frame *frame, const char __user *from, size_t count)
 {
 	struct ib_uverbs_cmd_hdr hdr;
 	int err;
@@ -120,13 +120,13 @@ static int parse(struct frame *frame, const char __user *from, size_t count)
 		return -EFAULT;
 	*frame = (struct frame){ .in = from + sizeof(hdr), .in_len = count - sizeof(hdr) };
 	if (hdr.command == QUERY_DEVICE_EX)
-		err = parse_extended(frame, &hdr);
+		err = ib_uverbs_parse_extended(frame, &hdr);
 	else
-		err = parse_plain(frame, &hdr);
+		err = ib_uverbs_parse_plain(frame, &hdr);
 	if (err)
 		return err;
 
-	/* No command has use for more, so a longer rest is left alone. */
+	/* No command uses more than these buffers hold, so the excess is ignored. */
 	frame->in_len = min(frame->in_len, sizeof_field(struct uverbs_call, request));
 	frame->out_len = min(frame->out_len, sizeof_field(struct uverbs_call, response));
 	if (frame->in_len < frame->command->request_size ||
@@ -135,44 +135,44 @@ static int parse(struct frame *frame, const char __user *from, size_t count)
 	return 0;
 }
 
-static int run(struct uverbs_call *call, const struct uverbs_command *command)
+static int ib_uverbs_run_command(struct uverbs_call *call, const struct uverbs_command *command)
 {
 	struct uverbs_file *file = call->file;
 
 	guard(mutex)(&file->mutex);
 	if (!file->device)
 		return -EIO;
-	if (!file->context && command->run != uverbs_get_context)
+	if (!file->context && command->run != ib_uverbs_get_context)
 		return -EINVAL;
 	call->device = file->device;
 	call->attrs.context = file->context;
 	return command->run(call);
 }
 
-/* A run that lacks pinned memory fails, having done nothing. Each further run has more. */
-static int run_with_memory(struct uverbs_call *call, const struct uverbs_command *command)
+/* A command that needs memory pinned fails with no effect, and is run again once that is done. */
+static int ib_uverbs_run_with_pins(struct uverbs_call *call, const struct uverbs_command *command)
 {
 	struct ib_pins pins;
 	int err;
 
-	ib_open_pins(&pins);
-	while ((err = run(call, command)) && pins.wanted) {
-		err = ib_pin_wanted(&pins);
+	ib_umem_init_pins(&pins);
+	while ((err = ib_uverbs_run_command(call, command)) && pins.wanted) {
+		err = ib_umem_pin_wanted(&pins);
 		if (err)
 			break;
 	}
-	ib_close_pins(&pins);
+	ib_umem_put_pins(&pins);
 	return err;
 }
 
 /* Clearing the response first finds a bad address before the command has done anything. */
-static int run_and_respond(struct uverbs_call *call, const struct frame *frame)
+static int ib_uverbs_run_and_respond(struct uverbs_call *call, const struct frame *frame)
 {
 	int err;
 
 	if (clear_user(frame->out, frame->out_len))
 		return -EFAULT;
-	err = run_with_memory(call, frame->command);
+	err = ib_uverbs_run_with_pins(call, frame->command);
 	if (!err && copy_to_user(frame->out, call->response, frame->out_len))
 		err = -EFAULT;
 
@@ -185,16 +185,16 @@ static int run_and_respond(struct uverbs_call *call, const struct frame *frame)
 	return err;
 }
 
-ssize_t uverbs_write(struct file *filp, const char __user *from, size_t count, loff_t *pos)
+ssize_t ib_uverbs_write(struct file *filp, const char __user *from, size_t count, loff_t *pos)
 {
 	struct uverbs_call *call __free(kfree) = NULL;
 	struct frame frame;
 	int err;
 
-	/* A privileged program could be tricked into writing a command, pointers and all. */
+	/* A privileged process could be tricked into writing a command, pointers and all. */
 	if (filp->f_cred != current_cred())
 		return -EACCES;
-	err = parse(&frame, from, count);
+	err = ib_uverbs_parse_command(&frame, from, count);
 	if (err)
 		return err;
 
@@ -211,5 +211,5 @@ ssize_t uverbs_write(struct file *filp, const char __user *from, size_t count, l
 		.outbuf = UVERBS_RESPONSE(call) + frame.command->response_size,
 		.outlen = frame.out_len - frame.command->response_size,
 	};
-	return run_and_respond(call, &frame) ?: (ssize_t)count;
+	return ib_uverbs_run_and_respond(call, &frame) ?: (ssize_t)count;
 }

@@ -5,6 +5,6 @@
 
 #include "uverbs.h"
 
-ssize_t uverbs_write(struct file *filp, const char __user *from, size_t count, loff_t *pos);
+ssize_t ib_uverbs_write(struct file *filp, const char __user *from, size_t count, loff_t *pos);
 
 #endif

@@ -8,7 +8,7 @@
 #include "event.h"
 #include "object.h"
 
-int uverbs_get_context(struct uverbs_call *call)
+int ib_uverbs_get_context(struct uverbs_call *call)
 {
 	struct ib_uverbs_get_context_resp *response = UVERBS_RESPONSE(call);
 	struct uverbs_file *file = call->file;
@@ -17,12 +17,12 @@ int uverbs_get_context(struct uverbs_call *call)
 
 	if (file->context)
 		return -EINVAL;
-	context = ib_alloc_ucontext(call->device, uverbs_udata(call));
+	context = ib_user_alloc_context(call->device, ib_uverbs_udata(call));
 	if (IS_ERR(context))
 		return PTR_ERR(context);
-	async = uverbs_open_async(call);
+	async = ib_uverbs_open_async(call);
 	if (IS_ERR(async)) {
-		ib_dealloc_ucontext(context);
+		ib_user_dealloc_context(context);
 		return PTR_ERR(async);
 	}
 
@@ -34,21 +34,21 @@ int uverbs_get_context(struct uverbs_call *call)
 	return 0;
 }
 
-/* Only a page that was taken away faults. A program rings on in vain, and lives. */
-static vm_fault_t uverbs_fault(struct vm_fault *fault)
+/* Only a revoked doorbell page faults. A dummy page replaces it, so the process gets no SIGBUS. */
+static vm_fault_t ib_uverbs_fault(struct vm_fault *fault)
 {
 	struct vm_area_struct *vma = fault->vma;
-	struct page *stand_in = vma->vm_private_data;
+	struct page *dummy_page = vma->vm_private_data;
 
-	return vmf_insert_pfn_prot(vma, fault->address, page_to_pfn(stand_in),
+	return vmf_insert_pfn_prot(vma, fault->address, page_to_pfn(dummy_page),
 				   vm_get_page_prot(vma->vm_flags));
 }
 
 static const struct vm_operations_struct uverbs_vm_ops = {
-	.fault = uverbs_fault,
+	.fault = ib_uverbs_fault,
 };
 
-int uverbs_mmap(struct file *filp, struct vm_area_struct *vma)
+int ib_uverbs_mmap(struct file *filp, struct vm_area_struct *vma)
 {
 	struct uverbs_file *file = filp->private_data;
 	int err;
@@ -58,8 +58,8 @@ int uverbs_mmap(struct file *filp, struct vm_area_struct *vma)
 		return -EINVAL;
 	if (file->mapper && file->mapper != vma->vm_mm)
 		return -EACCES;
-	file->stand_in = file->stand_in ?: alloc_page(GFP_KERNEL_ACCOUNT | __GFP_ZERO);
-	if (!file->stand_in)
+	file->dummy_page = file->dummy_page ?: alloc_page(GFP_KERNEL_ACCOUNT | __GFP_ZERO);
+	if (!file->dummy_page)
 		return -ENOMEM;
 
 	err = file->context->device->ops.mmap(file->context, vma);
@@ -67,7 +67,7 @@ int uverbs_mmap(struct file *filp, struct vm_area_struct *vma)
 		return err;
 	vm_flags_set(vma, VM_DONTCOPY);
 	vma->vm_ops = &uverbs_vm_ops;
-	vma->vm_private_data = file->stand_in;
+	vma->vm_private_data = file->dummy_page;
 	if (!file->mapper) {
 		file->mapper = vma->vm_mm;
 		mmgrab(file->mapper);
@@ -75,17 +75,17 @@ int uverbs_mmap(struct file *filp, struct vm_area_struct *vma)
 	return 0;
 }
 
-/* All files that share the mapping are of this adapter. */
-static void revoke_mappings(struct uverbs_file *file)
+/* The address_space is this node's, so only mappings of this adapter are revoked. */
+static void ib_uverbs_revoke_mappings(struct uverbs_file *file)
 {
-	/* A new mapping can be found only once its mmap() has ended. */
+	/* Waits for an mmap() in progress, whose VMA cannot be found until it has ended. */
 	mmap_read_lock(file->mapper);
 	mmap_read_unlock(file->mapper);
 	unmap_mapping_range(file->mapping, 0, 0, true);
 }
 
 /* Destroys the context and all its objects. Later commands on the file fail. */
-void let_go(struct uverbs_file *file, bool adapter_is_lost)
+void ib_uverbs_destroy_context(struct uverbs_file *file, bool disassociate)
 {
 	struct ib_ucontext *context = NULL;
 
@@ -96,11 +96,11 @@ void let_go(struct uverbs_file *file, bool adapter_is_lost)
 	if (!context)
 		return;
 
-	if (adapter_is_lost && file->mapper)
-		revoke_mappings(file);
-	if (adapter_is_lost)
+	if (disassociate && file->mapper)
+		ib_uverbs_revoke_mappings(file);
+	if (disassociate)
 		context->device->ops.disassociate_ucontext(context);
-	uverbs_destroy_all(file);
-	ib_dealloc_ucontext(context);
-	uverbs_close_async(file->async, adapter_is_lost);
+	ib_uverbs_destroy_all(file);
+	ib_user_dealloc_context(context);
+	ib_uverbs_close_async(file->async, disassociate);
 }

@@ -5,8 +5,8 @@
 
 #include "uverbs.h"
 
-int uverbs_get_context(struct uverbs_call *call);
-int uverbs_mmap(struct file *filp, struct vm_area_struct *vma);
-void let_go(struct uverbs_file *file, bool adapter_is_lost);
+int ib_uverbs_get_context(struct uverbs_call *call);
+int ib_uverbs_mmap(struct file *filp, struct vm_area_struct *vma);
+void ib_uverbs_destroy_context(struct uverbs_file *file, bool disassociate);
 
 #endif

@@ -5,8 +5,8 @@
 
 #include "uverbs.h"
 
-int uverbs_create_cq(struct uverbs_call *call);
-int uverbs_resize_cq(struct uverbs_call *call);
-int uverbs_destroy_cq(struct uverbs_call *call);
+int ib_uverbs_create_cq(struct uverbs_call *call);
+int ib_uverbs_resize_cq(struct uverbs_call *call);
+int ib_uverbs_destroy_cq(struct uverbs_call *call);
 
 #endif

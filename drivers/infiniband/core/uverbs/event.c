@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The descriptors from which a program reads events */
+/* The descriptors from which a process reads events */
 
 #include <linux/anon_inodes.h>
 #include <linux/file.h>
@@ -9,49 +9,49 @@
 
 #include "event.h"
 
-static bool is_channel(const struct uverbs_queue *queue)
+static bool ib_uverbs_is_comp_channel(const struct uverbs_queue *queue)
 {
 	return queue->async != queue;
 }
 
-static void put_queue(struct uverbs_queue *queue);
+static void ib_uverbs_put_queue(struct uverbs_queue *queue);
 
-static void free_queue(struct kref *ref)
+static void ib_uverbs_free_queue(struct kref *ref)
 {
 	struct uverbs_queue *queue = container_of(ref, struct uverbs_queue, ref);
 
-	if (is_channel(queue)) {
+	if (ib_uverbs_is_comp_channel(queue)) {
 		spin_lock_irq(&queue->async->lock);
 		list_del(&queue->channels);
 		spin_unlock_irq(&queue->async->lock);
-		put_queue(queue->async);
+		ib_uverbs_put_queue(queue->async);
 	}
 	kfree(queue);
 }
 
-static void put_queue(struct uverbs_queue *queue)
+static void ib_uverbs_put_queue(struct uverbs_queue *queue)
 {
-	kref_put(&queue->ref, free_queue);
+	kref_put(&queue->ref, ib_uverbs_free_queue);
 }
 
-static void drop_type(struct uverbs_source *source, unsigned int at)
+static void ib_uverbs_drop_event(struct uverbs_source *source, unsigned int at)
 {
 	memmove(source->types + at, source->types + at + 1, --source->unread - at);
 }
 
-void report(struct uverbs_source *source, u8 type)
+void ib_uverbs_queue_event(struct uverbs_source *source, u8 type)
 {
 	struct uverbs_queue *queue = source->queue;
 	unsigned long flags;
 
 	spin_lock_irqsave(&queue->async->lock, flags);
-	if (is_channel(queue)) {
+	if (ib_uverbs_is_comp_channel(queue)) {
 		source->unread++;
 	} else {
 		const u8 *repeated = memchr(source->types, type, source->unread);
 
 		if (repeated || source->unread == UVERBS_EVENT_KINDS)
-			drop_type(source, repeated ? repeated - source->types : 0);
+			ib_uverbs_drop_event(source, repeated ? repeated - source->types : 0);
 		source->types[source->unread++] = type;
 	}
 	if (list_empty(&source->node))
@@ -60,40 +60,42 @@ void report(struct uverbs_source *source, u8 type)
 	spin_unlock_irqrestore(&queue->async->lock, flags);
 }
 
-static void report_failure(struct uverbs_queue *async)
+static void ib_uverbs_report_fatal(struct uverbs_queue *async)
 {
 	if (!async->has_failed)
-		report(&async->ports[0], IB_EVENT_DEVICE_FATAL);
+		ib_uverbs_queue_event(&async->ports[0], IB_EVENT_DEVICE_FATAL);
 	async->has_failed = true;
 }
 
-static void device_event(struct ib_event_handler *handler, struct ib_event *event)
+static void ib_uverbs_device_event(struct ib_event_handler *handler, struct ib_event *event)
 {
 	struct uverbs_queue *async = container_of(handler, struct uverbs_queue, handler);
 
 	if (event->event == IB_EVENT_DEVICE_FATAL)
-		report_failure(async);
+		ib_uverbs_report_fatal(async);
 	else
-		report(&async->ports[event->element.port_num], event->event);
+		ib_uverbs_queue_event(&async->ports[event->element.port_num], event->event);
 }
 
-static void take_from(struct uverbs_source *source, struct ib_uverbs_async_event_desc *event)
+static void ib_uverbs_dequeue_event(struct uverbs_source *source,
+				    struct ib_uverbs_async_event_desc *event)
 {
 	struct uverbs_queue *queue = source->queue;
 
 	*event = (struct ib_uverbs_async_event_desc){ source->element, source->types[0] };
 	source->read++;
-	if (is_channel(queue))
+	if (ib_uverbs_is_comp_channel(queue))
 		source->unread--;
 	else
-		drop_type(source, 0);
+		ib_uverbs_drop_event(source, 0);
 
 	list_del_init(&source->node);
 	if (source->unread)
 		list_add_tail(&source->node, &queue->sources);
 }
 
-static int take_event(struct uverbs_queue *queue, struct ib_uverbs_async_event_desc *event)
+static int ib_uverbs_take_event(struct uverbs_queue *queue,
+				struct ib_uverbs_async_event_desc *event)
 {
 	int err = 0;
 
@@ -101,12 +103,13 @@ static int take_event(struct uverbs_queue *queue, struct ib_uverbs_async_event_d
 	if (list_empty(&queue->sources))
 		err = queue->async->closed ? -EIO : -EAGAIN;
 	else
-		take_from(list_first_entry(&queue->sources, struct uverbs_source, node), event);
+		ib_uverbs_dequeue_event(list_first_entry(&queue->sources, struct uverbs_source,
+							 node), event);
 	spin_unlock_irq(&queue->async->lock);
 	return err;
 }
 
-static __poll_t readiness(struct uverbs_queue *queue)
+static __poll_t ib_uverbs_poll_mask(struct uverbs_queue *queue)
 {
 	__poll_t ready = EPOLLIN | EPOLLRDNORM;
 
@@ -117,47 +120,52 @@ static __poll_t readiness(struct uverbs_queue *queue)
 	return ready;
 }
 
-/* A channel's record is the first member of the other kind. */
-static ssize_t event_read(struct file *filp, char __user *to, size_t count, loff_t *pos)
+/* A completion event has the layout of the first member of an asynchronous event. */
+static ssize_t ib_uverbs_event_read(struct file *filp, char __user *to, size_t count, loff_t *pos)
 {
 	struct uverbs_queue *queue = filp->private_data;
 	struct ib_uverbs_async_event_desc event;
-	size_t size = is_channel(queue) ? sizeof(event.element) : sizeof(event);
+	size_t size = ib_uverbs_is_comp_channel(queue) ? sizeof(event.element) : sizeof(event);
 	int err;
 
 	if (count < size)
 		return -EINVAL;
-	while ((err = take_event(queue, &event)) == -EAGAIN && !(filp->f_flags & O_NONBLOCK))
-		if (wait_event_interruptible(queue->wait, readiness(queue)))
+	while ((err = ib_uverbs_take_event(queue, &event)) == -EAGAIN &&
+	       !(filp->f_flags & O_NONBLOCK))
+		if (wait_event_interruptible(queue->wait, ib_uverbs_poll_mask(queue)))
 			return -ERESTARTSYS;
 	if (err)
 		return err;
 	return copy_to_user(to, &event, size) ? -EFAULT : (ssize_t)size;
 }
 
-static __poll_t event_poll(struct file *filp, struct poll_table_struct *table)
+static __poll_t ib_uverbs_event_poll(struct file *filp, struct poll_table_struct *table)
 {
 	struct uverbs_queue *queue = filp->private_data;
 
 	poll_wait(filp, &queue->wait, table);
-	return readiness(queue);
+	return ib_uverbs_poll_mask(queue);
 }
 
-static int event_release(struct inode *inode, struct file *filp)
+static int ib_uverbs_event_release(struct inode *inode, struct file *filp)
 {
-	put_queue(filp->private_data);
+	ib_uverbs_put_queue(filp->private_data);
 	return 0;
 }
 
 static const struct file_operations event_fops = {
 	.owner = THIS_MODULE,
-	.read = event_read,
-	.poll = event_poll,
-	.release = event_release,
+	.read = ib_uverbs_event_read,
+	.poll = ib_uverbs_event_poll,
+	.release = ib_uverbs_event_release,
 };
 
-/* Its one reference is that of the call's descriptor. Without @async, it becomes one itself. */
-static struct uverbs_queue *open_queue(struct uverbs_call *call, struct uverbs_queue *async)
+/*
+ * Creates a completion channel of @async, or an asynchronous queue if that is NULL. Its
+ * only reference belongs to the call's new descriptor.
+ */
+static struct uverbs_queue *ib_uverbs_open_queue(struct uverbs_call *call,
+						 struct uverbs_queue *async)
 {
 	size_t sources = async ? 0 : call->device->phys_port_cnt + 1;
 	struct uverbs_queue *queue __free(kfree) =
@@ -185,35 +193,36 @@ static struct uverbs_queue *open_queue(struct uverbs_call *call, struct uverbs_q
 	return_ptr(queue);
 }
 
-static void init_source(struct uverbs_source *source, struct uverbs_queue *queue, u64 element)
+static void ib_uverbs_init_source(struct uverbs_source *source, struct uverbs_queue *queue,
+				  u64 element)
 {
 	source->queue = queue;
 	source->element = element;
 	INIT_LIST_HEAD(&source->node);
 }
 
-struct uverbs_queue *uverbs_open_async(struct uverbs_call *call)
+struct uverbs_queue *ib_uverbs_open_async(struct uverbs_call *call)
 {
-	struct uverbs_queue *async = open_queue(call, NULL);
+	struct uverbs_queue *async = ib_uverbs_open_queue(call, NULL);
 
 	if (IS_ERR(async))
 		return async;
 	kref_get(&async->ref);
 	for (u32 port = 0; port <= call->device->phys_port_cnt; port++)
-		init_source(&async->ports[port], async, port);
-	INIT_IB_EVENT_HANDLER(&async->handler, call->device, device_event);
+		ib_uverbs_init_source(&async->ports[port], async, port);
+	INIT_IB_EVENT_HANDLER(&async->handler, call->device, ib_uverbs_device_event);
 	ib_register_event_handler(&async->handler);
 	return async;
 }
 
-/* Readers get what is left, and then errors. */
-void uverbs_close_async(struct uverbs_queue *async, bool adapter_is_lost)
+/* Readers get the events that are still queued, and then -EIO. */
+void ib_uverbs_close_async(struct uverbs_queue *async, bool disassociate)
 {
 	struct uverbs_queue *channel;
 
 	ib_unregister_event_handler(&async->handler);
-	if (adapter_is_lost)
-		report_failure(async);
+	if (disassociate)
+		ib_uverbs_report_fatal(async);
 
 	scoped_guard(spinlock_irq, &async->lock) {
 		async->closed = true;
@@ -221,14 +230,14 @@ void uverbs_close_async(struct uverbs_queue *async, bool adapter_is_lost)
 		list_for_each_entry(channel, &async->channels, channels)
 			wake_up_interruptible(&channel->wait);
 	}
-	put_queue(async);
+	ib_uverbs_put_queue(async);
 }
 
-int uverbs_create_comp_channel(struct uverbs_call *call)
+int ib_uverbs_create_comp_channel(struct uverbs_call *call)
 {
 	struct ib_uverbs_create_comp_channel_resp *response = UVERBS_RESPONSE(call);
 	struct uverbs_queue *async = call->file->async;
-	struct uverbs_queue *channel = open_queue(call, async);
+	struct uverbs_queue *channel = ib_uverbs_open_queue(call, async);
 
 	if (IS_ERR(channel))
 		return PTR_ERR(channel);
@@ -239,14 +248,14 @@ int uverbs_create_comp_channel(struct uverbs_call *call)
 	return 0;
 }
 
-void uverbs_listen(struct uverbs_source *source, struct uverbs_queue *queue, u64 element)
+void ib_uverbs_attach_source(struct uverbs_source *source, struct uverbs_queue *queue, u64 element)
 {
 	kref_get(&queue->ref);
-	init_source(source, queue, element);
+	ib_uverbs_init_source(source, queue, element);
 }
 
-int uverbs_listen_on_channel(struct uverbs_source *source, struct uverbs_file *file, int fd,
-			     u64 element)
+int ib_uverbs_attach_to_channel(struct uverbs_source *source, struct uverbs_file *file, int fd,
+				u64 element)
 {
 	struct file *filp __free(fput) = fget(fd);
 	struct uverbs_queue *channel;
@@ -254,18 +263,18 @@ int uverbs_listen_on_channel(struct uverbs_source *source, struct uverbs_file *f
 	if (!filp || filp->f_op != &event_fops)
 		return -EBADF;
 	channel = filp->private_data;
-	if (!is_channel(channel) || channel->async != file->async)
+	if (!ib_uverbs_is_comp_channel(channel) || channel->async != file->async)
 		return -EBADF;
-	uverbs_listen(source, channel, element);
+	ib_uverbs_attach_source(source, channel, element);
 	return 0;
 }
 
-/* For a source that reports no more. What is unread goes, since its element is a pointer. */
-void uverbs_forget(struct uverbs_source *source)
+/* Discards the source's unread events, since they hold a user pointer to the destroyed object. */
+void ib_uverbs_detach_source(struct uverbs_source *source)
 {
 	if (!source->queue)
 		return;
 	scoped_guard(spinlock_irq, &source->queue->async->lock)
 		list_del(&source->node);
-	put_queue(source->queue);
+	ib_uverbs_put_queue(source->queue);
 }

@@ -11,9 +11,9 @@
 #define UVERBS_EVENT_KINDS	8
 
 /*
- * Something that events come from. It holds them itself until they are read, so
- * reporting one cannot fail and a flood needs no memory. Completions are counted.
- * Of other events, a repeat moves behind those that came in between.
+ * An object or a port as a source of events. It stores them until they are read, so
+ * reporting one cannot fail and a flood needs no memory. Completion events are counted.
+ * An asynchronous event that repeats is stored once, in the place of its last occurrence.
  */
 struct uverbs_source {
 	struct uverbs_queue *queue;	/* NULL if nobody listens */
@@ -28,11 +28,11 @@ struct uverbs_source {
 struct uverbs_queue {
 	struct kref ref;
 	struct uverbs_queue *async;	/* its context's, which may be itself */
-	struct list_head channels;	/* of that one */
+	struct list_head channels;	/* links that queue and its channels */
 	struct list_head sources;
 	wait_queue_head_t wait;
 
-	/* Only the asynchronous queue's count. */
+	/* These are used only in the asynchronous queue. */
 	spinlock_t lock;		/* for it, its channels and all their sources */
 	bool closed;
 	bool has_failed;
@@ -40,13 +40,13 @@ struct uverbs_queue {
 	struct uverbs_source ports[];	/* by number; 0 is the adapter */
 };
 
-void report(struct uverbs_source *source, u8 type);
-struct uverbs_queue *uverbs_open_async(struct uverbs_call *call);
-void uverbs_close_async(struct uverbs_queue *async, bool adapter_is_lost);
-int uverbs_create_comp_channel(struct uverbs_call *call);
-void uverbs_listen(struct uverbs_source *source, struct uverbs_queue *queue, u64 element);
-int uverbs_listen_on_channel(struct uverbs_source *source, struct uverbs_file *file, int fd,
-			     u64 element);
-void uverbs_forget(struct uverbs_source *source);
+void ib_uverbs_queue_event(struct uverbs_source *source, u8 type);
+struct uverbs_queue *ib_uverbs_open_async(struct uverbs_call *call);
+void ib_uverbs_close_async(struct uverbs_queue *async, bool disassociate);
+int ib_uverbs_create_comp_channel(struct uverbs_call *call);
+void ib_uverbs_attach_source(struct uverbs_source *source, struct uverbs_queue *queue, u64 element);
+int ib_uverbs_attach_to_channel(struct uverbs_source *source, struct uverbs_file *file, int fd,
+				u64 element);
+void ib_uverbs_detach_source(struct uverbs_source *source);
 
 #endif

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Each adapter's uverbs node, and the life of a file that has it open. Removing
- * the adapter takes everything from such a file, and does not wait for its owner.
+ * Each adapter's uverbs node, and opening and closing it. Removing the adapter destroys
+ * the objects of all open files, and does not wait for them to be closed.
  */
 
 #include <linux/mm.h>
@@ -12,15 +12,15 @@
 #include "command.h"
 #include "context.h"
 
-static void evict_files(struct ib_chardev *chardev)
+static void ib_uverbs_disassociate_files(struct ib_chardev *chardev)
 {
 	struct uverbs_file *file;
 
 	list_for_each_entry(file, &chardev->files, node)
-		let_go(file, true);
+		ib_uverbs_destroy_context(file, true);
 }
 
-static int uverbs_open(struct inode *inode, struct file *filp)
+static int ib_uverbs_open(struct inode *inode, struct file *filp)
 {
 	struct uverbs_file *file __free(kfree) = kzalloc(sizeof(*file), GFP_KERNEL_ACCOUNT);
 	struct ib_chardev *chardev = ib_chardev_of(inode);
@@ -42,18 +42,18 @@ static int uverbs_open(struct inode *inode, struct file *filp)
 	return stream_open(inode, filp);
 }
 
-/* A mapping holds the file, so there is none left. */
-static int uverbs_release(struct inode *inode, struct file *filp)
+/* Each mapping holds a reference to the file, so none is left. */
+static int ib_uverbs_release(struct inode *inode, struct file *filp)
 {
 	struct uverbs_file *file = filp->private_data;
 
-	let_go(file, false);
+	ib_uverbs_destroy_context(file, false);
 	scoped_guard(mutex, &file->chardev->mutex)
 		list_del(&file->node);
 	if (file->mapper)
 		mmdrop(file->mapper);
-	if (file->stand_in)
-		__free_page(file->stand_in);
+	if (file->dummy_page)
+		__free_page(file->dummy_page);
 	xa_destroy(&file->objects);
 	kfree(file);
 	return 0;
@@ -61,10 +61,10 @@ static int uverbs_release(struct inode *inode, struct file *filp)
 
 static const struct file_operations uverbs_fops = {
 	.owner = THIS_MODULE,
-	.open = uverbs_open,
-	.release = uverbs_release,
-	.write = uverbs_write,
-	.mmap = uverbs_mmap,
+	.open = ib_uverbs_open,
+	.release = ib_uverbs_release,
+	.write = ib_uverbs_write,
+	.mmap = ib_uverbs_mmap,
 };
 
 static ssize_t driver_abi_show(struct device *dev, struct device_attribute *attr, char *buf)
@@ -107,25 +107,25 @@ static struct ib_chardev_kind uverbs_kind = {
 	.mode = 0666,
 };
 
-static int uverbs_add_one(struct ib_device *device)
+static int ib_uverbs_add_one(struct ib_device *device)
 {
 	if (!device->ops.alloc_ucontext)
 		return -EOPNOTSUPP;
 	return ib_add_chardev(&uverbs_kind, device, 0, device->ops.uverbs_abi_ver);
 }
 
-static void uverbs_remove_one(struct ib_device *device, void *unused)
+static void ib_uverbs_remove_one(struct ib_device *device, void *unused)
 {
-	ib_remove_chardevs(&uverbs_kind, device, evict_files);
+	ib_remove_chardevs(&uverbs_kind, device, ib_uverbs_disassociate_files);
 }
 
 static struct ib_client uverbs_client = {
 	.name = "uverbs",
-	.add = uverbs_add_one,
-	.remove = uverbs_remove_one,
+	.add = ib_uverbs_add_one,
+	.remove = ib_uverbs_remove_one,
 };
 
-static int __init uverbs_init(void)
+static int __init ib_uverbs_init(void)
 {
 	int err = class_register(&uverbs_class);
 
@@ -142,15 +142,15 @@ report:
 	pr_err("ib_uverbs: cannot register its character devices: %pe\n", ERR_PTR(err));
 	return err;
 }
-module_init(uverbs_init);
+module_init(ib_uverbs_init);
 
-static void __exit uverbs_exit(void)
+static void __exit ib_uverbs_exit(void)
 {
 	ib_unregister_client(&uverbs_client);
 	ib_unregister_chardev_kind(&uverbs_kind);
 	class_unregister(&uverbs_class);
 }
-module_exit(uverbs_exit);
+module_exit(ib_uverbs_exit);
 
 MODULE_ALIAS("rdma-client-uverbs");
 MODULE_IMPORT_NS(IB_CORE_INTERNAL);

@@ -5,9 +5,9 @@
 
 #include "uverbs.h"
 
-int uverbs_alloc_pd(struct uverbs_call *call);
-int uverbs_dealloc_pd(struct uverbs_call *call);
-int uverbs_reg_mr(struct uverbs_call *call);
-int uverbs_dereg_mr(struct uverbs_call *call);
+int ib_uverbs_alloc_pd(struct uverbs_call *call);
+int ib_uverbs_dealloc_pd(struct uverbs_call *call);
+int ib_uverbs_reg_mr(struct uverbs_call *call);
+int ib_uverbs_dereg_mr(struct uverbs_call *call);
 
 #endif

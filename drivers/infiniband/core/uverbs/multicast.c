@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The multicast groups that a program's QP is in, so that it can be taken out of them */
+/* A QP's multicast groups are recorded, so that it can be detached when its file is closed. */
 
 #include <linux/slab.h>
 
@@ -9,15 +9,15 @@
 #define FIRST_MULTICAST_LID	0xc000
 #define LAST_MULTICAST_LID	0xfffe
 
-struct membership {
+struct mcast_group {
 	struct list_head node;
 	union ib_gid gid;
 	u16 lid;
 };
 
-static struct membership *find_group(struct list_head *groups, const u8 *gid, u16 lid)
+static struct mcast_group *ib_uverbs_mcast_find(struct list_head *groups, const u8 *gid, u16 lid)
 {
-	struct membership *group;
+	struct mcast_group *group;
 
 	list_for_each_entry(group, groups, node)
 		if (group->lid == lid && !memcmp(group->gid.raw, gid, sizeof(group->gid)))
@@ -28,13 +28,13 @@ static struct membership *find_group(struct list_head *groups, const u8 *gid, u1
 /* Attaching to a group twice is not an error. */
 int ib_uverbs_mcast_attach(struct ib_qp *qp, struct list_head *groups, const u8 *gid, u16 lid)
 {
-	struct membership *group __free(kfree) = NULL;
+	struct mcast_group *group __free(kfree) = NULL;
 	int err;
 
 	if (qp->qp_type != IB_QPT_UD || gid[0] != MULTICAST_GID_PREFIX ||
 	    lid < FIRST_MULTICAST_LID || lid > LAST_MULTICAST_LID)
 		return -EINVAL;
-	if (find_group(groups, gid, lid))
+	if (ib_uverbs_mcast_find(groups, gid, lid))
 		return 0;
 
 	group = kmalloc(sizeof(*group), GFP_KERNEL_ACCOUNT);
@@ -48,7 +48,7 @@ int ib_uverbs_mcast_attach(struct ib_qp *qp, struct list_head *groups, const u8 
 	return err;
 }
 
-static void leave(struct ib_qp *qp, struct membership *group)
+static void ib_uverbs_mcast_remove(struct ib_qp *qp, struct mcast_group *group)
 {
 	qp->device->ops.detach_mcast(qp, &group->gid, group->lid);
 	list_del(&group->node);
@@ -57,18 +57,18 @@ static void leave(struct ib_qp *qp, struct membership *group)
 
 int ib_uverbs_mcast_detach(struct ib_qp *qp, struct list_head *groups, const u8 *gid, u16 lid)
 {
-	struct membership *group = find_group(groups, gid, lid);
+	struct mcast_group *group = ib_uverbs_mcast_find(groups, gid, lid);
 
 	if (!group)
 		return -EINVAL;
-	leave(qp, group);
+	ib_uverbs_mcast_remove(qp, group);
 	return 0;
 }
 
 void ib_uverbs_mcast_detach_all(struct ib_qp *qp, struct list_head *groups)
 {
-	struct membership *group, *next;
+	struct mcast_group *group, *next;
 
 	list_for_each_entry_safe(group, next, groups, node)
-		leave(qp, group);
+		ib_uverbs_mcast_remove(qp, group);
 }

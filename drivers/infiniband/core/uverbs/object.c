@@ -6,9 +6,9 @@
 #include "multicast.h"
 #include "object.h"
 
-/* Whatever can fail comes first, so that a finished object never has to be undone. */
-struct uverbs_object *uverbs_begin_object(struct uverbs_file *file, enum uverbs_kind kind,
-					  u64 user_handle)
+/* The handle is allocated before the verbs object, so that nothing can fail after that exists. */
+struct uverbs_object *ib_uverbs_alloc_object(struct uverbs_file *file, enum uverbs_kind kind,
+					     u64 user_handle)
 {
 	struct uverbs_object *object __free(kfree) = kzalloc(sizeof(*object), GFP_KERNEL_ACCOUNT);
 
@@ -17,35 +17,35 @@ struct uverbs_object *uverbs_begin_object(struct uverbs_file *file, enum uverbs_
 		return NULL;
 	object->kind = kind;
 	INIT_LIST_HEAD(&object->groups);
-	uverbs_listen(&object->events, file->async, user_handle);
+	ib_uverbs_attach_source(&object->events, file->async, user_handle);
 	return_ptr(object);
 }
 
-static void forget_events(struct uverbs_object *object)
+static void ib_uverbs_detach_sources(struct uverbs_object *object)
 {
-	uverbs_forget(&object->events);
-	uverbs_forget(&object->completions);
+	ib_uverbs_detach_source(&object->events);
+	ib_uverbs_detach_source(&object->completions);
 }
 
-static void free_object(struct uverbs_file *file, struct uverbs_object *object)
+static void ib_uverbs_free_object(struct uverbs_file *file, struct uverbs_object *object)
 {
 	xa_erase(&file->objects, object->handle);
 	kfree(object);
 }
 
-/* If @made is an error, frees the object and returns that. */
-int uverbs_complete_object(struct uverbs_file *file, struct uverbs_object *object, void *made)
+/* Stores the verbs object. If @hw_object is an ERR_PTR(), frees @object and returns the error. */
+int ib_uverbs_commit_object(struct uverbs_file *file, struct uverbs_object *object, void *hw_object)
 {
-	if (IS_ERR(made)) {
-		forget_events(object);
-		free_object(file, object);
-		return PTR_ERR(made);
+	if (IS_ERR(hw_object)) {
+		ib_uverbs_detach_sources(object);
+		ib_uverbs_free_object(file, object);
+		return PTR_ERR(hw_object);
 	}
-	object->any = made;
+	object->any = hw_object;
 	return 0;
 }
 
-struct uverbs_object *uverbs_find(struct uverbs_file *file, enum uverbs_kind kind, u32 handle)
+struct uverbs_object *ib_uverbs_find(struct uverbs_file *file, enum uverbs_kind kind, u32 handle)
 {
 	struct uverbs_object *object = xa_load(&file->objects, handle);
 
@@ -53,7 +53,7 @@ struct uverbs_object *uverbs_find(struct uverbs_file *file, enum uverbs_kind kin
 	return object && object->kind == kind ? object : NULL;
 }
 
-static bool is_in_use(const struct uverbs_object *object)
+static bool ib_uverbs_is_in_use(const struct uverbs_object *object)
 {
 	switch (object->kind) {
 	case UVERBS_QP:
@@ -69,7 +69,7 @@ static bool is_in_use(const struct uverbs_object *object)
 	}
 }
 
-static void undo(struct uverbs_object *object)
+static void ib_uverbs_destroy_hw_object(struct uverbs_object *object)
 {
 	switch (object->kind) {
 	case UVERBS_QP:
@@ -83,35 +83,35 @@ static void undo(struct uverbs_object *object)
 		ib_free_cq(object->cq);
 		break;
 	case UVERBS_MR:
-		ib_dereg_mr_user(object->mr);
+		ib_user_dereg_mr(object->mr);
 		break;
 	default:
 		ib_dealloc_pd(object->pd);
 	}
-	forget_events(object);
+	ib_uverbs_detach_sources(object);
 }
 
-/* The library waits until the program has acknowledged as many events as it has read. */
-int uverbs_destroy(struct uverbs_file *file, enum uverbs_kind kind, u32 handle, u32 *events_read,
-		   u32 *completions_read)
+/* Returns the counts of events read, since libibverbs waits for as many to be acknowledged. */
+int ib_uverbs_destroy(struct uverbs_file *file, enum uverbs_kind kind, u32 handle, u32 *events_read,
+		      u32 *completions_read)
 {
-	struct uverbs_object *object = uverbs_find(file, kind, handle);
+	struct uverbs_object *object = ib_uverbs_find(file, kind, handle);
 
 	if (!object)
 		return -EINVAL;
-	if (is_in_use(object))
+	if (ib_uverbs_is_in_use(object))
 		return -EBUSY;
 
-	undo(object);
+	ib_uverbs_destroy_hw_object(object);
 	if (events_read)
 		*events_read = object->events.read;
 	if (completions_read)
 		*completions_read = object->completions.read;
-	free_object(file, object);
+	ib_uverbs_free_object(file, object);
 	return 0;
 }
 
-void uverbs_destroy_all(struct uverbs_file *file)
+void ib_uverbs_destroy_all(struct uverbs_file *file)
 {
 	struct uverbs_object *object;
 	unsigned long handle;
@@ -119,8 +119,8 @@ void uverbs_destroy_all(struct uverbs_file *file)
 	for (enum uverbs_kind kind = 0; kind < UVERBS_KINDS; kind++) {
 		xa_for_each(&file->objects, handle, object) {
 			if (object->kind == kind) {
-				undo(object);
-				free_object(file, object);
+				ib_uverbs_destroy_hw_object(object);
+				ib_uverbs_free_object(file, object);
 			}
 			cond_resched();
 		}
@@ -128,17 +128,17 @@ void uverbs_destroy_all(struct uverbs_file *file)
 }
 
 /* The event handler of a QP, CQ or SRQ */
-void uverbs_object_event(struct ib_event *event, void *context)
+void ib_uverbs_object_event(struct ib_event *event, void *context)
 {
 	struct uverbs_object *object = context;
 
-	report(&object->events, event->event);
+	ib_uverbs_queue_event(&object->events, event->event);
 }
 
-void uverbs_completion(struct ib_cq *cq, void *context)
+void ib_uverbs_comp_handler(struct ib_cq *cq, void *context)
 {
 	struct uverbs_object *object = context;
 
 	if (object->completions.queue)
-		report(&object->completions, 0);
+		ib_uverbs_queue_event(&object->completions, 0);
 }

@@ -24,14 +24,15 @@ struct uverbs_object {
 	struct list_head groups;		/* of a QP */
 };
 
-struct uverbs_object *uverbs_begin_object(struct uverbs_file *file, enum uverbs_kind kind,
-					  u64 user_handle);
-int uverbs_complete_object(struct uverbs_file *file, struct uverbs_object *object, void *made);
-struct uverbs_object *uverbs_find(struct uverbs_file *file, enum uverbs_kind kind, u32 handle);
-int uverbs_destroy(struct uverbs_file *file, enum uverbs_kind kind, u32 handle, u32 *events_read,
-		   u32 *completions_read);
-void uverbs_destroy_all(struct uverbs_file *file);
-void uverbs_object_event(struct ib_event *event, void *context);
-void uverbs_completion(struct ib_cq *cq, void *context);
+struct uverbs_object *ib_uverbs_alloc_object(struct uverbs_file *file, enum uverbs_kind kind,
+					     u64 user_handle);
+int ib_uverbs_commit_object(struct uverbs_file *file, struct uverbs_object *object,
+			    void *hw_object);
+struct uverbs_object *ib_uverbs_find(struct uverbs_file *file, enum uverbs_kind kind, u32 handle);
+int ib_uverbs_destroy(struct uverbs_file *file, enum uverbs_kind kind, u32 handle, u32 *events_read,
+		      u32 *completions_read);
+void ib_uverbs_destroy_all(struct uverbs_file *file);
+void ib_uverbs_object_event(struct ib_event *event, void *context);
+void ib_uverbs_comp_handler(struct ib_cq *cq, void *context);
 
 #endif

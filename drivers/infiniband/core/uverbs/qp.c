@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Commands for queue pairs. The driver checks the values; QP0 and QP1 are not on offer. */
+/* Commands for queue pairs. The driver checks the values. A process cannot create QP0 or QP1. */
 
 #include <linux/capability.h>
 
@@ -9,12 +9,13 @@
 
 #define QKEY_IS_PRIVILEGED	BIT(31)
 
-static int find_queues(struct uverbs_file *file, const struct ib_uverbs_create_qp *request,
-		       struct ib_qp_init_attr *init)
+static int ib_uverbs_find_queues(struct uverbs_file *file,
+				 const struct ib_uverbs_create_qp *request,
+				 struct ib_qp_init_attr *init)
 {
-	struct uverbs_object *send = uverbs_find(file, UVERBS_CQ, request->send_cq_handle);
-	struct uverbs_object *recv = uverbs_find(file, UVERBS_CQ, request->recv_cq_handle);
-	struct uverbs_object *srq = uverbs_find(file, UVERBS_SRQ, request->srq_handle);
+	struct uverbs_object *send = ib_uverbs_find(file, UVERBS_CQ, request->send_cq_handle);
+	struct uverbs_object *recv = ib_uverbs_find(file, UVERBS_CQ, request->recv_cq_handle);
+	struct uverbs_object *srq = ib_uverbs_find(file, UVERBS_SRQ, request->srq_handle);
 
 	if (!send || !recv || (request->is_srq && !srq))
 		return -EINVAL;
@@ -24,7 +25,7 @@ static int find_queues(struct uverbs_file *file, const struct ib_uverbs_create_q
 	return 0;
 }
 
-static int check_type(u8 type)
+static int ib_uverbs_check_qp_type(u8 type)
 {
 	if (type == IB_QPT_RC || type == IB_QPT_UC || type == IB_QPT_UD)
 		return 0;
@@ -34,7 +35,7 @@ static int check_type(u8 type)
 	return -EINVAL;
 }
 
-/* The kernel's structure and three of the ABI's name these alike. */
+/* These members have the same names in the kernel's structure and in three of the ABI's. */
 #define COPY_CAPACITIES(to, from) do {				\
 	typeof(to) __to = (to);					\
 	typeof(from) __from = (from);				\
@@ -46,7 +47,7 @@ static int check_type(u8 type)
 	__to->max_recv_sge = __from->max_recv_sge;		\
 } while (0)
 
-/* ...and likewise these. */
+/* These members have the same names in ib_qp_attr and in the ABI's structures. */
 #define COPY_ATTRIBUTES(to, from) do {					\
 	typeof(to) __to = (to);						\
 	typeof(from) __from = (from);					\
@@ -73,31 +74,32 @@ static int check_type(u8 type)
 	__to->alt_timeout = __from->alt_timeout;			\
 } while (0)
 
-int uverbs_create_qp(struct uverbs_call *call)
+int ib_uverbs_create_qp(struct uverbs_call *call)
 {
 	const struct ib_uverbs_create_qp *request = UVERBS_REQUEST(call);
 	struct ib_uverbs_create_qp_resp *response = UVERBS_RESPONSE(call);
-	struct uverbs_object *pd = uverbs_find(call->file, UVERBS_PD, request->pd_handle), *qp;
+	struct uverbs_object *pd = ib_uverbs_find(call->file, UVERBS_PD, request->pd_handle), *qp;
 	struct ib_qp_init_attr init = {
 		.qp_type = request->qp_type,
 		.sq_sig_type = request->sq_sig_all ? IB_SIGNAL_ALL_WR : IB_SIGNAL_REQ_WR,
-		.event_handler = uverbs_object_event,
+		.event_handler = ib_uverbs_object_event,
 	};
 	int err;
 
 	if (!pd)
 		return -EINVAL;
-	err = check_type(request->qp_type) ?: find_queues(call->file, request, &init);
+	err = ib_uverbs_check_qp_type(request->qp_type) ?: ib_uverbs_find_queues(call->file,
+										 request, &init);
 	if (err)
 		return err;
-	qp = uverbs_begin_object(call->file, UVERBS_QP, request->user_handle);
+	qp = ib_uverbs_alloc_object(call->file, UVERBS_QP, request->user_handle);
 	if (!qp)
 		return -ENOMEM;
 	init.qp_context = qp;
 	COPY_CAPACITIES(&init.cap, request);
 
-	err = uverbs_complete_object(call->file, qp,
-				     ib_create_qp_user(pd->pd, &init, uverbs_udata(call)));
+	err = ib_uverbs_commit_object(call->file, qp,
+				      ib_user_create_qp(pd->pd, &init, ib_uverbs_udata(call)));
 	if (err)
 		return err;
 	response->qp_handle = qp->handle;
@@ -106,7 +108,8 @@ int uverbs_create_qp(struct uverbs_call *call)
 	return 0;
 }
 
-static void import_path(struct rdma_ah_attr *to, const struct ib_uverbs_qp_dest *from)
+static void ib_uverbs_ah_attr_from_user(struct rdma_ah_attr *to,
+					const struct ib_uverbs_qp_dest *from)
 {
 	*to = (struct rdma_ah_attr){
 		.type = RDMA_AH_ATTR_TYPE_IB,
@@ -125,7 +128,7 @@ static void import_path(struct rdma_ah_attr *to, const struct ib_uverbs_qp_dest 
 	memcpy(to->grh.dgid.raw, from->dgid, sizeof(from->dgid));
 }
 
-static void export_path(struct ib_uverbs_qp_dest *to, const struct rdma_ah_attr *from)
+static void ib_uverbs_ah_attr_to_user(struct ib_uverbs_qp_dest *to, const struct rdma_ah_attr *from)
 {
 	*to = (struct ib_uverbs_qp_dest){
 		.port_num = from->port_num,
@@ -142,30 +145,30 @@ static void export_path(struct ib_uverbs_qp_dest *to, const struct rdma_ah_attr 
 	memcpy(to->dgid, from->grh.dgid.raw, sizeof(to->dgid));
 }
 
-int uverbs_modify_qp(struct uverbs_call *call)
+int ib_uverbs_modify_qp(struct uverbs_call *call)
 {
 	const struct ib_uverbs_modify_qp *request = UVERBS_REQUEST(call);
-	struct uverbs_object *qp = uverbs_find(call->file, UVERBS_QP, request->qp_handle);
+	struct uverbs_object *qp = ib_uverbs_find(call->file, UVERBS_QP, request->qp_handle);
 	struct ib_qp_attr attr = { .en_sqd_async_notify = request->en_sqd_async_notify };
 	u32 mask = request->attr_mask;
 
 	if (!qp || (mask & IB_QP_AV && !rdma_is_port_valid(call->device, request->dest.port_num)))
 		return -EINVAL;
-	/* With such a key it could speak to the management QP of any port. */
+	/* A controlled Q_Key would let the process send to QP1 of any port. */
 	if (mask & IB_QP_QKEY && request->qkey & QKEY_IS_PRIVILEGED && !capable(CAP_NET_RAW))
 		return -EPERM;
 
 	COPY_ATTRIBUTES(&attr, request);
-	import_path(&attr.ah_attr, &request->dest);
-	import_path(&attr.alt_ah_attr, &request->alt_dest);
+	ib_uverbs_ah_attr_from_user(&attr.ah_attr, &request->dest);
+	ib_uverbs_ah_attr_from_user(&attr.alt_ah_attr, &request->alt_dest);
 	return ib_modify_qp(qp->qp, &attr, mask);
 }
 
-int uverbs_query_qp(struct uverbs_call *call)
+int ib_uverbs_query_qp(struct uverbs_call *call)
 {
 	const struct ib_uverbs_query_qp *request = UVERBS_REQUEST(call);
 	struct ib_uverbs_query_qp_resp *response = UVERBS_RESPONSE(call);
-	struct uverbs_object *qp = uverbs_find(call->file, UVERBS_QP, request->qp_handle);
+	struct uverbs_object *qp = ib_uverbs_find(call->file, UVERBS_QP, request->qp_handle);
 	struct ib_qp_init_attr init = {};
 	struct ib_qp_attr attr = {};
 	int err;
@@ -176,36 +179,36 @@ int uverbs_query_qp(struct uverbs_call *call)
 
 	COPY_ATTRIBUTES(response, &attr);
 	COPY_CAPACITIES(response, &init.cap);
-	export_path(&response->dest, &attr.ah_attr);
-	export_path(&response->alt_dest, &attr.alt_ah_attr);
+	ib_uverbs_ah_attr_to_user(&response->dest, &attr.ah_attr);
+	ib_uverbs_ah_attr_to_user(&response->alt_dest, &attr.alt_ah_attr);
 	response->sq_draining = attr.sq_draining;
 	response->sq_sig_all = init.sq_sig_type == IB_SIGNAL_ALL_WR;
 	return 0;
 }
 
-int uverbs_destroy_qp(struct uverbs_call *call)
+int ib_uverbs_destroy_qp(struct uverbs_call *call)
 {
 	const struct ib_uverbs_destroy_qp *request = UVERBS_REQUEST(call);
 	struct ib_uverbs_destroy_qp_resp *response = UVERBS_RESPONSE(call);
 
-	return uverbs_destroy(call->file, UVERBS_QP, request->qp_handle, &response->events_reported,
-			      NULL);
+	return ib_uverbs_destroy(call->file, UVERBS_QP, request->qp_handle,
+				 &response->events_reported, NULL);
 }
 
-int uverbs_attach_mcast(struct uverbs_call *call)
+int ib_uverbs_attach_mcast(struct uverbs_call *call)
 {
 	const struct ib_uverbs_attach_mcast *request = UVERBS_REQUEST(call);
-	struct uverbs_object *qp = uverbs_find(call->file, UVERBS_QP, request->qp_handle);
+	struct uverbs_object *qp = ib_uverbs_find(call->file, UVERBS_QP, request->qp_handle);
 
 	if (!qp)
 		return -EINVAL;
 	return ib_uverbs_mcast_attach(qp->qp, &qp->groups, request->gid, request->mlid);
 }
 
-int uverbs_detach_mcast(struct uverbs_call *call)
+int ib_uverbs_detach_mcast(struct uverbs_call *call)
 {
 	const struct ib_uverbs_detach_mcast *request = UVERBS_REQUEST(call);
-	struct uverbs_object *qp = uverbs_find(call->file, UVERBS_QP, request->qp_handle);
+	struct uverbs_object *qp = ib_uverbs_find(call->file, UVERBS_QP, request->qp_handle);
 
 	if (!qp)
 		return -EINVAL;

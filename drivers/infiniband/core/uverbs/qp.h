@@ -5,11 +5,11 @@
 
 #include "uverbs.h"
 
-int uverbs_create_qp(struct uverbs_call *call);
-int uverbs_modify_qp(struct uverbs_call *call);
-int uverbs_query_qp(struct uverbs_call *call);
-int uverbs_destroy_qp(struct uverbs_call *call);
-int uverbs_attach_mcast(struct uverbs_call *call);
-int uverbs_detach_mcast(struct uverbs_call *call);
+int ib_uverbs_create_qp(struct uverbs_call *call);
+int ib_uverbs_modify_qp(struct uverbs_call *call);
+int ib_uverbs_query_qp(struct uverbs_call *call);
+int ib_uverbs_destroy_qp(struct uverbs_call *call);
+int ib_uverbs_attach_mcast(struct uverbs_call *call);
+int ib_uverbs_detach_mcast(struct uverbs_call *call);
 
 #endif

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a program may know of the adapter and its ports */
+/* Commands that query the adapter and its ports */
 
 #include "query.h"
 
 #define LINK_LAYER_INFINIBAND	1
 
-int uverbs_query_device(struct uverbs_call *call)
+int ib_uverbs_query_device(struct uverbs_call *call)
 {
 	struct ib_uverbs_query_device_resp *response = UVERBS_RESPONSE(call);
 	const struct ib_device_attr *limits = &call->device->attrs;
@@ -49,7 +49,7 @@ int uverbs_query_device(struct uverbs_call *call)
 }
 
 /* The adapter has none of the newer features. */
-int uverbs_query_device_ex(struct uverbs_call *call)
+int ib_uverbs_query_device_ex(struct uverbs_call *call)
 {
 	const struct ib_uverbs_ex_query_device *request = UVERBS_REQUEST(call);
 	struct ib_uverbs_ex_query_device_resp *response = UVERBS_RESPONSE(call);
@@ -59,10 +59,10 @@ int uverbs_query_device_ex(struct uverbs_call *call)
 		return -EINVAL;
 	response->response_length = min(sizeof(*response), call->response_len);
 	response->device_cap_flags_ex = call->device->attrs.device_cap_flags;
-	return uverbs_query_device(call);
+	return ib_uverbs_query_device(call);
 }
 
-int uverbs_query_port(struct uverbs_call *call)
+int ib_uverbs_query_port(struct uverbs_call *call)
 {
 	const struct ib_uverbs_query_port *request = UVERBS_REQUEST(call);
 	struct ib_uverbs_query_port_resp *response = UVERBS_RESPONSE(call);

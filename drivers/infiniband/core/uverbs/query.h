@@ -5,8 +5,8 @@
 
 #include "uverbs.h"
 
-int uverbs_query_device(struct uverbs_call *call);
-int uverbs_query_device_ex(struct uverbs_call *call);
-int uverbs_query_port(struct uverbs_call *call);
+int ib_uverbs_query_device(struct uverbs_call *call);
+int ib_uverbs_query_device_ex(struct uverbs_call *call);
+int ib_uverbs_query_port(struct uverbs_call *call);
 
 #endif

@@ -5,9 +5,9 @@
 
 #include "uverbs.h"
 
-int uverbs_create_srq(struct uverbs_call *call);
-int uverbs_modify_srq(struct uverbs_call *call);
-int uverbs_query_srq(struct uverbs_call *call);
-int uverbs_destroy_srq(struct uverbs_call *call);
+int ib_uverbs_create_srq(struct uverbs_call *call);
+int ib_uverbs_modify_srq(struct uverbs_call *call);
+int ib_uverbs_query_srq(struct uverbs_call *call);
+int ib_uverbs_destroy_srq(struct uverbs_call *call);
 
 #endif

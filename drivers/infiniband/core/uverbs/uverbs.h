@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Verbs for programs, through write(). A command's request is copied in before
+ * Verbs for user space, through write(). A command's request is copied in before
  * it runs and its response out afterwards, so no handler touches user memory.
  *
  * Locks, outermost first:
@@ -22,14 +22,14 @@ struct uverbs_file {
 	struct ib_chardev *chardev;
 	struct list_head node;
 	struct address_space *mapping;
-	struct page *stand_in;		/* for the doorbell page, once that is taken away */
+	struct page *dummy_page;		/* replaces a revoked doorbell page */
 
-	struct mutex mutex;		/* the following three */
-	struct ib_device *device;	/* NULL once that is being removed */
+	struct mutex mutex;		/* protects the next three members */
+	struct ib_device *device;	/* NULL once the adapter is being removed */
 	struct xarray objects;
 	struct uverbs_queue *async;
 
-	struct mutex map_mutex;		/* the rest; the context is changed under both */
+	struct mutex map_mutex;		/* protects the rest; setting context takes both */
 	struct ib_ucontext *context;
 	struct mm_struct *mapper;
 };
@@ -47,7 +47,7 @@ struct uverbs_call {
 	u64 response[48];
 };
 
-static inline struct ib_udata *uverbs_udata(struct uverbs_call *call)
+static inline struct ib_udata *ib_uverbs_udata(struct uverbs_call *call)
 {
 	return &call->attrs.driver_udata;
 }

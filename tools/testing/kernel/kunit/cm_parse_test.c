@@ -22,7 +22,7 @@ static struct cm_message parsed(struct kunit *test, const struct ib_mad *mad)
 {
 	struct cm_message message;
 
-	KUNIT_ASSERT_NULL(test, cm_parse(mad, sizeof(*mad), &message));
+	KUNIT_ASSERT_NULL(test, ib_cm_parse(mad, sizeof(*mad), &message));
 	KUNIT_EXPECT_EQ(test, be32_to_cpu(message.ids.local), 0x11111111);
 	KUNIT_EXPECT_EQ(test, be32_to_cpu(message.ids.remote), 0x22222222);
 	return message;
@@ -55,19 +55,19 @@ static void every_field_of_a_request(struct kunit *test)
 	struct ib_mad mad = request();
 	struct cm_request req = parsed(test, &mad).req;
 
-	KUNIT_EXPECT_EQ(test, req.refusal, 0);
+	KUNIT_EXPECT_EQ(test, req.rej_reason, 0);
 	KUNIT_EXPECT_EQ(test, be64_to_cpu(req.service_id), 0x0102030405060708);
 	KUNIT_EXPECT_EQ(test, be64_to_cpu(req.ca_guid), 0x1112131415161718);
 	KUNIT_EXPECT_EQ(test, req.qpn, 0xabcdef);
-	KUNIT_EXPECT_EQ(test, req.reads_served, 4);
-	KUNIT_EXPECT_EQ(test, req.reads_issued, 3);
+	KUNIT_EXPECT_EQ(test, req.responder_resources, 4);
+	KUNIT_EXPECT_EQ(test, req.initiator_depth, 3);
 	KUNIT_EXPECT_EQ(test, req.psn, 0x123456);
-	KUNIT_EXPECT_EQ(test, req.answer_ms, 1024);
+	KUNIT_EXPECT_EQ(test, req.response_timeout_ms, 1024);
 	KUNIT_EXPECT_EQ(test, req.retry, 5);
 	KUNIT_EXPECT_EQ(test, be16_to_cpu(req.pkey), 0x8123);
 	KUNIT_EXPECT_EQ(test, req.mtu, IB_MTU_2048);
 	KUNIT_EXPECT_EQ(test, req.rnr_retry, 6);
-	KUNIT_EXPECT_EQ(test, req.cm_retries, 15);
+	KUNIT_EXPECT_EQ(test, req.max_cm_retries, 15);
 	KUNIT_EXPECT_EQ(test, be16_to_cpu(req.peer_lid), 7);
 	KUNIT_EXPECT_EQ(test, be16_to_cpu(req.own_lid), 9);
 	KUNIT_EXPECT_EQ(test, req.route.dgid.raw[15], 0xaa);
@@ -95,7 +95,7 @@ static void request_that_no_port_can_serve(struct kunit *test)
 		struct ib_mad mad = request();
 
 		put(&mad, changes[i].offset, changes[i].size, changes[i].value);
-		KUNIT_EXPECT_EQ_MSG(test, parsed(test, &mad).req.refusal, changes[i].reason,
+		KUNIT_EXPECT_EQ_MSG(test, parsed(test, &mad).req.rej_reason, changes[i].reason,
 				    "change %d", i);
 	}
 }
@@ -110,7 +110,7 @@ static void peer_asks_to_wait_for_hours(struct kunit *test)
 	put(&mad, 9, 1, 0);
 	KUNIT_EXPECT_EQ(test, parsed(test, &mad).mra.wait_ms, 1);
 	put(&mad, 8, 1, 0);
-	KUNIT_EXPECT_NOT_NULL(test, cm_parse(&mad, sizeof(mad), &message));
+	KUNIT_EXPECT_NOT_NULL(test, ib_cm_parse(&mad, sizeof(mad), &message));
 }
 
 static void rejection_names_an_adapter_only_if_it_has_room(struct kunit *test)
@@ -119,12 +119,12 @@ static void rejection_names_an_adapter_only_if_it_has_room(struct kunit *test)
 
 	put(&mad, 9, 3, 8 << 17 | 4);
 	put(&mad, 12, 8, 0x1112131415161718);
-	KUNIT_EXPECT_TRUE(test, parsed(test, &mad).rej.names_adapter);
+	KUNIT_EXPECT_TRUE(test, parsed(test, &mad).rej.has_ca_guid);
 	KUNIT_EXPECT_EQ(test, be64_to_cpu(parsed(test, &mad).rej.ca_guid), 0x1112131415161718);
 	put(&mad, 9, 3, 7 << 17 | 4);
-	KUNIT_EXPECT_FALSE(test, parsed(test, &mad).rej.names_adapter);
+	KUNIT_EXPECT_FALSE(test, parsed(test, &mad).rej.has_ca_guid);
 	put(&mad, 9, 3, 8 << 17 | 28);
-	KUNIT_EXPECT_FALSE(test, parsed(test, &mad).rej.names_adapter);
+	KUNIT_EXPECT_FALSE(test, parsed(test, &mad).rej.has_ca_guid);
 	KUNIT_EXPECT_EQ(test, parsed(test, &mad).rej.reason, 28);
 }
 
@@ -135,14 +135,14 @@ static void unknown_kind_or_wrong_length(struct kunit *test)
 
 	put(&mad, 8, 4, 0xabcdefff);
 	KUNIT_EXPECT_EQ(test, parsed(test, &mad).dreq.qpn, 0xabcdef);
-	KUNIT_EXPECT_NOT_NULL(test, cm_parse(&mad, sizeof(mad) - 1, &message));
-	KUNIT_EXPECT_NOT_NULL(test, cm_parse(&mad, sizeof(mad) + 1, &message));
+	KUNIT_EXPECT_NOT_NULL(test, ib_cm_parse(&mad, sizeof(mad) - 1, &message));
+	KUNIT_EXPECT_NOT_NULL(test, ib_cm_parse(&mad, sizeof(mad) + 1, &message));
 
 	put(&mad, 8, 1, 1 << 6);
-	for (int kind = 0; kind < 0x120; kind++) {
-		mad.mad_hdr.attr_id = cpu_to_be16(kind);
-		KUNIT_EXPECT_EQ(test, !cm_parse(&mad, sizeof(mad), &message),
-				kind >= 0x10 && kind <= 0x16 && kind != 0x13);
+	for (int attr_id = 0; attr_id < 0x120; attr_id++) {
+		mad.mad_hdr.attr_id = cpu_to_be16(attr_id);
+		KUNIT_EXPECT_EQ(test, !ib_cm_parse(&mad, sizeof(mad), &message),
+				attr_id >= 0x10 && attr_id <= 0x16 && attr_id != 0x13);
 	}
 }
 

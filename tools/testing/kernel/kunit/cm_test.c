@@ -24,7 +24,7 @@ struct rig {
 	struct fake_hca *hca;
 	struct ib_cm_id *listener;
 	struct completion gate;		/* the handler waits here */
-	bool refuse;
+	bool reject;
 	int requests;
 
 	/* The one connection, which also uses its peer's ID for a QP number */
@@ -48,7 +48,7 @@ static int on_event(struct ib_cm_id *id, const struct ib_cm_event *event)
 	wait_for_completion(&rig->gate);
 	if (event->event == IB_CM_REQ_RECEIVED) {
 		rig->requests++;
-		if (rig->refuse)
+		if (rig->reject)
 			return -EPERM;
 		rig->id = id;
 		rig->own_id = to_cm_conn(id)->local_id;
@@ -65,7 +65,7 @@ static void destroy_id(struct ib_cm_id **id)
 	*id = NULL;
 }
 
-/* A dead adapter gives the last messages back soonest. */
+/* The last sends end soonest on a dead adapter. */
 static void close_rig(void *context)
 {
 	struct rig *rig = context;
@@ -100,11 +100,11 @@ static int open_rig(struct kunit *test)
 	return 0;
 }
 
-static void peer_sends(struct rig *rig, enum cm_attribute kind, const void *body, size_t len)
+static void peer_sends(struct rig *rig, enum cm_attribute attr_id, const void *body, size_t len)
 {
 	struct ib_mad mad = {
 		.mad_hdr = { IB_MGMT_BASE_VERSION, IB_MGMT_CLASS_CM, CM_CLASS_VERSION,
-			     IB_MGMT_METHOD_SEND, .attr_id = cpu_to_be16(kind) },
+			     IB_MGMT_METHOD_SEND, .attr_id = cpu_to_be16(attr_id) },
 	};
 
 	memcpy(mad.data, body, len);
@@ -117,7 +117,7 @@ static struct cm_req request_of(struct rig *rig)
 		.ids.local = cpu_to_be32(rig->peer_id),
 		.service_id = SERVICE,
 		.ca_guid = PEER_GUID,
-		.qpn_reads_served = be32_encode_bits(rig->peer_id, CM_QPN),
+		.qpn_resp_res = be32_encode_bits(rig->peer_id, CM_QPN),
 		.psn_timeout_retry = be32_encode_bits(LONG_TIME, CM_TIME_CODE),
 		.pkey = cpu_to_be16(rig->pkey),
 		.mtu_rnr_retry = FIELD_PREP(CM_REQ_MTU, IB_MTU_2048),
@@ -144,7 +144,7 @@ static void forget(struct rig *rig)
 /* Takes all that has been sent. Messages are served in order, and any DREQ gets its DREP. */
 static void collect(struct rig *rig)
 {
-	const struct cm_ids marker = { UNKNOWN_ID, UNKNOWN_ID };
+	const struct cm_comm_ids marker = { UNKNOWN_ID, UNKNOWN_ID };
 	struct ib_mad mad;
 
 	peer_sends(rig, CM_DREQ, &marker, sizeof(marker));
@@ -160,23 +160,24 @@ static void collect(struct rig *rig)
 
 static void peer_does(struct rig *rig, enum cm_input input)
 {
-	struct cm_ids ids = { cpu_to_be32(rig->peer_id), cpu_to_be32(rig->own_id) };
+	struct cm_comm_ids ids = { cpu_to_be32(rig->peer_id), cpu_to_be32(rig->own_id) };
 	struct cm_mra mra = {
-		ids, FIELD_PREP(CM_SUBJECT, CM_ABOUT_REP), FIELD_PREP(CM_TIME_CODE, LONG_TIME)
+		ids, FIELD_PREP(CM_MESSAGE_TYPE, CM_MESSAGE_REP), FIELD_PREP(CM_TIME_CODE,
+									     LONG_TIME)
 	};
 	struct cm_dreq dreq = { ids, be32_encode_bits(OWN_QPN, CM_QPN) };
 	struct cm_req req = request_of(rig);
 
-	if (input == CM_GOT_REQ)
+	if (input == CM_RECV_REQ)
 		peer_sends(rig, CM_REQ, &req, sizeof(req));
-	else if (input == CM_GOT_MRA)
+	else if (input == CM_RECV_MRA)
 		peer_sends(rig, CM_MRA, &mra, sizeof(mra));
-	else if (input == CM_GOT_DREQ)
+	else if (input == CM_RECV_DREQ)
 		peer_sends(rig, CM_DREQ, &dreq, sizeof(dreq));
-	else if (input == CM_GOT_REJ)
+	else if (input == CM_RECV_REJ)
 		peer_sends(rig, CM_REJ, &ids, sizeof(ids));
 	else
-		peer_sends(rig, input == CM_GOT_RTU ? CM_RTU : CM_DREP, &ids, sizeof(ids));
+		peer_sends(rig, input == CM_RECV_RTU ? CM_RTU : CM_DREP, &ids, sizeof(ids));
 }
 
 static void wait_to_be_told(struct rig *rig)
@@ -201,14 +202,14 @@ static int cause(struct rig *rig, enum cm_input input)
 		return ib_send_cm_dreq(rig->id, NULL, 0);
 	case CM_SEND_DREP:
 		return ib_send_cm_drep(rig->id, NULL, 0);
-	case CM_GOT_DATA:
+	case CM_COMM_EST:
 		return ib_cm_notify(rig->id, IB_EVENT_COMM_EST);
-	case CM_NO_ANSWER:
-		if (conn->repeating && !ib_modify_mad(conn->repeating, 1))
+	case CM_TIMEOUT:
+		if (conn->pending_mad && !ib_modify_mad(conn->pending_mad, 1))
 			wait_to_be_told(rig);
 		return 0;
-	case CM_TIME_WAIT_OVER:
-		flush_delayed_work(&conn->time_wait_work);
+	case CM_TIMEWAIT_EXIT:
+		flush_delayed_work(&conn->timewait_work);
 		return 0;
 	default:
 		peer_does(rig, input);
@@ -226,45 +227,45 @@ static const struct stage {
 	const char *name;
 	enum cm_state state;
 	enum cm_input way[3];		/* from the request on; CM_LISTEN ends it */
-	enum cm_attribute farewell;	/* when its ID is destroyed */
+	enum cm_attribute on_destroy;	/* when its ID is destroyed */
 	struct outcome outcomes[CM_INPUTS];
 } stages[] = {
-	{ "REQ received", CM_REQ_RECEIVED, {}, CM_REJ, {
-		[CM_SEND_REP]	= { CM_REP_SENT, 0, CM_REP },
-		[CM_SEND_REJ]	= { CM_IDLE, 0, CM_REJ },
-		[CM_GOT_REJ]	= { CM_IDLE, TOLD(REJ_RECEIVED) },
+	{ "REQ received", IB_CM_REQ_RCVD, {}, CM_REJ, {
+		[CM_SEND_REP]	= { IB_CM_REP_SENT, 0, CM_REP },
+		[CM_SEND_REJ]	= { IB_CM_IDLE, 0, CM_REJ },
+		[CM_RECV_REJ]	= { IB_CM_IDLE, TOLD(REJ_RECEIVED) },
 	} },
-	{ "REP sent", CM_REP_SENT, { CM_SEND_REP }, CM_REJ, {
-		[CM_SEND_REJ]	= { CM_IDLE, 0, CM_REJ },
-		[CM_GOT_MRA]	= { 0, TOLD(MRA_RECEIVED) },
-		[CM_GOT_REJ]	= { CM_IDLE, TOLD(REJ_RECEIVED) },
-		[CM_GOT_RTU]	= { CM_ESTABLISHED, TOLD(RTU_RECEIVED) },
-		[CM_GOT_DATA]	= { CM_ESTABLISHED, TOLD(USER_ESTABLISHED) },
-		[CM_GOT_DREQ]	= { CM_DREQ_RECEIVED, TOLD(DREQ_RECEIVED) },
-		[CM_NO_ANSWER]	= { CM_IDLE, TOLD(REP_ERROR) },
+	{ "REP sent", IB_CM_REP_SENT, { CM_SEND_REP }, CM_REJ, {
+		[CM_SEND_REJ]	= { IB_CM_IDLE, 0, CM_REJ },
+		[CM_RECV_MRA]	= { 0, TOLD(MRA_RECEIVED) },
+		[CM_RECV_REJ]	= { IB_CM_IDLE, TOLD(REJ_RECEIVED) },
+		[CM_RECV_RTU]	= { IB_CM_ESTABLISHED, TOLD(RTU_RECEIVED) },
+		[CM_COMM_EST]	= { IB_CM_ESTABLISHED, TOLD(USER_ESTABLISHED) },
+		[CM_RECV_DREQ]	= { IB_CM_DREQ_RCVD, TOLD(DREQ_RECEIVED) },
+		[CM_TIMEOUT]	= { IB_CM_IDLE, TOLD(REP_ERROR) },
 	} },
-	{ "established", CM_ESTABLISHED, { CM_SEND_REP, CM_GOT_RTU }, CM_DREQ, {
-		[CM_SEND_DREQ]	= { CM_DREQ_SENT, 0, CM_DREQ },
-		[CM_GOT_REJ]	= { CM_TIME_WAIT, TOLD(REJ_RECEIVED) },
-		[CM_GOT_DREQ]	= { CM_DREQ_RECEIVED, TOLD(DREQ_RECEIVED) },
+	{ "established", IB_CM_ESTABLISHED, { CM_SEND_REP, CM_RECV_RTU }, CM_DREQ, {
+		[CM_SEND_DREQ]	= { IB_CM_DREQ_SENT, 0, CM_DREQ },
+		[CM_RECV_REJ]	= { IB_CM_TIMEWAIT, TOLD(REJ_RECEIVED) },
+		[CM_RECV_DREQ]	= { IB_CM_DREQ_RCVD, TOLD(DREQ_RECEIVED) },
 	} },
-	{ "DREQ sent", CM_DREQ_SENT, { CM_SEND_REP, CM_GOT_RTU, CM_SEND_DREQ }, 0, {
-		[CM_GOT_REJ]	= { CM_TIME_WAIT, TOLD(REJ_RECEIVED) },
-		[CM_GOT_DREQ]	= { CM_DREQ_RECEIVED, TOLD(DREQ_RECEIVED) },
-		[CM_GOT_DREP]	= { CM_TIME_WAIT, TOLD(DREP_RECEIVED) },
-		[CM_NO_ANSWER]	= { CM_TIME_WAIT, TOLD(DREQ_ERROR) },
+	{ "DREQ sent", IB_CM_DREQ_SENT, { CM_SEND_REP, CM_RECV_RTU, CM_SEND_DREQ }, 0, {
+		[CM_RECV_REJ]	= { IB_CM_TIMEWAIT, TOLD(REJ_RECEIVED) },
+		[CM_RECV_DREQ]	= { IB_CM_DREQ_RCVD, TOLD(DREQ_RECEIVED) },
+		[CM_RECV_DREP]	= { IB_CM_TIMEWAIT, TOLD(DREP_RECEIVED) },
+		[CM_TIMEOUT]	= { IB_CM_TIMEWAIT, TOLD(DREQ_ERROR) },
 	} },
-	{ "DREQ received", CM_DREQ_RECEIVED, { CM_SEND_REP, CM_GOT_DREQ }, CM_DREP, {
-		[CM_SEND_DREP]	= { CM_TIME_WAIT, 0, CM_DREP },
+	{ "DREQ received", IB_CM_DREQ_RCVD, { CM_SEND_REP, CM_RECV_DREQ }, CM_DREP, {
+		[CM_SEND_DREP]	= { IB_CM_TIMEWAIT, 0, CM_DREP },
 	} },
-	{ "time wait", CM_TIME_WAIT, { CM_SEND_REP, CM_GOT_DREQ, CM_SEND_DREP }, 0, {
-		[CM_GOT_REQ]	= { 0, TOLD(REQ_RECEIVED) },
-		[CM_GOT_DREQ]	= { 0, 0, CM_DREP },
-		[CM_TIME_WAIT_OVER] = { CM_IDLE, TOLD(TIMEWAIT_EXIT) },
+	{ "time wait", IB_CM_TIMEWAIT, { CM_SEND_REP, CM_RECV_DREQ, CM_SEND_DREP }, 0, {
+		[CM_RECV_REQ]	= { 0, TOLD(REQ_RECEIVED) },
+		[CM_RECV_DREQ]	= { 0, 0, CM_DREP },
+		[CM_TIMEWAIT_EXIT] = { IB_CM_IDLE, TOLD(TIMEWAIT_EXIT) },
 	} },
-	{ "rejected", CM_IDLE, { CM_SEND_REJ }, 0, {
-		[CM_GOT_REQ]	= { 0, TOLD(REQ_RECEIVED) },
-		[CM_GOT_DREQ]	= { 0, 0, CM_DREP },
+	{ "rejected", IB_CM_IDLE, { CM_SEND_REJ }, 0, {
+		[CM_RECV_REQ]	= { 0, TOLD(REQ_RECEIVED) },
+		[CM_RECV_DREQ]	= { 0, 0, CM_DREP },
 	} },
 };
 
@@ -282,7 +283,7 @@ static const struct stage *stage_for(enum cm_state state)
 static struct ib_cm_id *reach(struct rig *rig, const struct stage *stage)
 {
 	rig->peer_id++;
-	peer_does(rig, CM_GOT_REQ);
+	peer_does(rig, CM_RECV_REQ);
 	collect(rig);
 	KUNIT_ASSERT_NOT_NULL(rig->test, rig->id);
 
@@ -329,12 +330,12 @@ static void destroying_tells_the_peer_once(struct kunit *test)
 	reach(rig, stage);
 	destroy_id(&rig->id);
 	collect(rig);
-	KUNIT_EXPECT_EQ(test, kind_of(&rig->sent), stage->farewell);
-	KUNIT_EXPECT_EQ(test, rig->messages, !!stage->farewell);
+	KUNIT_EXPECT_EQ(test, kind_of(&rig->sent), stage->on_destroy);
+	KUNIT_EXPECT_EQ(test, rig->messages, !!stage->on_destroy);
 	KUNIT_EXPECT_EQ(test, rig->events, 0);
 }
 
-/* The driver has not noticed, so the farewell is posted and never given back. */
+/* The driver has not noticed, so the final message is posted and never completes. */
 static void dead_adapter_delays_removal(struct kunit *test)
 {
 	struct rig *rig = test->priv;
@@ -346,7 +347,7 @@ static void dead_adapter_delays_removal(struct kunit *test)
 	destroy_id(&rig->id);
 	destroy_id(&rig->listener);
 	ib_unregister_device(&rig->hca->ib);
-	KUNIT_EXPECT_LT(test, jiffies - start, MAD_RETURN_TIMEOUT);
+	KUNIT_EXPECT_LT(test, jiffies - start, MAD_SQ_STALL_TIMEOUT);
 	KUNIT_EXPECT_EQ(test, atomic_read(&rig->hca->objects), 0);
 }
 
@@ -354,7 +355,7 @@ static void fatal_error_leaves_a_reply_unanswered(struct kunit *test)
 {
 	struct rig *rig = test->priv;
 
-	reach(rig, stage_for(CM_REP_SENT));
+	reach(rig, stage_for(IB_CM_REP_SENT));
 	WRITE_ONCE(rig->hca->dead, true);
 	fake_event(rig->hca, IB_EVENT_DEVICE_FATAL);
 	wait_to_be_told(rig);
@@ -366,7 +367,7 @@ static void time_wait_ends_by_itself(struct kunit *test)
 	struct rig *rig = test->priv;
 
 	rig->ack_time = SHORT_TIME;
-	reach(rig, stage_for(CM_DREQ_RECEIVED));
+	reach(rig, stage_for(IB_CM_DREQ_RCVD));
 	KUNIT_ASSERT_EQ(test, cause(rig, CM_SEND_DREP), 0);
 	wait_to_be_told(rig);
 	KUNIT_EXPECT_EQ(test, rig->told, TOLD(TIMEWAIT_EXIT));
@@ -376,17 +377,17 @@ static void message_with_wrong_ids_ends_a_connection(struct kunit *test)
 {
 	struct rig *rig = test->priv;
 
-	reach(rig, stage_for(CM_ESTABLISHED));
+	reach(rig, stage_for(IB_CM_ESTABLISHED));
 	rig->peer_id++;
-	peer_does(rig, CM_GOT_REJ);
-	peer_does(rig, CM_GOT_DREQ);
+	peer_does(rig, CM_RECV_REJ);
+	peer_does(rig, CM_RECV_DREQ);
 	rig->peer_id--;
 	rig->own_id++;
-	peer_does(rig, CM_GOT_REJ);
-	peer_does(rig, CM_GOT_DREQ);
+	peer_does(rig, CM_RECV_REJ);
+	peer_does(rig, CM_RECV_DREQ);
 	collect(rig);
 	KUNIT_EXPECT_EQ(test, rig->events, 0);
-	KUNIT_EXPECT_EQ(test, to_cm_conn(rig->id)->state, CM_ESTABLISHED);
+	KUNIT_EXPECT_EQ(test, to_cm_conn(rig->id)->state, IB_CM_ESTABLISHED);
 }
 
 static void join_storage_partition(struct rig *rig)
@@ -401,7 +402,7 @@ static void request_names_a_partition_that_it_did_not_come_through(struct kunit 
 
 	join_storage_partition(rig);
 	rig->pkey = STORAGE_PKEY;
-	peer_does(rig, CM_GOT_REQ);
+	peer_does(rig, CM_RECV_REQ);
 	collect(rig);
 	KUNIT_ASSERT_EQ(test, rig->requests, 0);
 	KUNIT_EXPECT_EQ(test, kind_of(&rig->sent), CM_REJ);
@@ -409,7 +410,7 @@ static void request_names_a_partition_that_it_did_not_come_through(struct kunit 
 	/* A limited member names the same partition. */
 	rig->pkey = STORAGE_PKEY & ~BIT(15);
 	rig->hca->sender_pkey_index = 1;
-	reach(rig, stage_for(CM_ESTABLISHED));
+	reach(rig, stage_for(IB_CM_ESTABLISHED));
 }
 
 static const struct stranger {
@@ -430,7 +431,7 @@ static struct cm_conn *connect_and_become(struct rig *rig, const struct stranger
 {
 	join_storage_partition(rig);
 	rig->hca->sender_guid = stranger->is_behind_same_router ? be64_to_cpu(PEER_GUID) : 0;
-	reach(rig, stage_for(CM_ESTABLISHED));
+	reach(rig, stage_for(IB_CM_ESTABLISHED));
 	rig->hca->sender_guid += stranger->is_behind_same_router;
 	rig->hca->sender_lid = stranger->lid;
 	rig->hca->sender_pkey_index = stranger->pkey_index;
@@ -443,10 +444,10 @@ static void peer_times_out(struct rig *rig)
 	struct cm_rej rej = {
 		.ids.local = cpu_to_be32(rig->peer_id),
 		.reason = cpu_to_be16(IB_CM_REJ_TIMEOUT),
-		.info_length = FIELD_PREP(CM_REJ_INFO_LENGTH, sizeof(__be64)),
+		.ari_length = FIELD_PREP(CM_REJ_ARI_LENGTH, sizeof(__be64)),
 	};
 
-	put_unaligned(PEER_GUID, (__be64 *)rej.info);
+	put_unaligned(PEER_GUID, (__be64 *)rej.ari);
 	peer_sends(rig, CM_REJ, &rej, sizeof(rej));
 }
 
@@ -456,11 +457,11 @@ static void stranger_ends_a_connection(struct kunit *test)
 	struct cm_conn *conn = connect_and_become(rig, test->param_value);
 
 	peer_times_out(rig);
-	peer_does(rig, CM_GOT_REJ);
-	peer_does(rig, CM_GOT_DREQ);
+	peer_does(rig, CM_RECV_REJ);
+	peer_does(rig, CM_RECV_DREQ);
 	collect(rig);
 	KUNIT_EXPECT_EQ(test, rig->events, 0);
-	KUNIT_EXPECT_EQ(test, conn->state, CM_ESTABLISHED);
+	KUNIT_EXPECT_EQ(test, conn->state, IB_CM_ESTABLISHED);
 
 	rig->hca->sender_lid = FAKE_PEER_LID;
 	rig->hca->sender_pkey_index = 0;
@@ -485,7 +486,7 @@ static void stranger_claims_a_guid_and_qp_number(struct kunit *test)
 		peer_sends(rig, CM_REQ, &req, sizeof(req));
 		collect(rig);
 		KUNIT_EXPECT_NOT_NULL(test, rig->id);
-		KUNIT_EXPECT_EQ(test, conn->state, CM_ESTABLISHED);
+		KUNIT_EXPECT_EQ(test, conn->state, IB_CM_ESTABLISHED);
 		destroy_id(&rig->id);
 	}
 	rig->id = &conn->id;
@@ -498,14 +499,14 @@ static void peer_uses_another_of_its_lids(struct kunit *test)
 	rig->hca->port.lmc = 1;
 	fake_event(rig->hca, IB_EVENT_LID_CHANGE);
 	rig->hca->sender_lid = 4;
-	reach(rig, stage_for(CM_ESTABLISHED));
+	reach(rig, stage_for(IB_CM_ESTABLISHED));
 	rig->hca->sender_lid = 5;
-	peer_does(rig, CM_GOT_DREQ);
+	peer_does(rig, CM_RECV_DREQ);
 	collect(rig);
 	KUNIT_EXPECT_EQ(test, rig->told, TOLD(DREQ_RECEIVED));
 }
 
-/* First the consumer is slow, so requests pile up; then the link is, so the refusals do. */
+/* First the consumer is slow, so REQs pile up; then the link is, so the REJs do. */
 static void flood_of_requests_fills_memory(struct kunit *test)
 {
 	struct rig *rig = test->priv;
@@ -513,10 +514,10 @@ static void flood_of_requests_fills_memory(struct kunit *test)
 	u64 mark = log_mark();
 	int lines;
 
-	rig->refuse = true;
+	rig->reject = true;
 	reinit_completion(&rig->gate);
 	for (rig->peer_id = 1; rig->peer_id <= CM_MAX_BACKLOG + 200; rig->peer_id++)
-		peer_does(rig, CM_GOT_REQ);
+		peer_does(rig, CM_RECV_REQ);
 	fake_settle(rig->hca);
 	lines = log_count(mark, "dropped a connection message from LID 1: too many are unread");
 	KUNIT_EXPECT_GT(test, lines, 0);
@@ -534,8 +535,8 @@ static void flood_of_requests_fills_memory(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, rig->requests, CM_MAX_BACKLOG);
 	KUNIT_EXPECT_EQ(test, kind_of(&rig->sent), CM_REJ);
 
-	rig->refuse = false;
-	reach(rig, stage_for(CM_ESTABLISHED));
+	rig->reject = false;
+	reach(rig, stage_for(IB_CM_ESTABLISHED));
 }
 
 static void open_gate(void *gate)
@@ -559,14 +560,14 @@ static void stuck_login_stops_another_adapter(struct kunit *test)
 
 	KUNIT_ASSERT_EQ(test, fake_register(hca), 0);
 	other = listen_on(hca);
-	stuck->refuse = true;
+	stuck->reject = true;
 	reinit_completion(&stuck->gate);
 	test_defer(test, open_gate, &stuck->gate);
 	for (stuck->peer_id = 1; stuck->peer_id <= CM_MAX_BACKLOG; stuck->peer_id++)
-		peer_does(stuck, CM_GOT_REQ);
+		peer_does(stuck, CM_RECV_REQ);
 	fake_settle(stuck->hca);
 
-	reach(other, stage_for(CM_ESTABLISHED));
+	reach(other, stage_for(IB_CM_ESTABLISHED));
 	KUNIT_EXPECT_TRUE(test, job_ends(job_start(test, close_and_remove, other)));
 	KUNIT_EXPECT_EQ(test, READ_ONCE(stuck->requests), 0);
 	complete_all(&stuck->gate);

@@ -24,7 +24,7 @@ static void expect_explained(struct kunit *test, struct fake_hca *hca, u64 mark,
 	}
 }
 
-/* The device's name is fixed, so each round also shows that the one before let go of it. */
+/* The device's name is fixed, so each round also shows that the one before released it. */
 static void each_firmware_call_of_registration_fails(struct kunit *test)
 {
 	struct device *dma_device = test_dma_device(test);

@@ -536,7 +536,7 @@ static void complete_work(struct fake_hca *hca, struct fake_work *work, enum ib_
 	cq->comp_handler(cq, cq->cq_context);
 }
 
-/* Waits for a send, and gives the oldest back. As hardware may, it reads the MAD only now. */
+/* Waits for a send, and completes the oldest. As hardware may, it reads the MAD only now. */
 void fake_complete_send(struct fake_hca *hca, enum ib_qp_type type, enum ib_wc_status status,
 			struct ib_mad *sent)
 {

@@ -31,7 +31,7 @@ struct fake_hca {
 	union ib_gid gid;
 	u16 pkeys[FAKE_PKEYS];
 
-	/* Where received datagrams come from; likewise */
+	/* Where received MADs come from; likewise */
 	u16 sender_lid;
 	u16 sender_pkey_index;
 	u64 sender_guid;		/* if not 0, they have a GRH that names it */

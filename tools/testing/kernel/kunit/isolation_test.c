@@ -129,7 +129,7 @@ static void remove_silent(void *context)
 	ib_unregister_device(&rig->silent->ib);
 }
 
-/* The connection manager is stuck telling the port that it leaves. */
+/* The connection manager is stuck in clearing the port's CM capability bit. */
 static void slow_removal_holds_up_another_adapter(struct kunit *test)
 {
 	get_stuck(test->priv, remove_silent);

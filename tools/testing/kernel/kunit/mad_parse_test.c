@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The parser of datagrams, and directed routes */
+/* The parser of MADs, and directed routes */
 
 #include "core/mad/parse.c"
 #include "core/mad/route.c"
@@ -20,7 +20,7 @@ static bool accepted(const struct mad_packet *packet, size_t len, enum ib_qp_typ
 {
 	struct mad_packet copy;
 
-	return !mad_parse(packet, len, qp, PORT, &copy);
+	return !ib_mad_parse(packet, len, qp, PORT, &copy);
 }
 
 static void wrong_length_or_version(struct kunit *test)
@@ -69,17 +69,17 @@ static void directed_route_there_and_back(struct kunit *test)
 	for (int hops = 1; hops < IB_SMP_MAX_PATH_HOPS; hops++) {
 		struct ib_smp smp = directed(hops, 0, false);
 
-		KUNIT_EXPECT_EQ(test, mad_route_outgoing(&smp, PORT), MAD_ROUTE_WIRE);
+		KUNIT_EXPECT_EQ(test, ib_smp_route_send(&smp, PORT), MAD_ROUTE_WIRE);
 		KUNIT_EXPECT_EQ(test, smp.hop_ptr, 1);
 		smp.hop_ptr = hops;
-		KUNIT_EXPECT_TRUE(test, mad_route_incoming(&smp, 1));
+		KUNIT_EXPECT_TRUE(test, ib_smp_route_recv(&smp, 1));
 		KUNIT_EXPECT_EQ(test, smp.return_path[hops], 1);
 
 		smp.status = IB_SMP_DIRECTION;
-		KUNIT_EXPECT_EQ(test, mad_route_outgoing(&smp, 1), MAD_ROUTE_WIRE);
+		KUNIT_EXPECT_EQ(test, ib_smp_route_send(&smp, 1), MAD_ROUTE_WIRE);
 		KUNIT_EXPECT_EQ(test, smp.hop_ptr, hops);
 		smp.hop_ptr = 1;
-		KUNIT_EXPECT_TRUE(test, mad_route_incoming(&smp, PORT));
+		KUNIT_EXPECT_TRUE(test, ib_smp_route_recv(&smp, PORT));
 		KUNIT_EXPECT_EQ(test, smp.hop_ptr, 0);
 	}
 }
@@ -94,8 +94,8 @@ static void hop_count_or_pointer_out_of_range(struct kunit *test)
 			struct ib_smp back = directed(hops, pointer, true);
 			bool possible = hops >= 1 && hops <= 63;
 
-			wrong += mad_route_incoming(&there, PORT) != (possible && pointer == hops);
-			wrong += mad_route_incoming(&back, PORT) != (possible && pointer == 1);
+			wrong += ib_smp_route_recv(&there, PORT) != (possible && pointer == hops);
+			wrong += ib_smp_route_recv(&back, PORT) != (possible && pointer == 1);
 		}
 	}
 	KUNIT_EXPECT_EQ(test, wrong, 0);
@@ -105,10 +105,10 @@ static void route_that_does_not_leave_by_this_port(struct kunit *test)
 {
 	struct ib_smp local = directed(0, 0, false), astray = directed(1, 0, false);
 
-	KUNIT_EXPECT_EQ(test, mad_route_outgoing(&astray, PORT + 1), MAD_ROUTE_DISCARD);
-	KUNIT_EXPECT_EQ(test, mad_route_outgoing(&local, PORT), MAD_ROUTE_LOCAL);
+	KUNIT_EXPECT_EQ(test, ib_smp_route_send(&astray, PORT + 1), MAD_ROUTE_DISCARD);
+	KUNIT_EXPECT_EQ(test, ib_smp_route_send(&local, PORT), MAD_ROUTE_LOCAL);
 	local.status = IB_SMP_DIRECTION;
-	KUNIT_EXPECT_EQ(test, mad_route_outgoing(&local, PORT), MAD_ROUTE_LOCAL);
+	KUNIT_EXPECT_EQ(test, ib_smp_route_send(&local, PORT), MAD_ROUTE_LOCAL);
 	KUNIT_EXPECT_EQ(test, local.hop_ptr, 0);
 }
 

@@ -108,7 +108,7 @@ static void close_rig(void *context)
 
 static int open_rig(struct kunit *test)
 {
-	struct ib_mad_reg_req claim = {
+	struct ib_mad_reg_req reg_req = {
 		.mgmt_class = TEST_CLASS,
 		.mgmt_class_version = 1,
 		.method_mask = { BIT(IB_MGMT_METHOD_SET) },
@@ -119,7 +119,7 @@ static int open_rig(struct kunit *test)
 
 	rig->test = test;
 	rig->hca = fake_create(test);
-	agent = ib_register_mad_agent(&rig->hca->ib, FAKE_PORT, IB_QPT_GSI, &claim, 0, on_send,
+	agent = ib_register_mad_agent(&rig->hca->ib, FAKE_PORT, IB_QPT_GSI, &reg_req, 0, on_send,
 				      on_receive, rig, 0);
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, agent);
 	rig->agent = agent;
@@ -164,7 +164,7 @@ static struct request *post(struct rig *rig, int timeout_ms, int retries)
 	return &rig->requests[rig->nr_requests - 1];
 }
 
-static void give_back(struct rig *rig, enum ib_wc_status status)
+static void complete_send(struct rig *rig, enum ib_wc_status status)
 {
 	fake_complete_send(rig->hca, IB_QPT_GSI, status, NULL);
 	fake_settle(rig->hca);
@@ -223,7 +223,7 @@ static const void *every_order(const void *previous, char *name)
 static void happen(struct rig *rig, struct request *request, enum event event)
 {
 	if (event == COMPLETION)
-		give_back(rig, IB_WC_SUCCESS);
+		complete_send(rig, IB_WC_SUCCESS);
 	else if (event == RESPONSE)
 		answer(rig, request);
 	else
@@ -231,7 +231,10 @@ static void happen(struct rig *rig, struct request *request, enum event event)
 	let_a_millisecond_pass(rig);
 }
 
-/* A timeout counts only once the adapter has given the send back; the first that counts wins. */
+/*
+ * A timeout counts only after the send has completed. The first event that counts sets
+ * the status.
+ */
 static void send_completion_unlinks_finished_request(struct kunit *test)
 {
 	static const enum ib_wc_status statuses[] = {
@@ -309,7 +312,7 @@ static void request_is_repeated_as_often_as_asked(struct kunit *test)
 
 	for (int i = 0; i < 4; i++) {
 		KUNIT_EXPECT_EQ(test, request->callbacks, 0);
-		give_back(rig, IB_WC_SUCCESS);
+		complete_send(rig, IB_WC_SUCCESS);
 	}
 	wait_for_callbacks(rig, 1);
 	KUNIT_EXPECT_EQ(test, request->status, IB_WC_RESP_TIMEOUT_ERR);
@@ -349,7 +352,7 @@ static void expect_service(struct rig *rig)
 {
 	struct request *request = post(rig, FOREVER_MS, 0);
 
-	give_back(rig, IB_WC_SUCCESS);
+	complete_send(rig, IB_WC_SUCCESS);
 	answer(rig, request);
 	KUNIT_EXPECT_EQ(rig->test, request->responses, 1);
 	KUNIT_EXPECT_EQ(rig->test, request->callbacks, 1);
@@ -360,7 +363,7 @@ static void failed_send_stops_the_queue(struct kunit *test)
 	struct rig *rig = test->priv;
 	struct request *request = post(rig, FOREVER_MS, 5);
 
-	give_back(rig, IB_WC_LOC_PROT_ERR);
+	complete_send(rig, IB_WC_LOC_PROT_ERR);
 	KUNIT_EXPECT_EQ(test, request->callbacks, 1);
 	KUNIT_EXPECT_EQ(test, request->status, IB_WC_LOC_PROT_ERR);
 	expect_service(rig);
@@ -373,20 +376,20 @@ static void failed_send_takes_those_behind_it_along(struct kunit *test)
 	struct request *one_way = post(rig, 0, 0), *cancelled = post(rig, FOREVER_MS, 0);
 
 	ib_cancel_mad(cancelled->buf);
-	give_back(rig, IB_WC_LOC_PROT_ERR);
+	complete_send(rig, IB_WC_LOC_PROT_ERR);
 	for (int i = 0; i < 3; i++)
-		give_back(rig, IB_WC_WR_FLUSH_ERR);
+		complete_send(rig, IB_WC_WR_FLUSH_ERR);
 	KUNIT_EXPECT_EQ(test, bad->status, IB_WC_LOC_PROT_ERR);
 	KUNIT_EXPECT_EQ(test, cancelled->status, IB_WC_WR_FLUSH_ERR);
 	KUNIT_ASSERT_EQ(test, rig->callbacks, 2);
 	KUNIT_ASSERT_EQ(test, fake_sends_held(rig->hca, IB_QPT_GSI), 2);
 
-	give_back(rig, IB_WC_SUCCESS);
+	complete_send(rig, IB_WC_SUCCESS);
 	answer(rig, request);
 	KUNIT_EXPECT_EQ(test, request->responses, 1);
 
 	/* No failure explains a second flush, so repeating it might never end. */
-	give_back(rig, IB_WC_WR_FLUSH_ERR);
+	complete_send(rig, IB_WC_WR_FLUSH_ERR);
 	KUNIT_EXPECT_EQ(test, one_way->callbacks, 1);
 }
 
@@ -399,14 +402,14 @@ static void restart_costs_a_request_its_retries(struct kunit *test)
 	post(rig, FOREVER_MS, 0);
 	request = post(rig, FOREVER_MS, 1);
 	atomic_set(&rig->hca->fail_in, 1);
-	give_back(rig, IB_WC_LOC_PROT_ERR);
+	complete_send(rig, IB_WC_LOC_PROT_ERR);
 	KUNIT_ASSERT_EQ(test, atomic_read(&rig->hca->resets), 1);
 	KUNIT_ASSERT_EQ(test, request->callbacks, 0);
 
 	KUNIT_ASSERT_EQ(test, ib_modify_mad(request->buf, 1), 0);
 	let_a_millisecond_pass(rig);
 	KUNIT_ASSERT_EQ(test, ib_modify_mad(request->buf, FOREVER_MS), 0);
-	give_back(rig, IB_WC_SUCCESS);
+	complete_send(rig, IB_WC_SUCCESS);
 	answer(rig, request);
 	KUNIT_EXPECT_EQ(test, request->responses, 1);
 }
@@ -431,7 +434,7 @@ static void failed_restart_leaves_qp1_out_of_service(struct kunit *test)
 static void strand_requests(struct rig *rig)
 {
 	post(rig, FOREVER_MS, 0);
-	give_back(rig, IB_WC_SUCCESS);
+	complete_send(rig, IB_WC_SUCCESS);
 	post(rig, FOREVER_MS, 1);
 	overfill_send_queue(rig, FOREVER_MS);
 	WRITE_ONCE(rig->hca->dead, true);
@@ -458,7 +461,7 @@ static void unnoticed_death_delays_unregistering(struct kunit *test)
 	start = jiffies;
 	unregister_agent(rig);
 	KUNIT_EXPECT_EQ(test, rig->callbacks, rig->nr_requests);
-	KUNIT_EXPECT_LT(test, jiffies - start, MAD_RETURN_TIMEOUT);
+	KUNIT_EXPECT_LT(test, jiffies - start, MAD_SQ_STALL_TIMEOUT);
 }
 
 static void withheld_completion_blocks_unregistering(struct kunit *test)
@@ -475,7 +478,7 @@ static void withheld_completion_blocks_unregistering(struct kunit *test)
 /* Keeps the port's workqueue for longer than an adapter may keep a send. */
 static void hog_the_port(struct work_struct *work)
 {
-	schedule_timeout_idle(MAD_RETURN_TIMEOUT + HZ);
+	schedule_timeout_idle(MAD_SQ_STALL_TIMEOUT + HZ);
 }
 
 static void busy_host_gets_the_qp_reset(struct kunit *test)
@@ -505,12 +508,12 @@ static void one_failed_query_gets_the_qp_reset(struct kunit *test)
 	atomic_set(&rig->hca->fail_in, 1);
 	closing = job_start(test, unregister_in_job, rig);
 	KUNIT_ASSERT_TRUE(test, eventually(!atomic_read(&rig->hca->fail_in)));
-	give_back(rig, IB_WC_SUCCESS);
+	complete_send(rig, IB_WC_SUCCESS);
 	KUNIT_ASSERT_TRUE(test, job_ends(closing));
 	KUNIT_EXPECT_EQ(test, atomic_read(&rig->hca->resets), 0);
 }
 
-/* Nobody claims a Get, so the port answers each itself, and the link takes none of the answers. */
+/* No agent takes a Get, so the port responds to each itself, and no response completes. */
 static void flood_of_requests_fills_memory(struct kunit *test)
 {
 	struct rig *rig = test->priv;

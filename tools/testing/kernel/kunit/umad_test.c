@@ -4,12 +4,12 @@
 #include "core/umad/umad.h"
 #include "fake_hca.h"
 
-#define DATAGRAMS	8
+#define MADS	8
 
 static unsigned long transfer_time;
 
 #undef UMAD_BUDGET
-#define UMAD_BUDGET		(DATAGRAMS * IB_MGMT_MAD_SIZE)
+#define UMAD_BUDGET		(MADS * IB_MGMT_MAD_SIZE)
 #undef RMPP_TRANSFER_TIME
 #define RMPP_TRANSFER_TIME	transfer_time
 
@@ -33,13 +33,14 @@ static void close_rig(void *context)
 {
 	struct rig *rig = context;
 
-	umad_release(&rig->inode, &rig->filp);
+	ib_umad_release(&rig->inode, &rig->filp);
 }
 
 static int open_rig(struct kunit *test)
 {
 	struct registration server = {
-		.claim = { IB_MGMT_CLASS_SUBN_ADM, 2, .method_mask = { BIT(IB_MGMT_METHOD_GET) } },
+		.reg_req = { IB_MGMT_CLASS_SUBN_ADM, 2,
+			     .method_mask = { BIT(IB_MGMT_METHOD_GET) } },
 		.qpn = 1,
 		.rmpp_version = RMPP_VERSION,
 	};
@@ -55,10 +56,10 @@ static int open_rig(struct kunit *test)
 	rig->inode.i_cdev = &rig->chardev.cdev;
 	rig->filp.f_flags = O_NONBLOCK;
 
-	KUNIT_ASSERT_EQ(test, umad_open(&rig->inode, &rig->filp), 0);
+	KUNIT_ASSERT_EQ(test, ib_umad_open(&rig->inode, &rig->filp), 0);
 	test_defer(test, close_rig, rig);
 	rig->file = rig->filp.private_data;
-	return add_agent(rig->file, &server);
+	return ib_umad_add_agent(rig->file, &server);
 }
 
 /* Sends the first segment of a new transfer, and returns the type of the answer. */
@@ -68,30 +69,30 @@ static u8 peer_begins(struct rig *rig, u8 flags)
 		.mad_hdr = { IB_MGMT_BASE_VERSION, IB_MGMT_CLASS_SUBN_ADM, 2, IB_MGMT_METHOD_GET,
 			     .tid = cpu_to_be64(++rig->tid) },
 	};
-	struct mad_segment *segment = (struct mad_segment *)&mad;
+	struct rmpp_mad *segment = (struct rmpp_mad *)&mad;
 
-	set_rmpp_header(segment, RMPP_DATA, RMPP_FIRST | flags, 1,
-			IB_MGMT_SA_HDR - IB_MGMT_RMPP_HDR);
+	ib_rmpp_set_header(segment, RMPP_DATA, RMPP_FIRST | flags, 1,
+			   IB_MGMT_SA_HDR - IB_MGMT_RMPP_HDR);
 	fake_receive(rig->hca, IB_QPT_GSI, &mad);
 	fake_complete_send(rig->hca, IB_QPT_GSI, IB_WC_SUCCESS, &mad);
 	fake_settle(rig->hca);
-	return segment->type;
+	return segment->rmpp_type;
 }
 
-static void abandoned_transfers_crowd_out_datagrams(struct kunit *test)
+static void abandoned_transfers_crowd_out_single_mads(struct kunit *test)
 {
 	const struct ib_mad query = {
 		.mad_hdr = { IB_MGMT_BASE_VERSION, IB_MGMT_CLASS_SUBN_ADM, 2, IB_MGMT_METHOD_GET },
 	};
 	struct rig *rig = test->priv;
 
-	for (int i = 0; i < DATAGRAMS; i++)
+	for (int i = 0; i < MADS; i++)
 		KUNIT_ASSERT_EQ(test, peer_begins(rig, 0), RMPP_ACK);
 	KUNIT_EXPECT_EQ(test, peer_begins(rig, 0), RMPP_STOP);
 
 	fake_receive(rig->hca, IB_QPT_GSI, &query);
 	fake_settle(rig->hca);
-	KUNIT_EXPECT_EQ(test, list_count_nodes(&rig->file->inbox), 1);
+	KUNIT_EXPECT_EQ(test, list_count_nodes(&rig->file->recv_list), 1);
 }
 
 static void abandoned_transfers_never_expire(struct kunit *test)
@@ -99,7 +100,7 @@ static void abandoned_transfers_never_expire(struct kunit *test)
 	struct rig *rig = test->priv;
 
 	transfer_time = HZ;
-	for (int i = 0; i < DATAGRAMS; i++)
+	for (int i = 0; i < MADS; i++)
 		KUNIT_ASSERT_EQ(test, peer_begins(rig, 0), RMPP_ACK);
 	KUNIT_ASSERT_TRUE(test, eventually(list_empty(&rig->file->agents[0]->transfers)));
 	KUNIT_EXPECT_EQ(test, peer_begins(rig, RMPP_LAST), RMPP_ACK);
@@ -109,16 +110,16 @@ static void unread_transfers_exceed_the_budget(struct kunit *test)
 {
 	struct rig *rig = test->priv;
 
-	for (int i = 0; i < DATAGRAMS; i++)
+	for (int i = 0; i < MADS; i++)
 		KUNIT_ASSERT_EQ(test, peer_begins(rig, RMPP_LAST), RMPP_ACK);
 	KUNIT_EXPECT_EQ(test, peer_begins(rig, RMPP_LAST), RMPP_STOP);
-	KUNIT_EXPECT_EQ(test, list_count_nodes(&rig->file->inbox), DATAGRAMS);
+	KUNIT_EXPECT_EQ(test, list_count_nodes(&rig->file->recv_list), MADS);
 }
 
 static void remove_adapter(struct rig *rig)
 {
 	guard(mutex)(&rig->chardev.mutex);
-	umad_evict_files(&rig->chardev);
+	ib_umad_disassociate_files(&rig->chardev);
 }
 
 /* Two reads can end in each pause, and a slow host only makes them fewer. */
@@ -129,7 +130,7 @@ static void program_spins_reading_a_dead_file(struct kunit *test)
 
 	remove_adapter(rig);
 	for (int i = 0; i < UMAD_PROMPT_ERRORS + 4; i++)
-		KUNIT_ASSERT_EQ(test, umad_read(&rig->filp, NULL, PAGE_SIZE, NULL), -EIO);
+		KUNIT_ASSERT_EQ(test, ib_umad_read(&rig->filp, NULL, PAGE_SIZE, NULL), -EIO);
 	KUNIT_EXPECT_GE(test, jiffies - start, UMAD_ERROR_PAUSE);
 }
 
@@ -142,18 +143,18 @@ static void program_spins_polling_a_dead_file(struct kunit *test)
 	remove_adapter(rig);
 	add_wait_queue(&rig->file->wait, &sleeper);
 	for (int i = 0; i <= UMAD_PROMPT_ERRORS; i++)
-		KUNIT_EXPECT_TRUE(test, umad_poll(&rig->filp, NULL) == EPOLLERR);
-	if (!umad_poll(&rig->filp, NULL)) {
+		KUNIT_EXPECT_TRUE(test, ib_umad_poll(&rig->filp, NULL) == EPOLLERR);
+	if (!ib_umad_poll(&rig->filp, NULL)) {
 		KUNIT_EXPECT_GT(test, wait_woken(&sleeper, TASK_INTERRUPTIBLE,
 						 usecs_to_jiffies(PATIENCE_US)), 0);
-		KUNIT_EXPECT_TRUE(test, umad_poll(&rig->filp, NULL) == EPOLLERR);
+		KUNIT_EXPECT_TRUE(test, ib_umad_poll(&rig->filp, NULL) == EPOLLERR);
 	}
 	remove_wait_queue(&rig->file->wait, &sleeper);
 	KUNIT_EXPECT_GE(test, jiffies - start, UMAD_ERROR_PAUSE);
 }
 
 static struct kunit_case umad_cases[] = {
-	KUNIT_CASE(abandoned_transfers_crowd_out_datagrams),
+	KUNIT_CASE(abandoned_transfers_crowd_out_single_mads),
 	KUNIT_CASE_SLOW(abandoned_transfers_never_expire),
 	KUNIT_CASE(unread_transfers_exceed_the_budget),
 	KUNIT_CASE_SLOW(program_spins_reading_a_dead_file),

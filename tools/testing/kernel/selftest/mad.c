@@ -25,7 +25,7 @@ struct rig {
 	struct ib_mad_agent *client;
 	struct ib_mad_agent *server;
 	struct ib_ah *ah;
-	bool global;			/* datagrams have a global route header */
+	bool global;			/* MADs have a global route header */
 	int ignore;			/* requests that the server will not answer */
 	int answers;			/* to each of the others */
 	atomic_t served;
@@ -135,15 +135,15 @@ static void check(struct outcome *outcome, enum ib_wc_status status, int respons
 	ib_free_send_mad(outcome->buf);
 }
 
-static struct ib_mad_agent *claim_test_class(struct ib_device *device, struct rig *rig)
+static struct ib_mad_agent *register_test_class(struct ib_device *device, struct rig *rig)
 {
-	struct ib_mad_reg_req claim = {
+	struct ib_mad_reg_req reg_req = {
 		.mgmt_class = TEST_CLASS,
 		.mgmt_class_version = 1,
 		.method_mask = { BIT(IB_MGMT_METHOD_GET) },
 	};
 
-	return ib_register_mad_agent(device, SELFTEST_PORT, IB_QPT_GSI, &claim, 0, server_sent,
+	return ib_register_mad_agent(device, SELFTEST_PORT, IB_QPT_GSI, &reg_req, 0, server_sent,
 				     server_received, rig, 0);
 }
 
@@ -158,7 +158,7 @@ static bool open_rig(struct rig *rig, struct ib_device *device, enum ib_qp_type 
 		expect(!rdma_query_gid(device, SELFTEST_PORT, 0, &address.grh.dgid));
 	}
 	init_waitqueue_head(&rig->progress);
-	rig->server = claim_test_class(device, rig);
+	rig->server = register_test_class(device, rig);
 	if (!expect(!IS_ERR(rig->server)))
 		return false;
 
@@ -186,7 +186,7 @@ static void match_responses(struct ib_device *device, bool global)
 
 	if (!open_rig(&rig, device, IB_QPT_GSI))
 		return;
-	expect(claim_test_class(device, &rig) == ERR_PTR(-EINVAL));
+	expect(register_test_class(device, &rig) == ERR_PTR(-EINVAL));
 
 	prepare(&rig, &answered, FOREVER_MS, 0);
 	post(&answered);

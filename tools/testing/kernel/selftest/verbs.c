@@ -133,11 +133,11 @@ static void with_rig(struct ib_device *device, enum ib_qp_type type, bool shared
 		if (!IS_ERR_OR_NULL(rig->qp[i]))
 			expect(!ib_destroy_qp(rig->qp[i]));
 	if (!IS_ERR_OR_NULL(rig->srq))
-		expect(!ib_destroy_srq(rig->srq));
+		expect(!ib_destroy_srq_user(rig->srq, NULL));
 	if (!IS_ERR(rig->cq))
 		ib_free_cq(rig->cq);
 	if (!IS_ERR(rig->pd))
-		expect(!ib_dealloc_pd(rig->pd));
+		expect(!ib_dealloc_pd_user(rig->pd, NULL));
 	dma_free_coherent(device->dma_device, 2 * BUFFER_SIZE, rig->buffer, rig->dma);
 }
 
@@ -283,8 +283,8 @@ static void illegal_moves(struct rig *rig)
 
 static void destroy_in_use(struct rig *rig)
 {
-	expect(ib_dealloc_pd(rig->pd) == -EBUSY);
-	expect(ib_destroy_srq(rig->srq) == -EBUSY);
+	expect(ib_dealloc_pd_user(rig->pd, NULL) == -EBUSY);
+	expect(ib_destroy_srq_user(rig->srq, NULL) == -EBUSY);
 	ib_free_cq(rig->cq);
 	expect(exchange(rig, plain_send).byte_len == sizeof(MESSAGE));
 }

@@ -6,6 +6,8 @@
 #include <rdma/ib_address.h>
 #include <rdma/ib_work.h>
 
+#define KBUILD_MODNAME	"fuzz"
+
 struct ib_device;
 struct ib_qp_attr;
 
