@@ -125,8 +125,8 @@ static void ib_attach_pending_clients(struct ib_device *device, bool retry)
 	bool all_done = true;
 
 	guard(mutex)(&device->clients_mutex);
-	for (client = ib_next_client(device, 0); client; client = ib_next_client(device,
-										 client->id)) {
+	for (client = ib_next_client(device, 0); client;
+	     client = ib_next_client(device, client->id)) {
 		if (READ_ONCE(device->unregistering))
 			return;
 		all_done &= ib_attach_client(device, client, retry);

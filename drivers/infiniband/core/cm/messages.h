@@ -104,7 +104,7 @@ struct cm_rep {
 	u8 initiator_depth;
 	u8 ack_delay;
 #define CM_REP_FAILOVER_UNSUPPORTED	BIT(1)
-#define CM_REP_FLOW_CONTROL	BIT(0)
+#define CM_REP_FLOW_CONTROL		BIT(0)
 	u8 rnr_retry;
 #define CM_REP_RNR_RETRY	GENMASK(7, 5)
 #define CM_REP_SRQ		BIT(4)

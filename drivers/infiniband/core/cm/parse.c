@@ -30,6 +30,8 @@ static void ib_cm_validate_req(const struct cm_req *wire, struct cm_request *req
 
 static void ib_cm_parse_req(const struct cm_req *wire, struct cm_request *req)
 {
+	u8 response_timeout = be32_get_bits(wire->psn_timeout_retry, CM_TIME_CODE);
+
 	*req = (struct cm_request){
 		.service_id = wire->service_id,
 		.ca_guid = wire->ca_guid,
@@ -41,8 +43,7 @@ static void ib_cm_parse_req(const struct cm_req *wire, struct cm_request *req)
 		.rnr_retry = FIELD_GET(CM_REQ_RNR_RETRY, wire->mtu_rnr_retry),
 		.ack_timeout = FIELD_GET(CM_TIME_CODE, wire->ack_timeout),
 		.max_cm_retries = FIELD_GET(CM_REQ_MAX_CM_RETRIES, wire->max_cm_retries),
-		.response_timeout_ms = ib_cm_time_to_ms(be32_get_bits(wire->psn_timeout_retry,
-								      CM_TIME_CODE)),
+		.response_timeout_ms = ib_cm_time_to_ms(response_timeout),
 		.pkey = wire->pkey,
 		.peer_lid = wire->local_lid,
 		.own_lid = wire->remote_lid,

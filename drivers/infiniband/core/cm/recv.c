@@ -18,8 +18,9 @@ static struct cm_conn *ib_cm_find_by_comm_ids(const struct cm_peer *peer,
 {
 	struct cm_conn *conn = ib_cm_find_by_local_id(peer->port->cm, be32_to_cpu(ids->remote));
 
-	return conn && conn->remote_id == ids->local && ib_cm_peer_matches(conn,
-									   peer) ? conn : NULL;
+	if (!conn || conn->remote_id != ids->local || !ib_cm_peer_matches(conn, peer))
+		return NULL;
+	return conn;
 }
 
 /* This and the handlers below return the connection if its consumer must get an event. */

@@ -45,7 +45,7 @@ static int ib_cm_check_duplicate_or_stale(const struct cm_peer *peer,
 	hlist_del_init(&stale->node);
 	ib_cm_reject_req(peer, message, IB_CM_REJ_STALE_CONN,
 			 "its QP still had one, which is now being closed");
-	ib_cm_send_dreq(stale, NULL, 0);
+	ib_cm_send_dreq_locked(stale, NULL, 0);
 	return -ECONNREFUSED;
 }
 

@@ -68,8 +68,9 @@ static int ib_cm_send_once(const struct cm_peer *peer, enum cm_attribute attribu
 static int ib_cm_send_final(struct cm_conn *conn, enum cm_input input, enum cm_attribute attribute,
 			    const void *message)
 {
-	return ib_cm_transition(conn, input) ? ib_cm_send_once(&conn->peer, attribute,
-							       message) : -EINVAL;
+	if (!ib_cm_transition(conn, input))
+		return -EINVAL;
+	return ib_cm_send_once(&conn->peer, attribute, message);
 }
 
 /* The timeout and retries are the REQ's Local CM Response Timeout and Max CM Retries. */
@@ -128,7 +129,7 @@ void ib_cm_send_drep_no_conn(const struct cm_peer *peer, const struct cm_comm_id
 	ib_cm_send_once(peer, CM_DREP, &(struct cm_drep){ .ids = { dreq->remote, dreq->local } });
 }
 
-static int ib_cm_send_rej(struct cm_conn *conn, struct cm_rej *rej)
+static int ib_cm_send_rej_locked(struct cm_conn *conn, struct cm_rej *rej)
 {
 	u8 type = conn->state == IB_CM_REQ_RCVD ? CM_MESSAGE_REQ : CM_MESSAGE_OTHER;
 
@@ -137,7 +138,7 @@ static int ib_cm_send_rej(struct cm_conn *conn, struct cm_rej *rej)
 	return ib_cm_send_final(conn, CM_SEND_REJ, CM_REJ, rej);
 }
 
-static int ib_cm_send_drep(struct cm_conn *conn, const void *private_data, u8 len)
+static int ib_cm_send_drep_locked(struct cm_conn *conn, const void *private_data, u8 len)
 {
 	struct cm_drep drep = { .ids = ib_cm_comm_ids(conn) };
 
@@ -162,7 +163,7 @@ static struct cm_peer ib_cm_peer_for_dreq(const struct cm_conn *conn)
 	return peer;
 }
 
-int ib_cm_send_dreq(struct cm_conn *conn, const void *private_data, u8 len)
+int ib_cm_send_dreq_locked(struct cm_conn *conn, const void *private_data, u8 len)
 {
 	struct cm_dreq dreq = ib_cm_format_dreq(conn);
 	struct cm_peer peer;
@@ -180,14 +181,14 @@ void ib_cm_send_on_destroy(struct cm_conn *conn)
 	if (ib_cm_can_transition(conn, CM_SEND_REJ)) {
 		struct cm_rej rej = { .reason = cpu_to_be16(IB_CM_REJ_CONSUMER_DEFINED) };
 
-		ib_cm_send_rej(conn, &rej);
+		ib_cm_send_rej_locked(conn, &rej);
 	} else if (ib_cm_can_transition(conn, CM_SEND_DREQ)) {
 		struct cm_peer peer = ib_cm_peer_for_dreq(conn);
 		struct cm_dreq dreq = ib_cm_format_dreq(conn);
 
 		ib_cm_send_once(&peer, CM_DREQ, &dreq);
 	} else {
-		ib_cm_send_drep(conn, NULL, 0);
+		ib_cm_send_drep_locked(conn, NULL, 0);
 	}
 }
 
@@ -257,7 +258,7 @@ int ib_send_cm_rej(struct ib_cm_id *id, enum ib_cm_rej_reason reason, void *ari,
 	return ib_cm_copy_field(rej.ari, sizeof(rej.ari), ari, ari_length) ?:
 	       ib_cm_copy_field(rej.private_data, sizeof(rej.private_data), private_data,
 				private_data_len) ?:
-	       ib_cm_send_rej(to_cm_conn(id), &rej);
+	       ib_cm_send_rej_locked(to_cm_conn(id), &rej);
 }
 EXPORT_SYMBOL_GPL(ib_send_cm_rej);
 
@@ -274,7 +275,7 @@ EXPORT_SYMBOL_GPL(ib_send_cm_rej);
 int ib_send_cm_dreq(struct ib_cm_id *id, const void *private_data, u8 private_data_len)
 {
 	guard(mutex)(&to_cm_conn(id)->cm->mutex);
-	return ib_cm_send_dreq(to_cm_conn(id), private_data, private_data_len);
+	return ib_cm_send_dreq_locked(to_cm_conn(id), private_data, private_data_len);
 }
 EXPORT_SYMBOL_GPL(ib_send_cm_dreq);
 
@@ -289,6 +290,6 @@ EXPORT_SYMBOL_GPL(ib_send_cm_dreq);
 int ib_send_cm_drep(struct ib_cm_id *id, const void *private_data, u8 private_data_len)
 {
 	guard(mutex)(&to_cm_conn(id)->cm->mutex);
-	return ib_cm_send_drep(to_cm_conn(id), private_data, private_data_len);
+	return ib_cm_send_drep_locked(to_cm_conn(id), private_data, private_data_len);
 }
 EXPORT_SYMBOL_GPL(ib_send_cm_drep);

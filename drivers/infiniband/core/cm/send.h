@@ -16,7 +16,7 @@ void ib_cm_free_send(struct cm_send *send);
 void ib_cm_send_rej_no_conn(const struct cm_peer *peer, __be32 remote_id,
 			    enum ib_cm_rej_reason reason);
 void ib_cm_send_drep_no_conn(const struct cm_peer *peer, const struct cm_comm_ids *dreq);
-int ib_cm_send_dreq(struct cm_conn *conn, const void *private_data, u8 len);
+int ib_cm_send_dreq_locked(struct cm_conn *conn, const void *private_data, u8 len);
 void ib_cm_send_on_destroy(struct cm_conn *conn);
 
 #endif

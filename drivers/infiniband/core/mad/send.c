@@ -36,29 +36,29 @@ static void ib_mad_set_send_state(struct mad_send *send, enum mad_send_state sta
 	list_move_tail(&send->node, position);
 }
 
-static void ib_mad_set_status(struct mad_send *send, enum ib_wc_status outcome)
+static void ib_mad_set_status(struct mad_send *send, enum ib_wc_status status)
 {
 	if (!send->has_status)
-		send->outcome = outcome;
+		send->status = status;
 	send->has_status = true;
 }
 
 /* For a send that has no work request posted */
-static void ib_mad_finish_send(struct mad_send *send, enum ib_wc_status outcome)
+static void ib_mad_finish_send(struct mad_send *send, enum ib_wc_status status)
 {
 	struct mad_port *port = ib_mad_send_qp(send)->port;
 
-	ib_mad_set_status(send, outcome);
+	ib_mad_set_status(send, status);
 	ib_mad_set_send_state(send, MAD_FINISHED, &port->finished);
 	queue_work(port->wq, &port->finish_work);
 }
 
-static void ib_mad_end_send(struct mad_send *send, enum ib_wc_status outcome)
+static void ib_mad_end_send(struct mad_send *send, enum ib_wc_status status)
 {
 	if (send->state == MAD_POSTED)
-		ib_mad_set_status(send, outcome);
+		ib_mad_set_status(send, status);
 	else if (send->state != MAD_FINISHED)
-		ib_mad_finish_send(send, outcome);
+		ib_mad_finish_send(send, status);
 }
 
 static void ib_mad_post_queued(struct mad_qp *qp)
@@ -120,12 +120,12 @@ static void ib_mad_await_response(struct mad_send *send)
 }
 
 /* Treats the MAD as lost on the wire: a request with a retry left is resent after its timeout. */
-static void ib_mad_retry_or_finish(struct mad_send *send, enum ib_wc_status outcome)
+static void ib_mad_retry_or_finish(struct mad_send *send, enum ib_wc_status status)
 {
 	if (!send->has_status && send->timeout_ms && send->retries_left > 0)
 		ib_mad_await_response(send);
 	else
-		ib_mad_finish_send(send, outcome);
+		ib_mad_finish_send(send, status);
 }
 
 /* A send that was flushed behind a failed one was never tried, so reposting costs it no retry. */
@@ -245,7 +245,7 @@ static void ib_mad_finish_work(struct work_struct *work)
 
 	for (int i = 0; i < count; i++) {
 		struct mad_send *send = batch[i];
-		struct ib_mad_send_wc wc = { .send_buf = &send->buf, .status = send->outcome };
+		struct ib_mad_send_wc wc = { .send_buf = &send->buf, .status = send->status };
 		struct ib_mad_agent *agent = send->buf.mad_agent;
 
 		ib_dma_unmap_single(port->device, send->sge.addr, sizeof(send->mad), DMA_TO_DEVICE);

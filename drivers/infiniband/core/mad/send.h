@@ -26,7 +26,7 @@ struct mad_send {
 	enum mad_send_state state;
 	/* The status is final. A posted send still waits for its work completion. */
 	bool has_status;
-	enum ib_wc_status outcome;
+	enum ib_wc_status status;
 	bool local;
 	bool behind_error;		/* posted behind a failed send, so it may be flushed */
 	int retries_left;

@@ -165,9 +165,10 @@ static void ib_nl_put_entry(struct listing *listing, const struct ib_object *obj
 {
 	struct sk_buff *skb = listing->skb;
 	struct nlattr *entry = nla_nest_start_noflag(skb, listing->kind->entry);
-	int err = entry ? listing->kind->put(skb, object) ?: ib_nl_put_owner(skb,
-									     object) : -EMSGSIZE;
+	int err = -EMSGSIZE;
 
+	if (entry)
+		err = listing->kind->put(skb, object) ?: ib_nl_put_owner(skb, object);
 	if (err)
 		nla_nest_cancel(skb, entry);
 	else

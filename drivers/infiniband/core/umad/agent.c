@@ -15,12 +15,12 @@ static void ib_umad_recv_single(struct umad_agent *agent, struct ib_mad_recv_wc 
 	const struct ib_mad_hdr *hdr = &received->recv_buf.mad->mad_hdr;
 	struct umad_message *message = ib_umad_copy_received(agent, received,
 							     &agent->file->receiving);
-	struct umad_send *request;
+	struct umad_send *request = NULL;
 
 	if (!message)
 		return;
-	request = ib_mad_is_response(hdr) ? ib_umad_find_send(agent, hdr,
-							      received->wc->slid) : NULL;
+	if (ib_mad_is_response(hdr))
+		request = ib_umad_find_send(agent, hdr, received->wc->slid);
 	if (request)
 		ib_umad_cancel_send(request);
 	ib_umad_deliver(agent->file, message);

@@ -195,8 +195,9 @@ static long ib_umad_ioctl(struct file *filp, unsigned int command, unsigned long
 	case IB_USER_MAD_REGISTER_AGENT2:
 		return ib_umad_register_agent2(file, user);
 	case IB_USER_MAD_UNREGISTER_AGENT:
-		return get_user(id, (u32 __user *)user) ? -EFAULT : ib_umad_unregister_agent(file,
-											     id);
+		if (get_user(id, (u32 __user *)user))
+			return -EFAULT;
+		return ib_umad_unregister_agent(file, id);
 	case IB_USER_MAD_ENABLE_PKEY:
 		return ib_umad_enable_pkey(file);
 	default:

@@ -134,8 +134,9 @@ static int ib_umad_start_send(struct umad_file *file, struct umad_message *messa
 	    ib_umad_find_transaction(agent, hdr, be16_to_cpu(message->hdr.lid),
 				     ib_mad_is_response(hdr)))
 		return -EINVAL;
-	return ib_umad_charge(message, &file->sending) ? ib_umad_post_send(agent, message,
-									   segmented) : -ENOBUFS;
+	if (!ib_umad_charge(message, &file->sending))
+		return -ENOBUFS;
+	return ib_umad_post_send(agent, message, segmented);
 }
 
 ssize_t ib_umad_write(struct file *filp, const char __user *from, size_t count, loff_t *pos)

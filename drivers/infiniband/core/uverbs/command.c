@@ -19,8 +19,8 @@
 #define CMD(code, name) \
 	[IB_USER_VERBS_CMD_##code] = { ib_uverbs_##name, sizeof(struct ib_uverbs_##name) }
 /* The request of such a command starts with the address of the response. */
-#define CMD_WITH_RESP(code, name)								\
-	[IB_USER_VERBS_CMD_##code] = { ib_uverbs_##name, sizeof(struct ib_uverbs_##name),	\
+#define CMD_WITH_RESP(code, name) \
+	[IB_USER_VERBS_CMD_##code] = { ib_uverbs_##name, sizeof(struct ib_uverbs_##name), \
 				       sizeof(struct ib_uverbs_##name##_resp) }
 
 static const struct uverbs_command {

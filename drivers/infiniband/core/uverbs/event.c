@@ -77,10 +77,11 @@ static void ib_uverbs_device_event(struct ib_event_handler *handler, struct ib_e
 		ib_uverbs_queue_event(&async->ports[event->element.port_num], event->event);
 }
 
-static void ib_uverbs_dequeue_event(struct uverbs_source *source,
+static void ib_uverbs_dequeue_event(struct uverbs_queue *queue,
 				    struct ib_uverbs_async_event_desc *event)
 {
-	struct uverbs_queue *queue = source->queue;
+	struct uverbs_source *source =
+		list_first_entry(&queue->sources, struct uverbs_source, node);
 
 	*event = (struct ib_uverbs_async_event_desc){ source->element, source->types[0] };
 	source->read++;
@@ -103,8 +104,7 @@ static int ib_uverbs_take_event(struct uverbs_queue *queue,
 	if (list_empty(&queue->sources))
 		err = queue->async->closed ? -EIO : -EAGAIN;
 	else
-		ib_uverbs_dequeue_event(list_first_entry(&queue->sources, struct uverbs_source,
-							 node), event);
+		ib_uverbs_dequeue_event(queue, event);
 	spin_unlock_irq(&queue->async->lock);
 	return err;
 }

@@ -88,8 +88,8 @@ int ib_uverbs_create_qp(struct uverbs_call *call)
 
 	if (!pd)
 		return -EINVAL;
-	err = ib_uverbs_check_qp_type(request->qp_type) ?: ib_uverbs_find_queues(call->file,
-										 request, &init);
+	err = ib_uverbs_check_qp_type(request->qp_type) ?:
+	      ib_uverbs_find_queues(call->file, request, &init);
 	if (err)
 		return err;
 	qp = ib_uverbs_alloc_object(call->file, UVERBS_QP, request->user_handle);

@@ -162,8 +162,8 @@ static void peer_does(struct rig *rig, enum cm_input input)
 {
 	struct cm_comm_ids ids = { cpu_to_be32(rig->peer_id), cpu_to_be32(rig->own_id) };
 	struct cm_mra mra = {
-		ids, FIELD_PREP(CM_MESSAGE_TYPE, CM_MESSAGE_REP), FIELD_PREP(CM_TIME_CODE,
-									     LONG_TIME)
+		ids, FIELD_PREP(CM_MESSAGE_TYPE, CM_MESSAGE_REP),
+		FIELD_PREP(CM_TIME_CODE, LONG_TIME)
 	};
 	struct cm_dreq dreq = { ids, be32_encode_bits(OWN_QPN, CM_QPN) };
 	struct cm_req req = request_of(rig);
