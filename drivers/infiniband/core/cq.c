@@ -149,28 +149,29 @@ void ib_free_cq(struct ib_cq *cq)
 EXPORT_SYMBOL_GPL(ib_free_cq);
 
 /**
- * ib_wc_status_msg() - name a completion's status for a log line
+ * ib_wc_status_msg() - the specification's name for a completion status
  * @status: any value
  *
  * Return: a constant string.
  */
 const char *ib_wc_status_msg(enum ib_wc_status status)
 {
-	static const char *const texts[IB_WC_GENERAL_ERR] = {
+	static const char *const texts[] = {
 		[IB_WC_SUCCESS] = "success",
-		[IB_WC_LOC_LEN_ERR] = "a message was too long",
-		[IB_WC_LOC_QP_OP_ERR] = "a work request was invalid",
-		[IB_WC_LOC_PROT_ERR] = "a local key did not cover its buffer",
-		[IB_WC_WR_FLUSH_ERR] = "the queue pair was flushed",
-		[IB_WC_MW_BIND_ERR] = "a window could not be bound",
-		[IB_WC_BAD_RESP_ERR] = "the peer sent a bad response",
-		[IB_WC_LOC_ACCESS_ERR] = "the peer violated memory protection",
-		[IB_WC_REM_INV_REQ_ERR] = "the peer found a request invalid",
-		[IB_WC_REM_ACCESS_ERR] = "the peer refused a key or an address",
-		[IB_WC_REM_OP_ERR] = "the peer could not carry out a request",
-		[IB_WC_RETRY_EXC_ERR] = "the peer does not acknowledge",
-		[IB_WC_RNR_RETRY_EXC_ERR] = "the peer posts no receive buffer",
-		[IB_WC_RESP_TIMEOUT_ERR] = "no response came",
+		[IB_WC_LOC_LEN_ERR] = "local length error",
+		[IB_WC_LOC_QP_OP_ERR] = "local QP operation error",
+		[IB_WC_LOC_PROT_ERR] = "local protection error",
+		[IB_WC_WR_FLUSH_ERR] = "work request flushed error",
+		[IB_WC_MW_BIND_ERR] = "memory window bind error",
+		[IB_WC_BAD_RESP_ERR] = "bad response error",
+		[IB_WC_LOC_ACCESS_ERR] = "local access error",
+		[IB_WC_REM_INV_REQ_ERR] = "remote invalid request error",
+		[IB_WC_REM_ACCESS_ERR] = "remote access error",
+		[IB_WC_REM_OP_ERR] = "remote operation error",
+		[IB_WC_RETRY_EXC_ERR] = "transport retry counter exceeded",
+		[IB_WC_RNR_RETRY_EXC_ERR] = "RNR retry counter exceeded",
+		[IB_WC_RESP_TIMEOUT_ERR] = "response timeout error",
+		[IB_WC_GENERAL_ERR] = "general error",
 	};
 
 	return status < ARRAY_SIZE(texts) && texts[status] ? texts[status] : "unknown error";

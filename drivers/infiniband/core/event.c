@@ -134,7 +134,7 @@ void ib_unregister_event_handler(struct ib_event_handler *handler)
 EXPORT_SYMBOL_GPL(ib_unregister_event_handler);
 
 /**
- * ib_event_msg() - name an event for a log line
+ * ib_event_msg() - the specification's name for an asynchronous event
  * @event: any value
  *
  * Return: a constant string.
@@ -142,25 +142,25 @@ EXPORT_SYMBOL_GPL(ib_unregister_event_handler);
 const char *ib_event_msg(enum ib_event_type event)
 {
 	static const char *const texts[] = {
-		[IB_EVENT_CQ_ERR] = "a completion queue failed",
-		[IB_EVENT_QP_FATAL] = "the queue pair failed",
-		[IB_EVENT_QP_REQ_ERR] = "the peer sent an invalid request",
-		[IB_EVENT_QP_ACCESS_ERR] = "the peer violated memory protection",
-		[IB_EVENT_COMM_EST] = "the first packet arrived",
-		[IB_EVENT_SQ_DRAINED] = "the send queue has drained",
-		[IB_EVENT_PATH_MIG] = "the path migrated",
-		[IB_EVENT_PATH_MIG_ERR] = "the path failed to migrate",
-		[IB_EVENT_DEVICE_FATAL] = "the adapter failed",
-		[IB_EVENT_PORT_ACTIVE] = "the port is active",
-		[IB_EVENT_PORT_ERR] = "the port is down",
-		[IB_EVENT_LID_CHANGE] = "the LID changed",
-		[IB_EVENT_PKEY_CHANGE] = "the P_Key table changed",
-		[IB_EVENT_SM_CHANGE] = "the subnet manager moved",
-		[IB_EVENT_SRQ_ERR] = "the shared receive queue failed",
-		[IB_EVENT_SRQ_LIMIT_REACHED] = "the shared receive queue runs low",
-		[IB_EVENT_QP_LAST_WQE_REACHED] = "the last shared receive has completed",
-		[IB_EVENT_CLIENT_REREGISTER] = "the subnet manager wants registrations again",
-		[IB_EVENT_GID_CHANGE] = "the GID table changed",
+		[IB_EVENT_CQ_ERR] = "CQ error",
+		[IB_EVENT_QP_FATAL] = "local work queue catastrophic error",
+		[IB_EVENT_QP_REQ_ERR] = "invalid request local work queue error",
+		[IB_EVENT_QP_ACCESS_ERR] = "local access violation work queue error",
+		[IB_EVENT_COMM_EST] = "communication established",
+		[IB_EVENT_SQ_DRAINED] = "send queue drained",
+		[IB_EVENT_PATH_MIG] = "path migrated",
+		[IB_EVENT_PATH_MIG_ERR] = "path migration request error",
+		[IB_EVENT_DEVICE_FATAL] = "local catastrophic error",
+		[IB_EVENT_PORT_ACTIVE] = "port active",
+		[IB_EVENT_PORT_ERR] = "port error",
+		[IB_EVENT_LID_CHANGE] = "LID change",
+		[IB_EVENT_PKEY_CHANGE] = "P_Key table change",
+		[IB_EVENT_SM_CHANGE] = "SM change",
+		[IB_EVENT_SRQ_ERR] = "SRQ catastrophic error",
+		[IB_EVENT_SRQ_LIMIT_REACHED] = "SRQ limit reached",
+		[IB_EVENT_QP_LAST_WQE_REACHED] = "last WQE reached",
+		[IB_EVENT_CLIENT_REREGISTER] = "client reregistration",
+		[IB_EVENT_GID_CHANGE] = "GID table change",
 	};
 
 	return event < ARRAY_SIZE(texts) ? texts[event] : "unknown event";

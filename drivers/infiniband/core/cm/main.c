@@ -32,9 +32,9 @@ static void ib_cm_recv_handler(struct ib_mad_agent *agent, struct ib_mad_send_bu
 	struct cm_port *port = agent->context;
 
 	if (!recv || !atomic_add_unless(&port->cm->backlog, 1, CM_MAX_BACKLOG)) {
-		cm_notice(agent->device, "port %u: dropped a connection message from LID %u: %s\n",
+		cm_notice(agent->device, "port %u: dropped a CM message from LID %u: %s\n",
 			  agent->port_num, received->wc->slid,
-			  recv ? "too many are unread" : "out of memory");
+			  recv ? "too many are queued" : "out of memory");
 		kfree(recv);
 		ib_free_recv_mad(received);
 		return;

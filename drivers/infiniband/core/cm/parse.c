@@ -18,13 +18,13 @@ static void ib_cm_validate_req(const struct cm_req *wire, struct cm_request *req
 {
 	if (FIELD_GET(CM_REQ_TRANSPORT, wire->transport) != CM_TRANSPORT_RC) {
 		req->rej_reason = IB_CM_REJ_INVALID_TRANSPORT_TYPE;
-		req->cause = "it is not for RC";
+		req->cause = "its transport service type is not RC";
 	} else if (req->mtu < IB_MTU_256 || req->mtu > IB_MTU_4096) {
 		req->rej_reason = IB_CM_REJ_INVALID_MTU;
-		req->cause = "no port can carry its MTU";
+		req->cause = "its path MTU is invalid";
 	} else if (!ib_cm_is_valid_slid(req->peer_lid)) {
 		req->rej_reason = IB_CM_REJ_INVALID_LID;
-		req->cause = "its path starts at a LID that no port can have";
+		req->cause = "its local port LID is not a unicast LID";
 	}
 }
 
@@ -65,7 +65,7 @@ static void ib_cm_parse_req(const struct cm_req *wire, struct cm_request *req)
 static const char *ib_cm_parse_mra(const struct cm_mra *wire, struct cm_message *message)
 {
 	if (FIELD_GET(CM_MESSAGE_TYPE, wire->message_type) != CM_MESSAGE_REP)
-		return "it asks for time to answer what a listener never sends";
+		return "it is an MRA for a message other than a REP";
 	message->mra.wait_ms = ib_cm_time_to_ms(FIELD_GET(CM_TIME_CODE, wire->service_timeout));
 	return NULL;
 }
@@ -116,6 +116,6 @@ const char *ib_cm_parse(const void *bytes, size_t len, struct cm_message *messag
 	case CM_DREP:
 		return NULL;
 	default:
-		return "its kind is not one that a listener takes";
+		return "its attribute is not one that the passive side takes";
 	}
 }

@@ -138,7 +138,7 @@ void ib_cm_handle_message(struct cm_port *port, struct ib_mad_recv_wc *received)
 	fault = ib_cm_identify_sender(&peer, received) ?:
 		ib_cm_parse(received->recv_buf.mad, received->mad_len, &message);
 	if (fault) {
-		cm_notice(agent->device, "port %u: dropped a connection message from LID %u: %s\n",
+		cm_notice(agent->device, "port %u: dropped a CM message from LID %u: %s\n",
 			  agent->port_num, received->wc->slid, fault);
 		return;
 	}

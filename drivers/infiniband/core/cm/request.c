@@ -16,9 +16,9 @@ static int ib_cm_reject_req(const struct cm_peer *peer, const struct cm_message 
 {
 	struct ib_mad_agent *agent = peer->port->agent;
 
-	trace_ib_cm_refuse(peer, message, reason, cause);
+	trace_ib_cm_reject(peer, message, reason, cause);
 	cm_notice(agent->device,
-		  "port %u: refused a connection from LID %u to service %016llx: %s\n",
+		  "port %u: rejected a REQ from LID %u for service ID %016llx: %s\n",
 		  agent->port_num, peer->address.ib.dlid, be64_to_cpu(message->req.service_id),
 		  cause);
 	ib_cm_send_rej_no_conn(peer, message->ids.local, reason);
@@ -44,7 +44,7 @@ static int ib_cm_check_duplicate_or_stale(const struct cm_peer *peer,
 	/* Unhashed at once, so that the peer's next REQ succeeds even if the DREQ is lost */
 	hlist_del_init(&stale->node);
 	ib_cm_reject_req(peer, message, IB_CM_REJ_STALE_CONN,
-			 "its QP still had one, which is now being closed");
+			 "its QPN is in a stale connection, which is being closed");
 	ib_cm_send_dreq_locked(stale, NULL, 0);
 	return -ECONNREFUSED;
 }
@@ -63,7 +63,7 @@ static int ib_cm_init_path(struct cm_conn *conn, const struct cm_message *messag
 		return ib_cm_reject_req(peer, message, req->rej_reason, req->cause);
 	if (ib_get_cached_port_attr(device, port, &port_attr) || req->mtu > port_attr.max_mtu)
 		return ib_cm_reject_req(peer, message, IB_CM_REJ_INVALID_MTU,
-					"the port cannot carry its MTU");
+					"its path MTU exceeds the port's");
 	if (ib_find_cached_pkey(device, port, be16_to_cpu(req->pkey), &conn->pkey_index))
 		return ib_cm_reject_req(peer, message, IB_CM_REJ_INVALID_GID,
 					"the port is not in its partition");
@@ -101,7 +101,7 @@ static struct cm_conn *ib_cm_conn_from_req(const struct cm_peer *peer,
 	listener = ib_cm_find_listener(peer->port->cm, message->req.service_id);
 	if (!listener) {
 		ib_cm_reject_req(peer, message, IB_CM_REJ_INVALID_SERVICE_ID,
-				 "nobody listens for it");
+				 "the service ID has no listener");
 		return NULL;
 	}
 	conn = ib_cm_alloc_conn(listener->cm, device, listener->id.cm_handler,

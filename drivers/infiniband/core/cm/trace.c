@@ -5,13 +5,13 @@
 
 static const char *const cm_state_names[CM_STATES] = {
 	[IB_CM_IDLE] = "IDLE",
-	[IB_CM_LISTEN] = "LISTENING",
-	[IB_CM_REQ_RCVD] = "REQ_RECEIVED",
+	[IB_CM_LISTEN] = "LISTEN",
+	[IB_CM_REQ_RCVD] = "REQ_RCVD",
 	[IB_CM_REP_SENT] = "REP_SENT",
 	[IB_CM_ESTABLISHED] = "ESTABLISHED",
 	[IB_CM_DREQ_SENT] = "DREQ_SENT",
-	[IB_CM_DREQ_RCVD] = "DREQ_RECEIVED",
-	[IB_CM_TIMEWAIT] = "TIME_WAIT",
+	[IB_CM_DREQ_RCVD] = "DREQ_RCVD",
+	[IB_CM_TIMEWAIT] = "TIMEWAIT",
 };
 
 static const char *const cm_input_names[CM_INPUTS] = {
@@ -20,15 +20,15 @@ static const char *const cm_input_names[CM_INPUTS] = {
 	[CM_SEND_REJ] = "SEND_REJ",
 	[CM_SEND_DREQ] = "SEND_DREQ",
 	[CM_SEND_DREP] = "SEND_DREP",
-	[CM_RECV_REQ] = "GOT_REQ",
-	[CM_RECV_MRA] = "GOT_MRA",
-	[CM_RECV_REJ] = "GOT_REJ",
-	[CM_RECV_RTU] = "GOT_RTU",
-	[CM_COMM_EST] = "GOT_DATA",
-	[CM_RECV_DREQ] = "GOT_DREQ",
-	[CM_RECV_DREP] = "GOT_DREP",
-	[CM_TIMEOUT] = "NO_ANSWER",
-	[CM_TIMEWAIT_EXIT] = "TIME_WAIT_OVER",
+	[CM_RECV_REQ] = "RECV_REQ",
+	[CM_RECV_MRA] = "RECV_MRA",
+	[CM_RECV_REJ] = "RECV_REJ",
+	[CM_RECV_RTU] = "RECV_RTU",
+	[CM_COMM_EST] = "COMM_EST",
+	[CM_RECV_DREQ] = "RECV_DREQ",
+	[CM_RECV_DREP] = "RECV_DREP",
+	[CM_TIMEOUT] = "TIMEOUT",
+	[CM_TIMEWAIT_EXIT] = "TIMEWAIT_EXIT",
 };
 
 /* Only a connection has an ID; a listener has none. */

@@ -53,7 +53,7 @@ TRACE_EVENT(ib_cm_destroy,
 		      __get_str(device), __entry->service, __entry->local_id, __entry->remote_id,
 		      __get_str(state)));
 
-TRACE_EVENT(ib_cm_refuse,
+TRACE_EVENT(ib_cm_reject,
 	    TP_PROTO(const struct cm_peer *peer, const struct cm_message *message,
 		     enum ib_cm_rej_reason reason, const char *cause),
 	    TP_ARGS(peer, message, reason, cause),

@@ -226,7 +226,7 @@ static void ib_mad_recv_done(struct ib_cq *cq, struct ib_wc *wc)
 
 	if (fault) {
 		trace_ib_mad_drop(qp, wc->slid, fault);
-		ib_notice(port->device, "port %u: dropped a datagram from LID %u: %s\n", port->num,
+		ib_notice(port->device, "port %u: dropped a MAD from LID %u: %s\n", port->num,
 			  wc->slid, fault);
 		return;
 	}

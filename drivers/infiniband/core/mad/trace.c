@@ -23,10 +23,14 @@ static void ib_trace_name_code(char *text, const struct code_name *names, u16 co
 static void ib_trace_name_status(char *text, enum ib_wc_status status)
 {
 	static const struct code_name results[] = {
-		{ IB_WC_SUCCESS, "success" }, { IB_WC_WR_FLUSH_ERR, "cancelled" },
-		{ IB_WC_RESP_TIMEOUT_ERR, "unanswered" }, { IB_WC_GENERAL_ERR, "failed" },
-		{ IB_WC_LOC_LEN_ERR, "bad_length" }, { IB_WC_LOC_QP_OP_ERR, "bad_request" },
-		{ IB_WC_LOC_PROT_ERR, "bad_key" }, { }
+		{ IB_WC_SUCCESS, "success" },
+		{ IB_WC_LOC_LEN_ERR, "loc_len_err" },
+		{ IB_WC_LOC_QP_OP_ERR, "loc_qp_op_err" },
+		{ IB_WC_LOC_PROT_ERR, "loc_prot_err" },
+		{ IB_WC_WR_FLUSH_ERR, "wr_flush_err" },
+		{ IB_WC_RESP_TIMEOUT_ERR, "resp_timeout_err" },
+		{ IB_WC_GENERAL_ERR, "general_err" },
+		{ }
 	};
 
 	ib_trace_name_code(text, results, status);

@@ -519,7 +519,7 @@ static void flood_of_requests_fills_memory(struct kunit *test)
 	for (rig->peer_id = 1; rig->peer_id <= CM_MAX_BACKLOG + 200; rig->peer_id++)
 		peer_does(rig, CM_RECV_REQ);
 	fake_settle(rig->hca);
-	lines = log_count(mark, "dropped a connection message from LID 1: too many are unread");
+	lines = log_count(mark, "dropped a CM message from LID 1: too many are queued");
 	KUNIT_EXPECT_GT(test, lines, 0);
 	KUNIT_EXPECT_LT(test, lines, 50);
 

@@ -546,7 +546,7 @@ static void flood_of_garbage_fills_the_log(struct kunit *test)
 		fake_receive(rig->hca, IB_QPT_GSI, &garbage);
 	fake_settle(rig->hca);
 
-	lines = log_count(mark, "dropped a datagram from LID 1: its base version is unknown");
+	lines = log_count(mark, "dropped a MAD from LID 1: its base version is unknown");
 	KUNIT_EXPECT_GT(test, lines, 0);
 	KUNIT_EXPECT_LT(test, lines, 50);
 	KUNIT_EXPECT_EQ(test, fake_sends_held(rig->hca, IB_QPT_GSI), 0);
