@@ -110,12 +110,10 @@ int ib_dealloc_pd_user(struct ib_pd *pd, struct ib_udata *udata);
 /**
  * ib_dealloc_pd() - destroy a PD of the kernel's
  * @pd: left as it is, with a log line, while an object is in it
- *
- * Return: 0 or -EBUSY.
  */
-static inline int ib_dealloc_pd(struct ib_pd *pd)
+static inline void ib_dealloc_pd(struct ib_pd *pd)
 {
-	return ib_dealloc_pd_user(pd, NULL);
+	ib_dealloc_pd_user(pd, NULL);
 }
 
 /**

@@ -92,7 +92,7 @@ class Attach(Phase):
 
 
 class Login(Phase):
-    names_step = r"cannot \w+|could not be sent|refused a connection .*: out"
+    names_step = r"cannot \w+|could not be sent|rejected a REQ .*: out"
     channel: Channel | None = None
 
     def prepare(self) -> None:

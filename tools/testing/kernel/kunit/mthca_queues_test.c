@@ -69,7 +69,7 @@ static void close_rig(void *context)
 		if (!IS_ERR_OR_NULL(rig->cqs[i]))
 			ib_free_cq(rig->cqs[i]);
 	if (!IS_ERR_OR_NULL(rig->pd))
-		KUNIT_EXPECT_EQ(rig->test, ib_dealloc_pd(rig->pd), 0);
+		KUNIT_EXPECT_EQ(rig->test, ib_dealloc_pd_user(rig->pd, NULL), 0);
 	ib_unregister_client(&rig->client);
 }
 

@@ -203,18 +203,18 @@ def test_request_for_no_service_is_traced(node, peer):
         with pytest.raises(LoginRejected):
             peer.log_in()
         refusal = trace.events()[0]
-    assert refusal["event"] == "ib_cm_refuse"
+    assert refusal["event"] == "ib_cm_reject"
     assert int(refusal["service"], 0) == peer.target.node_guid
     assert int(refusal["reason"]) == INVALID_SERVICE_ID
-    assert refusal["cause"] == "nobody listens for it"
+    assert refusal["cause"] == "the service ID has no listener"
 
 
 def test_listener_is_traced(node, peer):
     with tracing(node, "ib_cm:*") as trace:
         node.run("modprobe ib_srpt; rmmod ib_srpt")
         start, end = trace.events(service=hex(peer.target.node_guid))
-    assert (start["input"], start["to"]) == ("LISTEN", "LISTENING")
-    assert (end["event"], end["state"]) == ("ib_cm_destroy", "LISTENING")
+    assert (start["input"], start["to"]) == ("LISTEN", "LISTEN")
+    assert (end["event"], end["state"]) == ("ib_cm_destroy", "LISTEN")
 
 
 class TestServing:
@@ -244,11 +244,11 @@ class TestServing:
                                  status="0")
 
         assert columns(states, "from", "input", "to")[:5] == [
-            ("IDLE", "GOT_REQ", "REQ_RECEIVED"),
-            ("REQ_RECEIVED", "SEND_REP", "REP_SENT"),
-            ("REP_SENT", "GOT_RTU", "ESTABLISHED"),
-            ("ESTABLISHED", "GOT_DREQ", "DREQ_RECEIVED"),
-            ("DREQ_RECEIVED", "SEND_DREP", "TIME_WAIT")]
+            ("IDLE", "RECV_REQ", "REQ_RCVD"),
+            ("REQ_RCVD", "SEND_REP", "REP_SENT"),
+            ("REP_SENT", "RECV_RTU", "ESTABLISHED"),
+            ("ESTABLISHED", "RECV_DREQ", "DREQ_RCVD"),
+            ("DREQ_RCVD", "SEND_DREP", "TIMEWAIT")]
         assert set(columns(states, "remote_id", "remote_qpn", "lid")) == {(
             hex(channel.connection.local_id), hex(channel.qp.number),
             PEER_LID)}
@@ -288,12 +288,12 @@ class TestServing:
         terms = replace(cm.Terms(), cm_timeout=14, cm_retries=2)
         with tracing(node, "ib_core:*", "ib_cm_state") as trace:
             peer.log_in(terms=terms, rtu=False)
-            state, = trace.wait_for(input="NO_ANSWER")
+            state, = trace.wait_for(input="TIMEOUT")
             replies = trace.events(attribute="REP")
         assert (state["from"], state["to"]) == ("REP_SENT", "IDLE")
         assert [event["event"] for event in replies] == [
             "ib_mad_send", "ib_mad_send_done"] * 3 + ["ib_mad_finish"]
-        assert replies[-1]["result"] == "unanswered"
+        assert replies[-1]["result"] == "resp_timeout_err"
 
     def test_channel_shows_its_owners_and_its_work(self, node, peer):
         channel = peer.log_in(rtu=False)
