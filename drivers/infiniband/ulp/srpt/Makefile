@@ -1,9 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 obj-$(CONFIG_IBSTACK_SRPT) += ib_srpt.o
-ib_srpt-y := abort.o acl.o backstore.o buffer.o cdb.o channel.o command.o command_pool.o \
-	     configfs.o device.o disconnect.o discovery.o iu.o lio.o login.o lun_queue.o main.o \
-	     names.o quota.o recv.o release.o response.o send.o sysfs.o table.o task.o trace.o \
-	     transport_ib.o
+
+# By layer, as in LAYERS
+ib_srpt-y := main.o client.o configfs.o discovery.o
+ib_srpt-y += transport_ib.o login.o acl.o release.o sysfs.o disconnect.o qp.o session.o srq.o
+ib_srpt-y += request.o lun_table.o stall.o task_mgmt.o abort.o response.o lun_queue.o \
+	     backstore.o send.o lio.o command.o channel.o
+ib_srpt-y += device.o target.o trace.o buffer_pool.o recv_queue.o wr_chain.o buffer.o names.o \
+	     recv_buffer.o quota.o cdb.o iu.o params.o state.o common.o
 
 CFLAGS_trace.o := -I$(src)
 

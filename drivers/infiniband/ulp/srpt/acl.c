@@ -1,50 +1,44 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Which ACL admits a login, and what an ACL tells targetcli about its channels */
 
-#include "srpt.h"
-
 #include <linux/seq_buf.h>
+
+#include "acl.h"
+#include "lio.h"
 
 #define DEFAULT_SUBNET_PREFIX	cpu_to_be64(0xfe80000000000000)
 
-static int try_acl(struct srpt_channel *ch, struct srpt_tpg *tpg, const char *name)
+static int srpt_try_acl(struct srpt_session *sess, struct srpt_tpg *tpg, const char *name)
 {
-	struct se_session *session;
+	struct se_session *se_sess = srpt_lio_open_session(&tpg->se, name, sess);
 
-	session = target_setup_session(&tpg->se, 0, 0, TARGET_PROT_NORMAL, name, ch, NULL);
-	if (IS_ERR(session))
-		return PTR_ERR(session);
-
-	/* The ACL is being removed, and LIO may have missed this session when it closed them. */
-	if (!target_tpg_has_node_acl(&tpg->se, name)) {
-		target_remove_session(session);
-		return -EACCES;
-	}
-	ch->session = session;
-	ch->tpg = tpg;
+	if (IS_ERR(se_sess))
+		return PTR_ERR(se_sess);
+	sess->ch.se_sess = se_sess;
+	sess->tpg = tpg;
 	return 0;
 }
 
-/* Tries the names that an ACL can have for this login, in the order in which they count. */
-int srpt_open_session(struct srpt_channel *ch, const struct srpt_login *login)
+/* Opens LIO's session under the first ACL that matches. Returns -EACCES if none does. */
+int srpt_match_acl(struct srpt_session *sess, const char *name_under_guid)
 {
 	char name[SRPT_NAME_SIZE];
 	struct srpt_tpg *tpg;
 	int err = -EACCES;
 
 	lockdep_assert_held(&srpt_mutex);
-	list_for_each_entry(tpg, &ch->target->tpgs, node)
+	list_for_each_entry(tpg, &sess->target->tpgs, node)
 		if (tpg->enabled && tpg->under_guid && err == -EACCES)
-			err = try_acl(ch, tpg, login->name_under_guid);
+			err = srpt_try_acl(sess, tpg, name_under_guid);
 
-	srpt_spell_id(name, ch->initiator_id);
-	list_for_each_entry(tpg, &ch->target->tpgs, node) {
+	srpt_format_id(name, sess->ch.initiator_id);
+	list_for_each_entry(tpg, &sess->target->tpgs, node) {
 		if (!tpg->enabled || tpg->under_guid)
 			continue;
 		if (err == -EACCES)
-			err = try_acl(ch, tpg, name);
+			err = srpt_try_acl(sess, tpg, name);
 		if (err == -EACCES)
-			err = try_acl(ch, tpg, name + strlen("0x"));
+			err = srpt_try_acl(sess, tpg, name + strlen("0x"));
 	}
 	return err;
 }
@@ -63,30 +57,31 @@ struct srpt_tpg *srpt_find_acl(struct srpt_target *target, bool under_guid, cons
 	return NULL;
 }
 
-static bool has_acl_for(struct srpt_target *target, const union ib_gid *gid)
+static bool srpt_has_acl_for_gid(struct srpt_target *target, const union ib_gid *gid)
 {
 	char name[SRPT_NAME_SIZE];
 
-	srpt_spell_id(name, gid->raw);
+	srpt_format_id(name, gid->raw);
 	return srpt_find_acl(target, false, name);
 }
 
-/* Whether an ACL has the initiator's GID for a name: @gid, with the present or default prefix. */
-bool srpt_find_acl_named_by_gid(const struct srpt_login *login, struct srpt_target *target,
+/*
+ * Whether an ACL is named after the initiator's GID, which is @gid. Failing that, @gid
+ * becomes the default prefix with the GUID in @initiator_id, and that is tried.
+ */
+bool srpt_find_acl_named_by_gid(struct srpt_target *target, const u8 *initiator_id,
 				union ib_gid *gid)
 {
-	*gid = login->peer_gid;
-	if (has_acl_for(target, gid))
+	if (srpt_has_acl_for_gid(target, gid))
 		return true;
 
 	gid->global.subnet_prefix = DEFAULT_SUBNET_PREFIX;
-	memcpy(&gid->global.interface_id, login->req.initiator_port_id + sizeof(__be64),
-	       sizeof(__be64));
-	return has_acl_for(target, gid);
+	memcpy(&gid->global.interface_id, initiator_id + sizeof(__be64), sizeof(__be64));
+	return srpt_has_acl_for_gid(target, gid);
 }
 
-static void describe_session(struct seq_buf *text, const struct se_node_acl *acl,
-			     const struct srpt_channel *first)
+static void srpt_describe_session(struct seq_buf *text, const struct se_node_acl *acl,
+				  const struct srpt_channel *first)
 {
 	seq_buf_printf(text, "InitiatorName: ib.%16phN\n", first->initiator_id);
 	seq_buf_printf(text, "InitiatorAlias: ib.%16phN\n", first->initiator_id);
@@ -94,26 +89,27 @@ static void describe_session(struct seq_buf *text, const struct se_node_acl *acl
 	seq_buf_puts(text, "Session State: TARG_SESS_STATE_LOGGED_IN\n");
 }
 
-/* targetcli parses iSCSI's format, which has one session, and fails on half a connection. */
+/* targetcli parses iSCSI's format, which has one session, and fails on a truncated entry. */
 static ssize_t srpt_acl_info_show(struct config_item *item, char *page)
 {
 	struct se_node_acl *acl = acl_to_nacl(item);
-	struct srpt_channel *ch;
+	struct srpt_session *sess;
 	struct seq_buf text;
 	size_t whole = 0;
 
 	seq_buf_init(&text, page, PAGE_SIZE);
 	guard(mutex)(&srpt_mutex);
-	list_for_each_entry(ch, &srpt_channels, node) {
+	list_for_each_entry(sess, &srpt_sessions, node) {
+		const struct srpt_channel *ch = &sess->ch;
 		enum srpt_channel_state state = READ_ONCE(ch->state);
 
 		if (state == SRPT_CHANNEL_PREPARING || state == SRPT_CHANNEL_CLOSING ||
-		    ch->session->se_node_acl != acl)
+		    ch->se_sess->se_node_acl != acl)
 			continue;
 		if (!whole)
-			describe_session(&text, acl, ch);
+			srpt_describe_session(&text, acl, ch);
 		seq_buf_printf(&text, "CID: %u TARG_CONN_STATE_LOGGED_IN\nAddress %s %s\n", ch->id,
-			       ch->peer_address, ch->transport->name);
+			       ch->conn.peer_address, ch->conn.transport->name);
 		if (seq_buf_has_overflowed(&text))
 			break;
 		whole = seq_buf_used(&text);

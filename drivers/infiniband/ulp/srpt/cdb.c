@@ -116,10 +116,10 @@ static const u16 other_commands[256] = {
 static const struct srpt_extent whole_medium = { .blocks = U64_MAX };
 
 /* The top three bits of an operation code give the CDB's length, and so its layout. */
-static void decode_blocks(const u8 *bytes, struct srpt_cdb *cdb)
+static void srpt_decode_extent(const u8 *bytes, struct srpt_cdb *cdb)
 {
 	struct srpt_extent *extent = &cdb->extent;
-	u8 flags = bytes[1];
+	u8 options = bytes[1];
 
 	switch (bytes[0] >> 5) {
 	case 0:
@@ -127,7 +127,7 @@ static void decode_blocks(const u8 *bytes, struct srpt_cdb *cdb)
 		extent->blocks = bytes[4] ?: 256;
 		return;
 	case 3:
-		flags = bytes[10];
+		options = bytes[10];
 		extent->lba = get_unaligned_be64(bytes + 12);
 		extent->blocks = get_unaligned_be32(bytes + 28);
 		break;
@@ -145,17 +145,17 @@ static void decode_blocks(const u8 *bytes, struct srpt_cdb *cdb)
 		extent->blocks = get_unaligned_be16(bytes + 7);
 	}
 
-	if (unlikely(flags & CDB_PROTECT_FIELD))
-		cdb->traits |= SRPT_CDB_PROTECT;
-	if (likely(!(cdb->traits & SRPT_CDB_SAME)))
+	if (unlikely(options & CDB_PROTECT_FIELD))
+		cdb->flags |= SRPT_CDB_PROTECT;
+	if (likely(!(cdb->flags & SRPT_CDB_SAME)))
 		return;
 	if (!extent->blocks)
 		*extent = whole_medium;
-	if (bytes[0] != WRITE_SAME && flags & CDB_NDOB)
-		cdb->traits ^= SRPT_CDB_DATA_OUT | SRPT_CDB_NO_DATA;
+	if (bytes[0] != WRITE_SAME && options & CDB_NDOB)
+		cdb->flags ^= SRPT_CDB_DATA_OUT | SRPT_CDB_NO_DATA;
 }
 
-static unsigned int disk_traits(const u8 *bytes)
+static unsigned int srpt_disk_cdb_flags(const u8 *bytes)
 {
 	switch (bytes[0]) {
 	case VARIABLE_LENGTH_CMD:
@@ -172,11 +172,11 @@ static unsigned int disk_traits(const u8 *bytes)
 /* @bytes holds at least 32, with zeros after the CDB's end. */
 void srpt_decode_cdb(const u8 *bytes, bool is_disk, struct srpt_cdb *cdb)
 {
-	cdb->traits = (is_disk ? disk_traits(bytes) : other_commands[bytes[0]]) ?:
+	cdb->flags = (is_disk ? srpt_disk_cdb_flags(bytes) : other_commands[bytes[0]]) ?:
 		      primary_commands[bytes[0]];
-	if (cdb->traits & (SRPT_CDB_BLOCKS | SRPT_CDB_SAME))
-		decode_blocks(bytes, cdb);
-	else if (cdb->traits & SRPT_CDB_NO_WRITE)
+	if (cdb->flags & (SRPT_CDB_BLOCKS | SRPT_CDB_SAME))
+		srpt_decode_extent(bytes, cdb);
+	else if (cdb->flags & SRPT_CDB_NO_WRITE)
 		cdb->extent = (struct srpt_extent){};
 	else
 		cdb->extent = whole_medium;

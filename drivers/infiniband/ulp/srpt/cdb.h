@@ -7,7 +7,7 @@
 #include <linux/types.h>
 
 /* A command with none of the first three is unknown, and may do anything. */
-enum srpt_cdb_trait {
+enum srpt_cdb_flag {
 	SRPT_CDB_NO_DATA	= BIT(0),
 	SRPT_CDB_DATA_IN	= BIT(1),
 	SRPT_CDB_DATA_OUT	= BIT(2),
@@ -26,11 +26,11 @@ struct srpt_extent {
 
 /**
  * struct srpt_cdb - a decoded CDB
- * @traits: of enum srpt_cdb_trait
+ * @flags: of enum srpt_cdb_flag
  * @extent: the blocks that it reads or may change
  */
 struct srpt_cdb {
-	unsigned int traits;
+	unsigned int flags;
 	struct srpt_extent extent;
 };
 

@@ -1,315 +1,192 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A command's way from its request to its outcome. The channel's completion
- * handlers prepare it: they have it checked, find its buffers and fetch its data.
- * It then waits in a LUN queue for its backstore.
+ * The lifetime of a command. It is free again when both the send queue and LIO have
+ * finished with it. One that LIO keeps for longer stays in SRPT_CMD_DONE, and is replaced
+ * if the channel runs short. Such commands can outlive the channel's adapter.
  */
 
-#include "srpt.h"
-
 #include <linux/sched/clock.h>
-#include <scsi/scsi_proto.h>
+#include <linux/slab.h>
 
+#include "command.h"
 #include "trace.h"
 
-#define SRPT_CMD_ENDS	(BIT(SRPT_CMD_ANSWERING) | BIT(SRPT_CMD_DONE))
+static struct kmem_cache *srpt_cmd_cache;
 
-const u16 srpt_next_states[] = {
-	[SRPT_CMD_FREE]		= BIT(SRPT_CMD_PREPARING),
-	[SRPT_CMD_PREPARING]	= BIT(SRPT_CMD_LOCATING) | BIT(SRPT_CMD_FETCHING) |
-				  BIT(SRPT_CMD_QUEUED) | BIT(SRPT_CMD_EXECUTING) |
-				  BIT(SRPT_CMD_HELD) | SRPT_CMD_ENDS,
-	[SRPT_CMD_LOCATING]	= BIT(SRPT_CMD_PREPARING),
-	[SRPT_CMD_FETCHING]	= BIT(SRPT_CMD_PREPARING),
-	[SRPT_CMD_QUEUED]	= BIT(SRPT_CMD_EXECUTING) | SRPT_CMD_ENDS,
-	[SRPT_CMD_EXECUTING]	= SRPT_CMD_ENDS,
-	[SRPT_CMD_HELD]		= SRPT_CMD_ENDS,
-	[SRPT_CMD_ANSWERING]	= BIT(SRPT_CMD_DONE),
-	[SRPT_CMD_DONE]		= BIT(SRPT_CMD_FREE),
-};
-
-void srpt_warn_of_state(const struct srpt_cmd *cmd, enum srpt_cmd_state state)
-{
-	WARN_ONCE(1, "command goes from state %d to %d\n", cmd->state, state);
-}
-
-struct srpt_cmd *srpt_find_command(struct srpt_channel *ch, u64 tag)
-{
-	struct srpt_cmd *cmd;
-
-	lockdep_assert_held(&ch->lock);
-	hash_for_each_possible(ch->tags, cmd, tag_node, tag)
-		if (cmd->tag == tag)
-			return cmd;
-	return NULL;
-}
-
-/* Why this unit ends the channel, or NULL if it is a request to serve */
-static const char *fatal_unit(struct srpt_channel *ch, const struct srpt_iu *iu)
-{
-	const struct srp_cmd *request = iu->bytes;
-
-	static_assert(sizeof(struct srp_cmd) == sizeof(struct srp_tsk_mgmt));
-	static_assert(offsetof(struct srp_cmd, tag) == offsetof(struct srp_tsk_mgmt, tag));
-	static_assert(offsetof(struct srp_cmd, lun) == offsetof(struct srp_tsk_mgmt, lun));
-	if (iu->visible < sizeof(*request))
-		return "the initiator sent a truncated request";
-	if (iu->len > ch->max_iu_len)
-		return "the initiator sent a longer request than its login allows";
-	if (request->opcode != SRP_CMD && request->opcode != SRP_TSK_MGMT)
-		return "the initiator sent an unknown kind of request";
-	if (!ch->credits)
-		return "the initiator sent a request without a credit";
-
-	/* No response could say which of the two requests it is for. */
-	if (srpt_find_command(ch, request->tag))
-		return "the initiator reused the tag of an unfinished request";
-	return NULL;
-}
-
-/* A request costs a credit, and every credit is backed by a free command. */
-static struct srpt_cmd *admit(struct srpt_channel *ch, struct srpt_recv *recv,
-			      const struct srpt_iu *iu)
-{
-	const struct srp_cmd *request = iu->bytes;
-	const char *fatal = fatal_unit(ch, iu);
-	struct srpt_cmd *cmd;
-
-	lockdep_assert_held(&ch->lock);
-	if (unlikely(fatal))
-		srpt_fail_channel_locked(ch, fatal);
-	if (unlikely(ch->state == SRPT_CHANNEL_CLOSING)) {
-		srpt_repost(ch, recv);
-		return NULL;
-	}
-
-	if (unlikely(ch->state != SRPT_CHANNEL_LIVE))
-		srpt_set_channel_state(ch, SRPT_CHANNEL_LIVE);
-	ch->credits--;
-
-	cmd = ch->free;
-	ch->free = cmd->next_free;
-	ch->newest->follower = cmd;
-	ch->newest = cmd;
-	memset(&cmd->use, 0, sizeof(cmd->use));
-	srpt_set_state(cmd, SRPT_CMD_PREPARING);
-	cmd->tag = request->tag;
-	cmd->lun = srpt_lun(&request->lun);
-	hash_add(ch->tags, &cmd->tag_node, cmd->tag);
-	cmd->serial = ch->next_serial++;
-	cmd->arrival = local_clock();
-	cmd->recv = recv;
-	return cmd;
-}
-
-void srpt_log_refusal(const struct srpt_cmd *cmd, const char *cause)
+void srpt_log_rejected_command(const struct srpt_cmd *cmd, const char *cause)
 {
 	srpt_log(pr_warn_ratelimited, cmd->ch, "refused a command from ib.%16phN: %s\n",
 		 cmd->ch->initiator_id, cause);
 }
 
-/* The initiator repeats the command, which has not run: after TASK SET FULL, with fewer others. */
-void srpt_turn_away_locked(struct srpt_cmd *cmd, const char *cause)
+/* @status is that of the response, or SRPT_NO_RESPONSE. @now is by local_clock(). */
+void srpt_account_command(const struct srpt_cmd *cmd, int status, u64 now)
 {
+	/* The command may have moved to a CPU whose clock is a little behind. */
+	u64 microseconds = div_u64(max_t(s64, now - cmd->arrival, 0), NSEC_PER_USEC);
 	struct srpt_channel *ch = cmd->ch;
-	bool has_others;
 
-	srpt_log(pr_notice_ratelimited, ch, "ib.%16phN must repeat a command for LUN %llu: %s\n",
-		 ch->initiator_id, cmd->lun, cause);
-	srpt_leave_lun_queue(cmd);
-	has_others = cmd->queue && (cmd->queue->nr_running || !list_empty(&cmd->queue->commands));
-	srpt_discard(cmd);
-	srpt_conclude(cmd, has_others ? SAM_STAT_TASK_SET_FULL : SAM_STAT_BUSY, 0, 0);
+	lockdep_assert_held(&ch->lock);
+	trace_srpt_command_end(ch->id, cmd->serial, cmd->tag, status, cmd->transferred,
+			       microseconds);
+	srpt_stats_add(&ch->stats, status, cmd->data.dir, cmd->transferred, microseconds);
 }
 
-void srpt_turn_away(struct srpt_cmd *cmd, const char *cause)
+static void srpt_put_buffer(struct srpt_channel *ch, struct srpt_buffer *buffer)
 {
-	struct srpt_channel *ch = cmd->ch;
-
-	scoped_guard(spinlock_irqsave, &ch->lock) {
-		srpt_turn_away_locked(cmd, cause);
-		srpt_post_waiting(ch);
+	lockdep_assert_held(&ch->lock);
+	if (likely(buffer->is_pooled && ch->state != SRPT_CHANNEL_CLOSING)) {
+		srpt_pool_put(&ch->buffers, buffer);
+		srpt_arm_watchdog(ch);
+	} else {
+		srpt_pool_evict(&ch->buffers, buffer);
+		srpt_schedule_cleanup(ch);
 	}
 }
 
-/*
- * For a copy, whose extent is on another backstore. That one's late writes do not
- * wake this queue, so the initiator does the waiting. Returns false if it must.
- */
-bool srpt_redirect(struct srpt_cmd *cmd, struct srpt_lun_queue *destination)
+static void srpt_push_free(struct srpt_channel *ch, struct srpt_cmd *cmd)
 {
-	cmd->destination = destination;
-	if (!srpt_meets_late_write(destination->backstore, &cmd->cdb.extent))
-		return true;
-	srpt_turn_away(cmd, "its destination still holds an aborted write");
-	return false;
+	cmd->next_free = ch->free;
+	ch->free = cmd;
 }
 
-/* Takes a command that is being prepared to its next state, unless it has been aborted. */
-static __always_inline void advance(struct srpt_cmd *cmd, enum srpt_cmd_state state)
+static __always_inline void srpt_recycle_command(struct srpt_cmd *cmd)
 {
-	bool submits = state == SRPT_CMD_EXECUTING;
 	struct srpt_channel *ch = cmd->ch;
-	unsigned long flags;
 
-	spin_lock_irqsave(&ch->lock, flags);
-	if (unlikely(cmd->abort || ch->state == SRPT_CHANNEL_CLOSING)) {
-		srpt_leave_lun_queue(cmd);
-		srpt_discard(cmd);
-		srpt_end_aborted(cmd);
-		srpt_post_waiting(ch);
-		spin_unlock_irqrestore(&ch->lock, flags);
-		return;
-	}
-
-	if (state != SRPT_CMD_EXECUTING && list_empty(&cmd->queue_node))
-		srpt_enter_lun_queue(cmd);
-	cmd->is_accepted = true;
-	srpt_set_state(cmd, state);
-	if (state == SRPT_CMD_QUEUED) {
-		submits = srpt_start_in_handler(cmd);
-		if (!submits)
-			srpt_run_lun_queue(cmd->queue);
-	} else if (state != SRPT_CMD_EXECUTING) {
-		list_add_tail(&cmd->node, &ch->waiting);
-		srpt_post_waiting(ch);
-	}
-	spin_unlock_irqrestore(&ch->lock, flags);
-
-	if (submits)
-		srpt_lio_submit(cmd);
+	if (unlikely(cmd->charged))
+		srpt_uncharge_command(cmd);
+	if (cmd->buffer && cmd->buffer != cmd->own_page)
+		srpt_put_buffer(ch, cmd->buffer);
+	if (unlikely(cmd->table))
+		srpt_put_buffer(ch, cmd->table);
+	cmd->buffer = NULL;
+	cmd->table = NULL;
+	ch->credits.nr_spare += cmd->uses_spare;
+	srpt_set_cmd_state(cmd, SRPT_CMD_FREE);
+	srpt_push_free(ch, cmd);
+	if (unlikely(ch->state == SRPT_CHANNEL_CLOSING))
+		srpt_schedule_cleanup(ch);
 }
 
-/* Nothing more is needed from the initiator. */
-static __always_inline void dispatch(struct srpt_cmd *cmd)
+/* For a command that has no WR in the send queue, and will post no more */
+void srpt_finish_command(struct srpt_cmd *cmd)
 {
-	if (cmd->moved && !srpt_lio_check_data(cmd))
-		return;
-	/* So an initiator can log in and find its other LUNs while one is stuck. */
-	if (srpt_lio_answers_at_once(cmd) && !cmd->table && cmd->task_attribute != TCM_ORDERED_TAG)
-		advance(cmd, SRPT_CMD_EXECUTING);
+	struct srpt_channel *ch = cmd->ch;
+
+	srpt_set_cmd_state(cmd, SRPT_CMD_DONE);
+	srpt_end_dma(cmd);
+	if (unlikely(cmd->recv)) {
+		srpt_account_command(cmd, SRPT_NO_RESPONSE, local_clock());
+		srpt_repost_recv(ch, cmd->recv);
+		cmd->recv = NULL;
+		hash_del(&cmd->tag_node);
+	}
+	if (unlikely(cmd->in_lio))
+		ch->nr_done++;
 	else
-		advance(cmd, SRPT_CMD_QUEUED);
+		srpt_recycle_command(cmd);
 }
 
-static __always_inline void fetch_or_dispatch(struct srpt_cmd *cmd)
+/* The next response returns the command's credit. */
+void srpt_finish_without_response(struct srpt_cmd *cmd)
 {
-	u32 len = cmd->se.data_direction == DMA_TO_DEVICE ? cmd->se.data_length : 0;
-
-	cmd->moved = len;
-	if (len && cmd->data.desc) {
-		srpt_start_transfer(cmd, len);
-		advance(cmd, SRPT_CMD_FETCHING);
-	} else {
-		dispatch(cmd);
-	}
+	cmd->uses_spare = true;
+	srpt_credits_defer(&cmd->ch->credits);
+	srpt_finish_command(cmd);
 }
 
-/* @was says whether that was the table or the data. If it has failed, the channel is closing. */
-void srpt_fetch_ended(struct srpt_cmd *cmd, enum srpt_cmd_state was)
+/* For a command in SRPT_CMD_DONE that LIO has now released */
+void srpt_recycle_done_command(struct srpt_cmd *cmd)
 {
-	const char *fault;
-
-	srpt_end_transfer(cmd);
-	if (unlikely(READ_ONCE(cmd->ch->state) == SRPT_CHANNEL_CLOSING)) {
-		advance(cmd, SRPT_CMD_QUEUED);
-	} else if (was == SRPT_CMD_FETCHING) {
-		dispatch(cmd);
-	} else {
-		fault = srpt_adopt_table(cmd);
-		if (fault)
-			srpt_lio_refuse_table(cmd, fault);
-		else
-			fetch_or_dispatch(cmd);
-	}
+	cmd->ch->nr_done--;
+	srpt_recycle_command(cmd);
 }
 
-/* Blocks are written straight from the request. Parameters are copied, to lie in one piece. */
-static bool stays_in_request(const struct srpt_cmd *cmd)
+/* Has the cleanup work put a command that will not be submitted, since the put may sleep. */
+void srpt_defer_put(struct srpt_cmd *cmd)
 {
-	return !cmd->data.desc && cmd->se.data_direction == DMA_TO_DEVICE &&
-	       cmd->cdb.traits & SRPT_CDB_BLOCKS;
+	lockdep_assert_held(&cmd->ch->lock);
+	llist_add(&cmd->put_node, &cmd->ch->deferred_puts);
+	srpt_schedule_cleanup(cmd->ch);
 }
 
-/* Gets all the memory that a command will need. Returns NULL, or why it cannot. */
-static const char *find_room(struct srpt_cmd *cmd)
+struct srpt_cmd *srpt_alloc_command(struct srpt_channel *ch, gfp_t gfp)
 {
-	const char *shortage;
+	struct srpt_cmd *cmd = kmem_cache_zalloc(srpt_cmd_cache, gfp);
 
-	cmd->queue = srpt_get_lun_queue(cmd->ch, cmd->se.se_dev);
-	cmd->destination = cmd->queue;
-	if (unlikely(!cmd->queue))
-		return "memory is short";
-	if (srpt_hoards_credits(cmd->queue) && !srpt_lio_answers_at_once(cmd))
-		return SRPT_STALLED_CAUSE;
-
-	cmd->cursor.desc = cmd->data.desc;
-	if (!cmd->buffer_len)
+	if (!cmd)
 		return NULL;
-	if (stays_in_request(cmd)) {
-		srpt_lio_set_buffer(cmd, cmd->recv->pages,
-				    srpt_list_immediate_data(cmd->recv, cmd->buffer_len));
+	cmd->rsp = (struct srp_rsp *)cmd->rsp_buf;
+	cmd->rsp_dma = ib_dma_map_single(ch->ibdev, cmd->rsp, SRPT_RESPONSE_SIZE, DMA_TO_DEVICE);
+	if (ib_dma_mapping_error(ch->ibdev, cmd->rsp_dma)) {
+		kmem_cache_free(srpt_cmd_cache, cmd);
 		return NULL;
 	}
-
-	/* Immediate data, and a page for each command, are part of a channel's own cost. */
-	if (cmd->buffer_len + cmd->data.table_len > PAGE_SIZE) {
-		shortage = srpt_charge_data(cmd, cmd->buffer_len + cmd->data.table_len);
-		if (shortage)
-			return shortage;
-	}
-	if (!srpt_take_buffer(cmd) || (cmd->data.table_len && !srpt_prepare_table(cmd)))
-		return "memory is short";
-	if (unlikely(!cmd->data.desc && cmd->se.data_direction == DMA_TO_DEVICE))
-		srpt_copy_immediate_data(cmd->recv, cmd->buffer->pages, cmd->buffer_len);
-	return NULL;
+	cmd->ch = ch;
+	cmd->next_received = cmd;
+	INIT_LIST_HEAD(&cmd->queue_node);
+	return cmd;
 }
 
-static void prepare_command(struct srpt_cmd *cmd, const struct srpt_iu *iu)
+/* Adds a new command to its channel. Those beyond the request limit are spares. */
+void srpt_add_command(struct srpt_cmd *cmd)
 {
-	struct srp_cmd *request = iu->bytes;
-	const char *fault = srpt_parse_command(iu, &cmd->data);
+	struct srpt_channel *ch = cmd->ch;
 
-	trace_srpt_command_start(cmd, cmd->lun, request->cdb);
-	if (unlikely(fault)) {
-		srpt_log_refusal(cmd, fault);
-		srpt_refuse_unit(cmd);
-		return;
-	}
-	if (!srpt_lio_prepare(cmd, request))
-		return;
-
-	fault = find_room(cmd);
-	if (unlikely(fault))
-		srpt_turn_away(cmd, fault);
-	else if (cmd->table)
-		advance(cmd, SRPT_CMD_LOCATING);
-	else
-		fetch_or_dispatch(cmd);
+	lockdep_assert_held(&ch->lock);
+	list_add(&cmd->channel_node, &ch->commands);
+	srpt_push_free(ch, cmd);
+	ch->newest = ch->newest ?: cmd;
+	ch->credits.nr_spare += ++ch->nr_commands > SRPT_REQ_LIM;
 }
 
-void srpt_handle_request(struct srpt_channel *ch, struct srpt_recv *recv, const struct srpt_iu *iu)
+/* For a channel whose QP is gone. What LIO still uses keeps its memory, but not its mappings. */
+void srpt_unmap_commands(struct srpt_channel *ch)
 {
-	const struct srp_cmd *request = iu->bytes;
 	struct srpt_cmd *cmd;
-	unsigned long flags;
-	bool first;
 
-	if (unlikely(iu->visible >= sizeof(struct srp_i_logout) && request->opcode == SRP_I_LOGOUT))
-		srpt_close_channel(ch, "the initiator logged out");
+	/* Only the cleanup work changes the list, and the caller has disabled it. */
+	list_for_each_entry(cmd, &ch->commands, channel_node) {
+		spin_lock_irq(&ch->lock);
+		ib_dma_unmap_single(ch->ibdev, cmd->rsp_dma, SRPT_RESPONSE_SIZE, DMA_TO_DEVICE);
+		srpt_unmap_buffer(ch->ibdev, cmd->own_page);
+		srpt_unmap_buffer(ch->ibdev, cmd->buffer);
+		srpt_unmap_buffer(ch->ibdev, cmd->table);
+		if (cmd->recv)
+			srpt_recv_detach(cmd->recv);
+		spin_unlock_irq(&ch->lock);
+	}
+}
 
-	spin_lock_irqsave(&ch->lock, flags);
-	first = ch->state == SRPT_CHANNEL_CONNECTING;
-	cmd = admit(ch, recv, iu);
-	spin_unlock_irqrestore(&ch->lock, flags);
-	if (unlikely(first))
-		ch->transport->heard_from_peer(ch->conn);
-	if (unlikely(!cmd))
-		return;
+/* Frees the unused commands, after srpt_unmap_commands(). Returns whether no command is left. */
+bool srpt_free_commands(struct srpt_channel *ch)
+{
+	struct srpt_cmd *cmd, *next;
+	bool none_left;
+	LIST_HEAD(unused);
 
-	cmd->se.tag = cmd->serial;
-	if (request->opcode == SRP_CMD)
-		prepare_command(cmd, iu);
-	else
-		srpt_start_task_mgmt(cmd, iu->bytes);
+	scoped_guard(spinlock_irq, &ch->lock) {
+		for (cmd = ch->free; cmd; cmd = cmd->next_free)
+			list_move(&cmd->channel_node, &unused);
+		ch->free = NULL;
+		none_left = list_empty(&ch->commands);
+	}
+	list_for_each_entry_safe(cmd, next, &unused, channel_node) {
+		if (cmd->own_page)
+			srpt_free_buffer(ch->ibdev, cmd->own_page);
+		kmem_cache_free(srpt_cmd_cache, cmd);
+	}
+	return none_left;
+}
+
+int srpt_commands_init(void)
+{
+	srpt_cmd_cache = KMEM_CACHE(srpt_cmd, SLAB_HWCACHE_ALIGN);
+	return srpt_cmd_cache ? 0 : -ENOMEM;
+}
+
+void srpt_commands_exit(void)
+{
+	kmem_cache_destroy(srpt_cmd_cache);
 }

@@ -1,12 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The fabric as LIO and the administrator see it: ports, portal groups and ACLs */
 
-#include "srpt.h"
-
 #include <linux/module.h>
 #include <linux/slab.h>
 #include <rdma/ib_cache.h>
 #include <scsi/scsi_proto.h>
+
+#include "acl.h"
+#include "configfs.h"
+#include "lio.h"
+#include "names.h"
+#include "params.h"
+#include "response.h"
+#include "session.h"
+#include "srq.h"
+#include "task_mgmt.h"
+#include "transport_rdma.h"
 
 /* A directory named after a port, by its GID or by its GUID */
 struct srpt_wwn {
@@ -15,9 +24,6 @@ struct srpt_wwn {
 	bool by_guid;
 	char gid_name[SRPT_NAME_SIZE];
 };
-
-static LIST_HEAD(srpt_targets);
-static DEFINE_SPINLOCK(srpt_settings_lock);
 
 static struct srpt_wwn *to_srpt_wwn(struct se_wwn *se)
 {
@@ -29,75 +35,13 @@ static struct srpt_tpg *to_srpt_tpg(struct se_portal_group *se)
 	return container_of(se, struct srpt_tpg, se);
 }
 
-static struct srpt_target *tpg_target(struct se_portal_group *se)
+static struct srpt_target *srpt_tpg_target(struct se_portal_group *se)
 {
 	return to_srpt_wwn(se->se_tpg_wwn)->target;
 }
 
-/* The caller holds srpt_mutex or srpt_settings_lock. */
-struct srpt_target *srpt_find_target(__be64 guid)
-{
-	struct srpt_target *target;
-
-	list_for_each_entry(target, &srpt_targets, node)
-		if (target->guid == guid)
-			return target;
-	return NULL;
-}
-
-/* A port that is not configured has the defaults. */
-struct srpt_settings srpt_port_settings(__be64 guid)
-{
-	struct srpt_settings settings = {
-		.srp_max_rdma_size = SRPT_DEFAULT_RDMA_SIZE,
-		.srp_max_rsp_size = 256,
-		.srp_sq_size = 4096,
-		.use_srq = srpt_use_srq,
-	};
-	struct srpt_target *target;
-
-	spin_lock(&srpt_settings_lock);
-	target = srpt_find_target(guid);
-	if (target)
-		settings = target->settings;
-	spin_unlock(&srpt_settings_lock);
-	return settings;
-}
-
-static struct srpt_target *get_target(__be64 guid)
-{
-	struct srpt_target *target = srpt_find_target(guid);
-
-	if (!target) {
-		target = kzalloc(sizeof(*target), GFP_KERNEL);
-		if (!target)
-			return NULL;
-		target->guid = guid;
-		target->settings = srpt_port_settings(guid);
-		INIT_LIST_HEAD(&target->tpgs);
-		spin_lock(&srpt_settings_lock);
-		list_add(&target->node, &srpt_targets);
-		spin_unlock(&srpt_settings_lock);
-	}
-	target->nr_names++;
-	return target;
-}
-
-static void put_target(struct srpt_target *target)
-{
-	scoped_guard(mutex, &srpt_mutex) {
-		if (--target->nr_names)
-			return;
-		spin_lock(&srpt_settings_lock);
-		list_del(&target->node);
-		spin_unlock(&srpt_settings_lock);
-	}
-	srpt_update_srq(target->guid);
-	kfree(target);
-}
-
 /* Returns -ENODEV if there is no such port. */
-static int bind_to_port(struct srpt_wwn *wwn, union ib_gid *gid)
+static int srpt_bind_wwn(struct srpt_wwn *wwn, union ib_gid *gid)
 {
 	struct srpt_port *port;
 	int err;
@@ -111,8 +55,8 @@ static int bind_to_port(struct srpt_wwn *wwn, union ib_gid *gid)
 		if (err)
 			return err;
 	}
-	srpt_spell_id(wwn->gid_name, gid->raw);
-	wwn->target = get_target(port->guid);
+	srpt_format_id(wwn->gid_name, gid->raw);
+	wwn->target = srpt_get_target(port->guid);
 	return wwn->target ? 0 : -ENOMEM;
 }
 
@@ -121,14 +65,17 @@ static struct se_wwn *srpt_make_wwn(struct target_fabric_configfs *fabric,
 				    struct config_group *group, const char *name)
 {
 	struct srpt_wwn *wwn __free(kfree) = kzalloc(sizeof(*wwn), GFP_KERNEL);
+	const char *cause = NULL;
 	union ib_gid gid;
 	int err;
 
 	if (!wwn)
 		return ERR_PTR(-ENOMEM);
-	err = srpt_parse_port_name(name, &gid, &wwn->by_guid) ?: bind_to_port(wwn, &gid);
+	err = srpt_parse_port_name(name, &gid, &wwn->by_guid, &cause) ?: srpt_bind_wwn(wwn, &gid);
 	if (err == -ENODEV)
-		srpt_refuse_port(name, "no port has the GUID in it");
+		cause = "no port has the GUID in it";
+	if (cause)
+		srpt_log_bad_port_name(name, cause);
 	return err ? ERR_PTR(err) : &no_free_ptr(wwn)->se;
 }
 
@@ -136,7 +83,10 @@ static void srpt_drop_wwn(struct se_wwn *se)
 {
 	struct srpt_wwn *wwn = to_srpt_wwn(se);
 
-	put_target(wwn->target);
+	if (srpt_put_target(wwn->target)) {
+		srpt_update_port_srq(wwn->target->guid);
+		kfree(wwn->target);
+	}
 	kfree(wwn);
 }
 
@@ -173,15 +123,15 @@ static void srpt_drop_tpg(struct se_portal_group *se)
 
 static int srpt_enable_tpg(struct se_portal_group *se, bool enable)
 {
-	struct srpt_selector its_own = { .tpg = to_srpt_tpg(se) };
+	struct srpt_selector affected = { .tpg = to_srpt_tpg(se) };
 
 	scoped_guard(mutex, &srpt_mutex) {
 		to_srpt_tpg(se)->enabled = enable;
 		if (enable)
 			return 0;
-		srpt_close_channels(&its_own, "the target was disabled");
+		srpt_close_channels(&affected, "the target was disabled");
 	}
-	srpt_wait_for_closed_channels(&its_own);
+	srpt_wait_for_closed_channels(&affected);
 	return 0;
 }
 
@@ -201,34 +151,13 @@ static u16 srpt_get_tag(struct se_portal_group *se)
 	return 1;
 }
 
-static struct srpt_target *attrib_target(struct config_item *item)
+static struct srpt_target *srpt_attrib_target(struct config_item *item)
 {
-	return tpg_target(attrib_to_tpg(item));
+	return srpt_tpg_target(attrib_to_tpg(item));
 }
 
-/* Returns whether that is a change. */
-static bool set_setting(u32 *setting, u32 value)
-{
-	bool has_changed;
-
-	spin_lock(&srpt_settings_lock);
-	has_changed = *setting != value;
-	WRITE_ONCE(*setting, value);
-	spin_unlock(&srpt_settings_lock);
-	return has_changed;
-}
-
-int srpt_parse_setting(const char *name, const char *text, u32 min, u32 max, u32 *value)
-{
-	if (!kstrtou32(text, 0, value) && *value >= min && *value <= max)
-		return 0;
-	pr_err("%s must be a number from %u to %u, not \"%.*s\"\n",
-	       name, min, max, (int)min_t(size_t, strcspn(text, "\n"), 32), text);
-	return -EINVAL;
-}
-
-static ssize_t store_size(const char *name, u32 *setting, u32 min, u32 max, const char *text,
-			  size_t count)
+static ssize_t srpt_store_size(const char *name, u32 *setting, u32 min, u32 max, const char *text,
+			       size_t count)
 {
 	u32 value;
 	int err;
@@ -236,20 +165,24 @@ static ssize_t store_size(const char *name, u32 *setting, u32 min, u32 max, cons
 	err = srpt_parse_setting(name, text, min, max, &value);
 	if (err)
 		return err;
-	set_setting(setting, value);
+	srpt_set_setting(setting, value);
 	return count;
 }
 
 #define SRPT_SHOW_SETTING(name)								\
 static ssize_t srpt_##name##_show(struct config_item *item, char *page)			\
 {											\
-	return sysfs_emit(page, "%u\n", READ_ONCE(attrib_target(item)->settings.name));	\
+	struct srpt_target *target = srpt_attrib_target(item);				\
+											\
+	return sysfs_emit(page, "%u\n", READ_ONCE(target->settings.name));		\
 }
 
 #define SRPT_STORE_SIZE(name, min, max)							\
 static ssize_t srpt_##name##_store(struct config_item *item, const char *page, size_t len) \
 {											\
-	return store_size(#name, &attrib_target(item)->settings.name, min, max, page, len); \
+	struct srpt_target *target = srpt_attrib_target(item);				\
+											\
+	return srpt_store_size(#name, &target->settings.name, min, max, page, len);	\
 }
 
 SRPT_SHOW_SETTING(srp_max_rdma_size)
@@ -262,8 +195,8 @@ SRPT_STORE_SIZE(srp_sq_size, SRPT_MIN_SQ_SIZE, U16_MAX)
 
 static ssize_t srpt_use_srq_store(struct config_item *item, const char *page, size_t len)
 {
-	struct srpt_target *target = attrib_target(item);
-	struct srpt_selector its_own = { .target = target };
+	struct srpt_target *target = srpt_attrib_target(item);
+	struct srpt_selector affected = { .target = target };
 	u32 value;
 	int err;
 
@@ -271,17 +204,17 @@ static ssize_t srpt_use_srq_store(struct config_item *item, const char *page, si
 	if (err)
 		return err;
 
-	if (!set_setting(&target->settings.use_srq, value))
+	if (!srpt_set_setting(&target->settings.use_srq, value))
 		return len;
-	err = srpt_update_srq(target->guid);
+	err = srpt_update_port_srq(target->guid);
 	if (err) {
-		set_setting(&target->settings.use_srq, !value);
+		srpt_set_setting(&target->settings.use_srq, !value);
 		return err;
 	}
 
 	scoped_guard(mutex, &srpt_mutex)
-		srpt_close_channels(&its_own, "use_srq was changed");
-	srpt_wait_for_closed_channels(&its_own);
+		srpt_close_channels(&affected, "use_srq was changed");
+	srpt_wait_for_closed_channels(&affected);
 	return len;
 }
 

@@ -1,106 +1,108 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Telling initiators that their channels have ended: one at a time, or all at
+ * Sending initiators a DREQ when their channels end: one at a time, or all at
  * once when the machine goes down, so that they fail over without a time-out.
  */
-
-#include "srpt.h"
 
 #include <linux/reboot.h>
 #include <linux/sched/mm.h>
 
-#define SRPT_ANSWER_TIMEOUT	HZ
+#include "disconnect.h"
+
+#define SRPT_CM_TIMEOUT		HZ
 #define SRPT_REBOOT_TIMEOUT	msecs_to_jiffies(1900)
 
-static DEFINE_MUTEX(srpt_peers_mutex);	/* see srpt.h */
-static LIST_HEAD(srpt_peers);		/* channels that their initiators may think open */
-static DECLARE_WAIT_QUEUE_HEAD(srpt_peer_news);
+static DEFINE_MUTEX(srpt_connections_mutex);	/* see common.h */
+static LIST_HEAD(srpt_connections);		/* that their initiators may take for open */
+static DECLARE_WAIT_QUEUE_HEAD(srpt_cm_wait);
 static bool srpt_going_down;
 static struct workqueue_struct *srpt_reboot_wq;
 
-static void forget_peer(struct srpt_channel *ch)
+static void srpt_unlist_connection(struct srpt_connection *conn)
 {
-	lockdep_assert_held(&srpt_peers_mutex);
-	list_del_init(&ch->peer_node);
-	wake_up_all(&srpt_peer_news);
+	lockdep_assert_held(&srpt_connections_mutex);
+	list_del_init(&conn->node);
+	wake_up_all(&srpt_cm_wait);
 }
 
-static void tell_peer(struct srpt_channel *ch)
+static void srpt_send_disconnect(struct srpt_channel *ch)
 {
-	int answer_due;
+	struct srpt_connection *conn = &ch->conn;
+	int drep_due;
 
-	lockdep_assert_held(&srpt_peers_mutex);
-	if (ch->peer_told)
+	lockdep_assert_held(&srpt_connections_mutex);
+	if (conn->disconnect_sent)
 		return;
-	ch->peer_told = true;
+	conn->disconnect_sent = true;
 
-	answer_due = ch->transport->disconnect(ch->conn);
-	if (answer_due < 0)
-		srpt_step_failed(ch, "send a disconnect", answer_due);
-	if (answer_due <= 0)
-		forget_peer(ch);
+	drep_due = conn->transport->disconnect(conn->cm_id);
+	if (drep_due < 0)
+		srpt_channel_error(ch, "send a disconnect", drep_due);
+	if (drep_due <= 0)
+		srpt_unlist_connection(conn);
 }
 
-static void leave_for_reboot(struct srpt_channel *ch)
+static void srpt_disconnect_for_reboot(struct srpt_channel *ch)
 {
 	srpt_close_channel(ch, "the machine is going down");
-	tell_peer(ch);
+	srpt_send_disconnect(ch);
 }
 
-/* Follows the answer to a login. */
-void srpt_peer_accepted(struct srpt_channel *ch)
+/* The REP has been sent. */
+void srpt_connection_accepted(struct srpt_channel *ch)
 {
-	guard(mutex)(&srpt_peers_mutex);
-	list_add_tail(&ch->peer_node, &srpt_peers);
+	guard(mutex)(&srpt_connections_mutex);
+	list_add_tail(&ch->conn.node, &srpt_connections);
 	if (srpt_going_down)
-		leave_for_reboot(ch);
+		srpt_disconnect_for_reboot(ch);
 }
 
-void srpt_peer_confirmed(struct srpt_channel *ch)
+/* The RTU, or COMM_EST, has arrived. */
+void srpt_connection_established(struct srpt_connection *conn)
 {
-	WRITE_ONCE(ch->peer_confirmed, true);
-	wake_up_all(&srpt_peer_news);
+	WRITE_ONCE(conn->is_established, true);
+	wake_up_all(&srpt_cm_wait);
 }
 
-/* The initiator knows that the connection is over, or never will. */
-void srpt_peer_gone(struct srpt_channel *ch)
+/* A DREQ, DREP or REJ has arrived, or the connection manager has timed out. */
+void srpt_connection_ended(struct srpt_connection *conn)
 {
-	guard(mutex)(&srpt_peers_mutex);
-	forget_peer(ch);
+	guard(mutex)(&srpt_connections_mutex);
+	srpt_unlist_connection(conn);
 }
 
 /*
- * Until the handshake has ended a connection can only be rejected, which an
- * initiator that has done its part may not heed. So its end is given a moment.
+ * Before the RTU a connection can only be ended with a REJ, which an initiator that
+ * has sent its RTU may ignore. So this first waits a moment for the RTU.
  */
 void srpt_disconnect(struct srpt_channel *ch)
 {
-	wait_event_timeout(srpt_peer_news,
-			   READ_ONCE(ch->peer_confirmed) || list_empty(&ch->peer_node),
-			   SRPT_ANSWER_TIMEOUT);
-	guard(mutex)(&srpt_peers_mutex);
-	tell_peer(ch);
+	wait_event_timeout(srpt_cm_wait,
+			   READ_ONCE(ch->conn.is_established) || list_empty(&ch->conn.node),
+			   SRPT_CM_TIMEOUT);
+	guard(mutex)(&srpt_connections_mutex);
+	srpt_send_disconnect(ch);
 }
 
-/* Follows srpt_disconnect(), and gives the initiator a moment to answer. */
-void srpt_destroy_connection(struct srpt_channel *ch)
+/* Follows srpt_disconnect(), and first waits a moment for the DREP. */
+void srpt_destroy_connection(struct srpt_connection *conn)
 {
-	wait_event_timeout(srpt_peer_news, list_empty(&ch->peer_node), SRPT_ANSWER_TIMEOUT);
-	srpt_peer_gone(ch);
-	ch->transport->destroy(ch->conn);
+	wait_event_timeout(srpt_cm_wait, list_empty(&conn->node), SRPT_CM_TIMEOUT);
+	srpt_connection_ended(conn);
+	conn->transport->destroy(conn->cm_id);
 }
 
-/* Reclaim could wait for storage that has stopped, so the messages come out of the reserves. */
+/* Reclaim could wait for storage that has stopped, so the MADs come out of the reserves. */
 static void srpt_disconnect_all(struct work_struct *work)
 {
 	struct srpt_channel *ch, *next;
 	unsigned int flags;
 
-	guard(mutex)(&srpt_peers_mutex);
+	guard(mutex)(&srpt_connections_mutex);
 	srpt_going_down = true;
 	flags = memalloc_noreclaim_save();
-	list_for_each_entry_safe(ch, next, &srpt_peers, peer_node)
-		leave_for_reboot(ch);
+	list_for_each_entry_safe(ch, next, &srpt_connections, conn.node)
+		srpt_disconnect_for_reboot(ch);
 	memalloc_noreclaim_restore(flags);
 }
 
@@ -110,7 +112,7 @@ static DECLARE_WORK(srpt_reboot_work, srpt_disconnect_all);
 static int srpt_reboot(struct notifier_block *block, unsigned long action, void *command)
 {
 	queue_work(srpt_reboot_wq, &srpt_reboot_work);
-	if (!wait_event_timeout(srpt_peer_news, list_empty(&srpt_peers), SRPT_REBOOT_TIMEOUT))
+	if (!wait_event_timeout(srpt_cm_wait, list_empty(&srpt_connections), SRPT_REBOOT_TIMEOUT))
 		pr_warn("going down although some initiators have not confirmed their disconnect\n");
 	return NOTIFY_DONE;
 }

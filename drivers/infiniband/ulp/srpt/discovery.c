@@ -1,37 +1,46 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The device management agent, through which initiators find the target */
-
-#include "srpt.h"
+/*
+ * The agent of IBTA's Device Management class. Each struct below is the layout of the
+ * attribute that its comment names. The I/O unit has one controller, with one service.
+ */
 
 #include <linux/bitfield.h>
 #include <rdma/ib_mad.h>
+
+#include "credits.h"
+#include "discovery.h"
+#include "params.h"
+#include "qp.h"
+#include "target.h"
 
 #define DM_CLASS_VERSION	1
 #define DM_STATUS_NO_CONTROLLER	0x0100
 #define DM_RESPONSE_TIME	20	/* 4.3 s */
 #define DM_SLOTS		16	/* the first holds the only controller */
 
-/* Queries can come faster than answers leave. Beyond this many they are dropped. */
-#define DM_MAX_UNSENT		256
+/* Requests can come faster than responses leave. Beyond this many they are dropped. */
+#define DM_MAX_SENDS		256
 
 #define DM_MAX_RETRY_DELAY	(64 * HZ)
 
+/* The attribute modifier of ServiceEntries */
 #define DM_ENTRIES_SLOT		GENMASK(31, 16)
 #define DM_ENTRIES_LAST		GENMASK(15, 8)
 #define DM_ENTRIES_FIRST	GENMASK(7, 0)
 
 #define DM_SUBCLASS_SCSI	0x609e
 #define DM_PROTOCOL_SRP		0x0108
-/* Sends in both directions, and RDMA reads and writes by the controller */
+/* SENDs in both directions, and RDMA READs and WRITEs by the controller */
 #define DM_OPERATIONS		0x2b
 
 enum dm_attribute {
 	DM_CLASS_PORT_INFO = 0x01,
-	DM_UNIT_INFO = 0x10,
-	DM_CONTROLLER_PROFILE = 0x11,
+	DM_IOU_INFO = 0x10,
+	DM_IOC_PROFILE = 0x11,
 	DM_SERVICE_ENTRIES = 0x12,
 };
 
+/* ClassPortInfo, as far as we fill it in */
 struct dm_class_port_info {
 	u8 base_version;
 	u8 class_version;
@@ -39,14 +48,16 @@ struct dm_class_port_info {
 	__be32 response_time;
 };
 
-struct dm_unit_info {
+/* IOUnitInfo */
+struct dm_iou_info {
 	__be16 change_id;
 	u8 slots;
 	u8 flags;
 	u8 slot_states[DM_SLOTS / 2];
 };
 
-struct dm_profile {
+/* IOControllerProfile */
+struct dm_ioc_profile {
 	__be64 guid;
 	__be32 vendor;
 	__be32 device;
@@ -59,33 +70,34 @@ struct dm_profile {
 	__be16 protocol;
 	__be16 protocol_version;
 	__be32 reserved2;
-	__be16 queue_depth;
+	__be16 send_queue_depth;
 	u8 reserved3;
-	u8 rdma_reads;
-	__be32 max_request;
-	__be32 max_transfer;
+	u8 rdma_read_depth;
+	__be32 send_size;
+	__be32 rdma_size;
 	u8 operations;
 	u8 reserved4;
-	u8 nr_services;
+	u8 nr_service_entries;
 	u8 reserved5[9];
 	char name[64];
 };
 
-static_assert(sizeof(struct dm_profile) == 128);
+static_assert(sizeof(struct dm_ioc_profile) == 128);
 
-struct dm_service {
+/* One of the four entries of ServiceEntries */
+struct dm_service_entry {
 	char name[40];
 	__be64 id;
 };
 
-static u16 check_slot(u32 slot)
+static u16 srpt_dm_check_slot(u32 slot)
 {
 	if (!slot || slot > DM_SLOTS)
 		return IB_MGMT_MAD_STATUS_INVALID_ATTRIB_VALUE;
 	return slot == 1 ? 0 : DM_STATUS_NO_CONTROLLER;
 }
 
-static u16 describe_class(struct dm_class_port_info *info)
+static u16 srpt_dm_class_port_info(struct dm_class_port_info *info)
 {
 	info->base_version = IB_MGMT_BASE_VERSION;
 	info->class_version = DM_CLASS_VERSION;
@@ -93,7 +105,7 @@ static u16 describe_class(struct dm_class_port_info *info)
 	return 0;
 }
 
-static u16 describe_unit(struct dm_unit_info *info)
+static u16 srpt_dm_iou_info(struct dm_iou_info *info)
 {
 	info->change_id = cpu_to_be16(1);
 	info->slots = DM_SLOTS;
@@ -101,15 +113,15 @@ static u16 describe_unit(struct dm_unit_info *info)
 	return 0;
 }
 
-static u16 describe_controller(struct srpt_port *port, u32 slot, struct dm_profile *profile)
+static u16 srpt_dm_ioc_profile(struct srpt_port *port, u32 slot, struct dm_ioc_profile *profile)
 {
 	const struct ib_device_attr *adapter = &port->sdev->ibdev->attrs;
-	u16 status = check_slot(slot);
+	u16 status = srpt_dm_check_slot(slot);
 
 	if (status)
 		return status;
 
-	*profile = (struct dm_profile){
+	*profile = (struct dm_ioc_profile){
 		.guid = cpu_to_be64(srpt_service_guid),
 		.vendor = cpu_to_be32(adapter->vendor_id << 8),
 		.device = cpu_to_be32(adapter->vendor_part_id),
@@ -119,20 +131,20 @@ static u16 describe_controller(struct srpt_port *port, u32 slot, struct dm_profi
 		.io_subclass = cpu_to_be16(DM_SUBCLASS_SCSI),
 		.protocol = cpu_to_be16(DM_PROTOCOL_SRP),
 		.protocol_version = cpu_to_be16(1),
-		.queue_depth = cpu_to_be16(SRPT_CREDITS),
-		.rdma_reads = min(adapter->max_qp_init_rd_atom, SRPT_MAX_RDMA_READS),
-		.max_request = cpu_to_be32(srpt_max_req_size),
-		.max_transfer = cpu_to_be32(srpt_port_settings(port->guid).srp_max_rdma_size),
+		.send_queue_depth = cpu_to_be16(SRPT_REQ_LIM),
+		.rdma_read_depth = min(adapter->max_qp_init_rd_atom, SRPT_MAX_INITIATOR_DEPTH),
+		.send_size = cpu_to_be32(srpt_max_req_size),
+		.rdma_size = cpu_to_be32(srpt_port_settings(port->guid).srp_max_rdma_size),
 		.operations = DM_OPERATIONS,
-		.nr_services = 1,
+		.nr_service_entries = 1,
 		.name = "Linux SRP target",
 	};
 	return 0;
 }
 
-static u16 describe_service(u32 modifier, struct dm_service *service)
+static u16 srpt_dm_service_entries(u32 modifier, struct dm_service_entry *service)
 {
-	u16 status = check_slot(FIELD_GET(DM_ENTRIES_SLOT, modifier));
+	u16 status = srpt_dm_check_slot(FIELD_GET(DM_ENTRIES_SLOT, modifier));
 
 	if (status)
 		return status;
@@ -145,7 +157,8 @@ static u16 describe_service(u32 modifier, struct dm_service *service)
 }
 
 /* Fills in @data, which is zeroed, and returns the response's status. */
-static u16 describe(struct srpt_port *port, const struct ib_mad_hdr *request, void *data)
+static u16 srpt_dm_get_attribute(struct srpt_port *port, const struct ib_mad_hdr *request,
+				 void *data)
 {
 	u32 modifier = be32_to_cpu(request->attr_mod);
 
@@ -154,80 +167,80 @@ static u16 describe(struct srpt_port *port, const struct ib_mad_hdr *request, vo
 
 	switch (be16_to_cpu(request->attr_id)) {
 	case DM_CLASS_PORT_INFO:
-		return describe_class(data);
-	case DM_UNIT_INFO:
-		return describe_unit(data);
-	case DM_CONTROLLER_PROFILE:
-		return describe_controller(port, modifier, data);
+		return srpt_dm_class_port_info(data);
+	case DM_IOU_INFO:
+		return srpt_dm_iou_info(data);
+	case DM_IOC_PROFILE:
+		return srpt_dm_ioc_profile(port, modifier, data);
 	case DM_SERVICE_ENTRIES:
-		return describe_service(modifier, data);
+		return srpt_dm_service_entries(modifier, data);
 	default:
 		return IB_MGMT_MAD_STATUS_UNSUPPORTED_METHOD_ATTRIB;
 	}
 }
 
-static void free_answer(struct ib_mad_send_buf *answer)
+static void srpt_dm_free_response(struct ib_mad_send_buf *response)
 {
-	if (!IS_ERR(answer->ah))
-		rdma_destroy_ah(answer->ah, RDMA_DESTROY_AH_SLEEPABLE);
-	ib_free_send_mad(answer);
+	if (!IS_ERR(response->ah))
+		rdma_destroy_ah(response->ah, RDMA_DESTROY_AH_SLEEPABLE);
+	ib_free_send_mad(response);
 }
 
-static void answer_sent(struct ib_mad_agent *agent, struct ib_mad_send_wc *sent)
+static void srpt_dm_send_handler(struct ib_mad_agent *agent, struct ib_mad_send_wc *send_wc)
 {
 	struct srpt_port *port = agent->context;
 
-	free_answer(sent->send_buf);
-	atomic_dec(&port->unsent_answers);
+	srpt_dm_free_response(send_wc->send_buf);
+	atomic_dec(&port->dm_nr_sends);
 }
 
-static int send_answer(struct ib_mad_agent *agent, const struct ib_mad_recv_wc *query)
+static int srpt_dm_respond(struct ib_mad_agent *agent, const struct ib_mad_recv_wc *recv_wc)
 {
-	const struct ib_mad_hdr *request = &query->recv_buf.mad->mad_hdr;
-	struct ib_mad_send_buf *answer;
+	const struct ib_mad_hdr *request = &recv_wc->recv_buf.mad->mad_hdr;
+	struct ib_mad_send_buf *response;
 	struct ib_mad_hdr *header;
 	int err;
 
-	answer = ib_create_send_mad(agent, query->wc->src_qp, query->wc->pkey_index, 0,
-				    IB_MGMT_DEVICE_HDR, IB_MGMT_DEVICE_DATA, GFP_KERNEL,
-				    IB_MGMT_BASE_VERSION);
-	if (IS_ERR(answer))
-		return PTR_ERR(answer);
+	response = ib_create_send_mad(agent, recv_wc->wc->src_qp, recv_wc->wc->pkey_index, 0,
+				      IB_MGMT_DEVICE_HDR, IB_MGMT_DEVICE_DATA, GFP_KERNEL,
+				      IB_MGMT_BASE_VERSION);
+	if (IS_ERR(response))
+		return PTR_ERR(response);
 
-	header = answer->mad;
+	header = response->mad;
 	*header = *request;
 	header->method = IB_MGMT_METHOD_GET_RESP;
-	header->status = cpu_to_be16(describe(agent->context, request,
-					      answer->mad + IB_MGMT_DEVICE_HDR));
+	header->status = cpu_to_be16(srpt_dm_get_attribute(agent->context, request,
+							   response->mad + IB_MGMT_DEVICE_HDR));
 
-	answer->ah = ib_create_ah_from_wc(agent->qp->pd, query->wc, query->recv_buf.grh,
-					  agent->port_num);
-	err = PTR_ERR_OR_ZERO(answer->ah) ?: ib_post_send_mad(answer, NULL);
+	response->ah = ib_create_ah_from_wc(agent->qp->pd, recv_wc->wc, recv_wc->recv_buf.grh,
+					    agent->port_num);
+	err = PTR_ERR_OR_ZERO(response->ah) ?: ib_post_send_mad(response, NULL);
 	if (err)
-		free_answer(answer);
+		srpt_dm_free_response(response);
 	return err;
 }
 
-static void query_received(struct ib_mad_agent *agent, struct ib_mad_send_buf *unused,
-			   struct ib_mad_recv_wc *query)
+static void srpt_dm_recv_handler(struct ib_mad_agent *agent, struct ib_mad_send_buf *unused,
+				 struct ib_mad_recv_wc *recv_wc)
 {
 	struct srpt_port *port = agent->context;
 	int err = -ENOBUFS;
 
-	if (atomic_inc_return(&port->unsent_answers) <= DM_MAX_UNSENT)
-		err = send_answer(agent, query);
+	if (atomic_inc_return(&port->dm_nr_sends) <= DM_MAX_SENDS)
+		err = srpt_dm_respond(agent, recv_wc);
 	if (err) {
-		atomic_dec(&port->unsent_answers);
+		atomic_dec(&port->dm_nr_sends);
 		pr_warn_ratelimited("%s: cannot answer a discovery query from LID %u: %pe\n",
-				    srpt_dev_name(port->sdev), query->wc->slid, ERR_PTR(err));
+				    srpt_dev_name(port->sdev), recv_wc->wc->slid, ERR_PTR(err));
 	}
-	ib_free_recv_mad(query);
+	ib_free_recv_mad(recv_wc);
 }
 
-static int offer(struct srpt_port *port)
+static int srpt_dm_register(struct srpt_port *port)
 {
-	struct ib_port_modify advertise = { .set_port_cap_mask = IB_PORT_DEVICE_MGMT_SUP };
-	struct ib_mad_reg_req claim = {
+	struct ib_port_modify set_cap = { .set_port_cap_mask = IB_PORT_DEVICE_MGMT_SUP };
+	struct ib_mad_reg_req reg_req = {
 		.mgmt_class = IB_MGMT_CLASS_DEVICE_MGMT,
 		.mgmt_class_version = DM_CLASS_VERSION,
 		.method_mask = { BIT(IB_MGMT_METHOD_GET) | BIT(IB_MGMT_METHOD_SET) },
@@ -236,24 +249,24 @@ static int offer(struct srpt_port *port)
 	struct ib_mad_agent *agent;
 	int err;
 
-	agent = ib_register_mad_agent(ibdev, port->num, IB_QPT_GSI, &claim, 0, answer_sent,
-				      query_received, port, 0);
+	agent = ib_register_mad_agent(ibdev, port->num, IB_QPT_GSI, &reg_req, 0,
+				      srpt_dm_send_handler, srpt_dm_recv_handler, port, 0);
 	if (IS_ERR(agent))
 		return PTR_ERR(agent);
 
-	err = ib_modify_port(ibdev, port->num, 0, &advertise);
+	err = ib_modify_port(ibdev, port->num, 0, &set_cap);
 	if (err)
 		ib_unregister_mad_agent(agent);
 	else
-		port->discovery = agent;
+		port->dm_agent = agent;
 	return err;
 }
 
-/* A virtual function may not offer it at all, and the port serves all the same. */
-static void try_to_offer(struct srpt_port *port)
+/* A virtual function may never allow this. Its port takes logins all the same. */
+static void srpt_dm_register_or_retry(struct srpt_port *port)
 {
-	bool is_first = !port->discovery_delay;
-	int err = offer(port);
+	bool is_first = !port->dm_retry_delay;
+	int err = srpt_dm_register(port);
 
 	if (err && is_first)
 		pr_warn("%s port %u: cannot offer device management: %pe; initiators can log in, but not discover it\n",
@@ -263,36 +276,36 @@ static void try_to_offer(struct srpt_port *port)
 			srpt_dev_name(port->sdev), port->num);
 	if (!err)
 		return;
-	port->discovery_delay = clamp(2 * port->discovery_delay, HZ, DM_MAX_RETRY_DELAY);
-	queue_delayed_work(port->sdev->release_wq, &port->discovery_work, port->discovery_delay);
+	port->dm_retry_delay = clamp(2 * port->dm_retry_delay, HZ, DM_MAX_RETRY_DELAY);
+	queue_delayed_work(port->sdev->release_wq, &port->dm_retry_work, port->dm_retry_delay);
 }
 
-static void srpt_retry_discovery(struct work_struct *work)
+static void srpt_dm_retry_work(struct work_struct *work)
 {
-	try_to_offer(container_of(work, struct srpt_port, discovery_work.work));
+	srpt_dm_register_or_retry(container_of(work, struct srpt_port, dm_retry_work.work));
 }
 
 void srpt_start_discovery(struct srpt_port *port)
 {
-	INIT_DELAYED_WORK(&port->discovery_work, srpt_retry_discovery);
+	INIT_DELAYED_WORK(&port->dm_retry_work, srpt_dm_retry_work);
 	/* Initiators find targets through a subnet manager, which Ethernet lacks. */
 	if (port->is_used && !port->is_roce)
-		try_to_offer(port);
+		srpt_dm_register_or_retry(port);
 }
 
 void srpt_stop_discovery(struct srpt_port *port)
 {
-	struct ib_port_modify conceal = { .clr_port_cap_mask = IB_PORT_DEVICE_MGMT_SUP };
+	struct ib_port_modify clear_cap = { .clr_port_cap_mask = IB_PORT_DEVICE_MGMT_SUP };
 	int err;
 
-	disable_delayed_work_sync(&port->discovery_work);
-	if (!port->discovery)
+	disable_delayed_work_sync(&port->dm_retry_work);
+	if (!port->dm_agent)
 		return;
 
-	/* If this fails, queries draw "not supported", which is true. */
-	err = ib_modify_port(port->sdev->ibdev, port->num, 0, &conceal);
+	/* If this fails, the port answers requests with "not supported". */
+	err = ib_modify_port(port->sdev->ibdev, port->num, 0, &clear_cap);
 	if (err)
 		pr_warn("%s port %u: cannot withdraw device management: %pe\n",
 			srpt_dev_name(port->sdev), port->num, ERR_PTR(err));
-	ib_unregister_mad_agent(port->discovery);
+	ib_unregister_mad_agent(port->dm_agent);
 }

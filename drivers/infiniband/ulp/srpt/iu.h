@@ -20,7 +20,7 @@
 				 sizeof(struct srp_indirect_buf) + \
 				 U8_MAX * sizeof(struct srp_direct_buf))
 
-/* Descriptors in a command are aligned to four bytes only. */
+/* SRP's memory descriptor: struct srp_direct_buf, but aligned as it is in an IU */
 struct srpt_descriptor {
 	__be64 addr;
 	__be32 key;
@@ -28,15 +28,15 @@ struct srpt_descriptor {
 } __packed __aligned(4);
 
 /**
- * struct srpt_iu - a received information unit
+ * struct srpt_iu - a received information unit (IU)
  * @bytes: its start
- * @visible: how much can be read at @bytes; immediate data lies elsewhere
+ * @linear_len: how much can be read at @bytes; immediate data lies elsewhere
  * @len: its whole length
  * @imm_offset: where immediate data starts, or 0 if the login did not grant it
  */
 struct srpt_iu {
 	void *bytes;
-	u32 visible;
+	u32 linear_len;
 	u32 len;
 	u32 imm_offset;
 };
@@ -45,7 +45,7 @@ struct srpt_iu {
  * struct srpt_transfer - the data of one command
  * @dir: as LIO names it, so DMA_TO_DEVICE is a write
  * @len: total bytes
- * @desc: the initiator's buffers, inside the unit, adding up to @len. NULL if
+ * @desc: the initiator's buffers, inside the IU, adding up to @len. NULL if
  *	there is no data or it is immediate.
  * @table_len: if not 0, @desc is instead where the initiator keeps that list,
  *	which has this many bytes
@@ -65,7 +65,7 @@ static inline u64 srpt_lun(const struct scsi_lun *lun)
 }
 
 const char *srpt_parse_command(const struct srpt_iu *iu, struct srpt_transfer *data);
-u64 srpt_add_descriptors(const struct srpt_descriptor *table, u32 entries);
-const char *srpt_check_sum(u64 sum, u32 len);
+u64 srpt_sum_descriptors(const struct srpt_descriptor *table, u32 entries);
+const char *srpt_check_total_length(u64 sum, u32 len);
 
 #endif

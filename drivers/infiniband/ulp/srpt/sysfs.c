@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A directory for each channel under /sys/kernel/ib_srpt, and the statistics in it */
 
-#include "srpt.h"
-
 #include <linux/slab.h>
-#include <scsi/scsi_proto.h>
 
-#include "trace.h"
+#include "sysfs.h"
 
 static struct kobject *srpt_sysfs_root;
 
@@ -17,39 +14,16 @@ static const char * const srpt_state_names[] = {
 	[SRPT_CHANNEL_CLOSING] = "closing",
 };
 
-/* @status is that of the response, or SRPT_NO_RESPONSE. @now is by local_clock(). */
-void srpt_account(const struct srpt_cmd *cmd, int status, u64 now)
+static struct srpt_session *srpt_kobj_session(struct kobject *kobj)
 {
-	/* The command may have moved to a CPU whose clock is a little behind. */
-	u64 microseconds = div_u64(max_t(s64, now - cmd->arrival, 0), NSEC_PER_USEC);
-	struct srpt_stats *stats = &cmd->ch->stats;
-
-	lockdep_assert_held(&cmd->ch->lock);
-	trace_srpt_command_end(cmd, status, microseconds);
-	if (status == SRPT_NO_RESPONSE) {
-		stats->aborted++;
-		return;
-	}
-
-	stats->answered++;
-	stats->errors += status != SAM_STAT_GOOD;
-	if (cmd->data.dir == DMA_TO_DEVICE)
-		stats->written_bytes += cmd->moved;
-	else
-		stats->read_bytes += cmd->moved;
-	stats->latency[min(fls64(microseconds), SRPT_LATENCY_BUCKETS - 1)]++;
-}
-
-static struct srpt_channel *to_channel(struct kobject *kobj)
-{
-	return container_of(kobj, struct srpt_channel, kobj);
+	return container_of(kobj, struct srpt_session, kobj);
 }
 
 /* The arguments may use "ch", whose lock is held. */
 #define SRPT_CHANNEL_FILE(name, format, ...)							\
-static ssize_t name##_show(struct kobject *kobj, struct kobj_attribute *attr, char *page)	\
+static ssize_t srpt_##name##_show(struct kobject *kobj, struct kobj_attribute *attr, char *page) \
 {												\
-	struct srpt_channel *ch = to_channel(kobj);						\
+	struct srpt_channel *ch = &srpt_kobj_session(kobj)->ch;					\
 	ssize_t len;										\
 												\
 	spin_lock_irq(&ch->lock);								\
@@ -57,14 +31,14 @@ static ssize_t name##_show(struct kobject *kobj, struct kobj_attribute *attr, ch
 	spin_unlock_irq(&ch->lock);								\
 	return len;										\
 }												\
-static struct kobj_attribute name##_attr = __ATTR_RO(name)
+static struct kobj_attribute name##_attr = __ATTR(name, 0444, srpt_##name##_show, NULL)
 
 SRPT_CHANNEL_FILE(initiator, "ib.%16phN", ch->initiator_id);
-SRPT_CHANNEL_FILE(address, "%s", ch->peer_address);
+SRPT_CHANNEL_FILE(address, "%s", ch->conn.peer_address);
 SRPT_CHANNEL_FILE(port, "%s/%u", srpt_dev_name(ch->port->sdev), ch->port->num);
 SRPT_CHANNEL_FILE(state, "%s", srpt_state_names[ch->state]);
-SRPT_CHANNEL_FILE(age, "%lld", ktime_get_seconds() - ch->login_time);
-SRPT_CHANNEL_FILE(credits, "%u", ch->credits);
+SRPT_CHANNEL_FILE(age, "%lld", ktime_get_seconds() - to_srpt_session(ch)->login_time);
+SRPT_CHANNEL_FILE(credits, "%u", ch->credits.req_lim);
 SRPT_CHANNEL_FILE(outstanding, "%llu", ch->next_serial - ch->stats.answered - ch->stats.aborted);
 SRPT_CHANNEL_FILE(answered, "%llu", ch->stats.answered);
 SRPT_CHANNEL_FILE(aborted, "%llu", ch->stats.aborted);
@@ -72,9 +46,9 @@ SRPT_CHANNEL_FILE(errors, "%llu", ch->stats.errors);
 SRPT_CHANNEL_FILE(read_bytes, "%llu", ch->stats.read_bytes);
 SRPT_CHANNEL_FILE(written_bytes, "%llu", ch->stats.written_bytes);
 
-static ssize_t latency_us_show(struct kobject *kobj, struct kobj_attribute *attr, char *page)
+static ssize_t srpt_latency_us_show(struct kobject *kobj, struct kobj_attribute *attr, char *page)
 {
-	struct srpt_channel *ch = to_channel(kobj);
+	struct srpt_channel *ch = &srpt_kobj_session(kobj)->ch;
 	struct srpt_stats stats;
 	int len = 0;
 
@@ -87,8 +61,8 @@ static ssize_t latency_us_show(struct kobject *kobj, struct kobj_attribute *attr
 	return len;
 }
 
-static ssize_t close_store(struct kobject *kobj, struct kobj_attribute *attr, const char *text,
-			   size_t len)
+static ssize_t srpt_close_store(struct kobject *kobj, struct kobj_attribute *attr, const char *text,
+				size_t len)
 {
 	bool close;
 
@@ -96,12 +70,12 @@ static ssize_t close_store(struct kobject *kobj, struct kobj_attribute *attr, co
 		pr_err("a channel's \"close\" takes only 1\n");
 		return -EINVAL;
 	}
-	srpt_close_channel(to_channel(kobj), "the administrator closed it");
+	srpt_close_channel(&srpt_kobj_session(kobj)->ch, "the administrator closed it");
 	return len;
 }
 
-static struct kobj_attribute latency_us_attr = __ATTR_RO(latency_us);
-static struct kobj_attribute close_attr = __ATTR_WO(close);
+static struct kobj_attribute latency_us_attr = __ATTR(latency_us, 0444, srpt_latency_us_show, NULL);
+static struct kobj_attribute close_attr = __ATTR(close, 0200, NULL, srpt_close_store);
 
 static struct attribute *srpt_channel_attrs[] = {
 	&initiator_attr.attr,
@@ -122,21 +96,26 @@ static struct attribute *srpt_channel_attrs[] = {
 };
 ATTRIBUTE_GROUPS(srpt_channel);
 
-static void srpt_channel_kobj_release(struct kobject *kobj)
+static void srpt_session_kobj_release(struct kobject *kobj)
 {
-	kvfree(to_channel(kobj));
+	kvfree(srpt_kobj_session(kobj));
 }
 
-/* The last kobject_put() frees the channel's own memory. */
-const struct kobj_type srpt_channel_ktype = {
-	.release = srpt_channel_kobj_release,
+/* The last kobject_put() frees the session, and the channel in it. */
+static const struct kobj_type srpt_session_ktype = {
+	.release = srpt_session_kobj_release,
 	.sysfs_ops = &kobj_sysfs_ops,
 	.default_groups = srpt_channel_groups,
 };
 
-int srpt_show_channel(struct srpt_channel *ch)
+void srpt_sysfs_init_session(struct srpt_session *sess)
 {
-	return kobject_add(&ch->kobj, srpt_sysfs_root, "%u", ch->id);
+	kobject_init(&sess->kobj, &srpt_session_ktype);
+}
+
+int srpt_sysfs_add_session(struct srpt_session *sess)
+{
+	return kobject_add(&sess->kobj, srpt_sysfs_root, "%u", sess->ch.id);
 }
 
 int srpt_sysfs_init(void)

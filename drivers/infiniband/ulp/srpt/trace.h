@@ -8,7 +8,9 @@
 
 #include <linux/tracepoint.h>
 
-#include "srpt.h"
+#include "names.h"
+#include "state.h"
+#include "stats.h"
 
 TRACE_DEFINE_ENUM(SRPT_CHANNEL_PREPARING);
 TRACE_DEFINE_ENUM(SRPT_CHANNEL_CONNECTING);
@@ -22,32 +24,34 @@ TRACE_DEFINE_ENUM(SRPT_CHANNEL_CLOSING);
 	{ SRPT_CHANNEL_CLOSING, "closing" })
 
 TRACE_EVENT(srpt_login,
-	    TP_PROTO(const struct srpt_login *login, u32 channel, const char *outcome),
-	    TP_ARGS(login, channel, outcome),
-	    TP_STRUCT__entry(__string(device, dev_name(&login->ibdev->dev))
+	    TP_PROTO(const char *device, u32 port, const u8 *initiator, u32 channel,
+		     const char *outcome),
+	    TP_ARGS(device, port, initiator, channel, outcome),
+	    TP_STRUCT__entry(__string(device, device)
 			     __field(u32, port)
-			     __array(u8, initiator, SRPT_ID_SIZE)
+			     __array(u8, initiator, SRPT_PORT_ID_SIZE)
 			     __field(u32, channel)
 			     __string(outcome, outcome)),
 	    TP_fast_assign(__assign_str(device);
-			   __entry->port = login->port_num;
-			   memcpy(__entry->initiator, login->req.initiator_port_id, SRPT_ID_SIZE);
+			   __entry->port = port;
+			   memcpy(__entry->initiator, initiator, SRPT_PORT_ID_SIZE);
 			   __entry->channel = channel;
 			   __assign_str(outcome);),
 	    TP_printk("device=%s port=%u initiator=ib.%s channel=%u: %s", __get_str(device),
-		      __entry->port, __print_hex_str(__entry->initiator, SRPT_ID_SIZE),
+		      __entry->port, __print_hex_str(__entry->initiator, SRPT_PORT_ID_SIZE),
 		      __entry->channel, __get_str(outcome))
 );
 
 TRACE_EVENT(srpt_channel_state,
-	    TP_PROTO(const struct srpt_channel *ch, enum srpt_channel_state to),
-	    TP_ARGS(ch, to),
+	    TP_PROTO(u32 channel, enum srpt_channel_state from, enum srpt_channel_state to,
+		     const char *reason),
+	    TP_ARGS(channel, from, to, reason),
 	    TP_STRUCT__entry(__field(u32, channel)
 			     __field(u8, from)
 			     __field(u8, to)
-			     __string(reason, ch->close_reason ?: "")),
-	    TP_fast_assign(__entry->channel = ch->id;
-			   __entry->from = ch->state;
+			     __string(reason, reason)),
+	    TP_fast_assign(__entry->channel = channel;
+			   __entry->from = from;
 			   __entry->to = to;
 			   __assign_str(reason);),
 	    TP_printk("channel=%u %s -> %s %s", __entry->channel, srpt_show_state(__entry->from),
@@ -55,19 +59,19 @@ TRACE_EVENT(srpt_channel_state,
 );
 
 TRACE_EVENT(srpt_command_start,
-	    TP_PROTO(const struct srpt_cmd *cmd, u64 lun, const u8 *cdb),
-	    TP_ARGS(cmd, lun, cdb),
+	    TP_PROTO(u32 channel, u64 serial, u64 tag, u64 lun, u32 length, const u8 *cdb),
+	    TP_ARGS(channel, serial, tag, lun, length, cdb),
 	    TP_STRUCT__entry(__field(u64, tag)
 			     __field(u64, serial)
 			     __field(u64, lun)
 			     __field(u32, channel)
 			     __field(u32, length)
 			     __array(u8, cdb, 16)),
-	    TP_fast_assign(__entry->tag = cmd->tag;
-			   __entry->serial = cmd->serial;
+	    TP_fast_assign(__entry->tag = tag;
+			   __entry->serial = serial;
 			   __entry->lun = lun;
-			   __entry->channel = cmd->ch->id;
-			   __entry->length = cmd->data.len;
+			   __entry->channel = channel;
+			   __entry->length = length;
 			   memcpy(__entry->cdb, cdb, 16);),
 	    TP_printk("channel=%u serial=%llu tag=%#llx lun=%llu length=%u cdb=%s",
 		      __entry->channel, __entry->serial, __entry->tag, __entry->lun,
@@ -75,19 +79,19 @@ TRACE_EVENT(srpt_command_start,
 );
 
 TRACE_EVENT(srpt_task_mgmt,
-	    TP_PROTO(const struct srpt_cmd *cmd, u64 lun, u8 function, u64 task),
-	    TP_ARGS(cmd, lun, function, task),
+	    TP_PROTO(u32 channel, u64 serial, u64 tag, u64 lun, u8 function, u64 task),
+	    TP_ARGS(channel, serial, tag, lun, function, task),
 	    TP_STRUCT__entry(__field(u64, tag)
 			     __field(u64, serial)
 			     __field(u64, lun)
 			     __field(u64, task)
 			     __field(u32, channel)
 			     __field(u8, function)),
-	    TP_fast_assign(__entry->tag = cmd->tag;
-			   __entry->serial = cmd->serial;
+	    TP_fast_assign(__entry->tag = tag;
+			   __entry->serial = serial;
 			   __entry->lun = lun;
 			   __entry->task = task;
-			   __entry->channel = cmd->ch->id;
+			   __entry->channel = channel;
 			   __entry->function = function;),
 	    TP_printk("channel=%u serial=%llu tag=%#llx lun=%llu function=%s task=%#llx",
 		      __entry->channel, __entry->serial, __entry->tag, __entry->lun,
@@ -98,19 +102,20 @@ TRACE_EVENT(srpt_task_mgmt,
 );
 
 TRACE_EVENT(srpt_command_end,
-	    TP_PROTO(const struct srpt_cmd *cmd, int status, u64 microseconds),
-	    TP_ARGS(cmd, status, microseconds),
+	    TP_PROTO(u32 channel, u64 serial, u64 tag, int status, u32 moved,
+		     u64 microseconds),
+	    TP_ARGS(channel, serial, tag, status, moved, microseconds),
 	    TP_STRUCT__entry(__field(u64, tag)
 			     __field(u64, serial)
 			     __field(u64, microseconds)
 			     __field(u32, channel)
 			     __field(u32, moved)
 			     __field(int, status)),
-	    TP_fast_assign(__entry->tag = cmd->tag;
-			   __entry->serial = cmd->serial;
+	    TP_fast_assign(__entry->tag = tag;
+			   __entry->serial = serial;
 			   __entry->microseconds = microseconds;
-			   __entry->channel = cmd->ch->id;
-			   __entry->moved = cmd->moved;
+			   __entry->channel = channel;
+			   __entry->moved = moved;
 			   __entry->status = status;),
 	    TP_printk("channel=%u serial=%llu tag=%#llx status=%s moved=%u us=%llu",
 		      __entry->channel, __entry->serial, __entry->tag,

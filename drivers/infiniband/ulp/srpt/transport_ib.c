@@ -1,23 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Connections through the InfiniBand connection manager */
 
-#include "srpt.h"
-
 #include <rdma/ib_cm.h>
+
+#include "disconnect.h"
+#include "login.h"
+#include "params.h"
+#include "transport_ib.h"
 
 static_assert(sizeof(struct srp_login_req) <= IB_CM_REQ_PRIVATE_DATA_SIZE);
 
-static int srpt_ib_channel_event(struct ib_cm_id *id, const struct ib_cm_event *event)
+static int srpt_ib_cm_handler(struct ib_cm_id *id, const struct ib_cm_event *event)
 {
 	struct srpt_channel *ch = id->context;
 
 	switch (event->event) {
 	case IB_CM_RTU_RECEIVED:
 	case IB_CM_USER_ESTABLISHED:
-		srpt_peer_confirmed(ch);
+		srpt_connection_established(&ch->conn);
 		return 0;
 	case IB_CM_DREQ_RECEIVED:
-		srpt_peer_disconnected(ch, "the initiator logged out");
+		srpt_close_disconnected_channel(ch, "the initiator logged out");
 		break;
 	case IB_CM_REJ_RECEIVED:
 		srpt_fail_channel(ch, "the initiator rejected the connection");
@@ -33,83 +36,83 @@ static int srpt_ib_channel_event(struct ib_cm_id *id, const struct ib_cm_event *
 	default:
 		return 0;
 	}
-	srpt_peer_gone(ch);
+	srpt_connection_ended(&ch->conn);
 	return 0;
 }
 
-static int srpt_ib_qp_attr(void *conn, struct ib_qp_attr *attr, int *mask)
+static int srpt_ib_init_qp_attr(void *cm_id, struct ib_qp_attr *attr, int *mask)
 {
-	u32 receive_psn = attr->rq_psn;
-	int err = ib_cm_init_qp_attr(conn, attr, mask);
+	u32 starting_psn = attr->rq_psn;
+	int err = ib_cm_init_qp_attr(cm_id, attr, mask);
 
-	attr->rq_psn = receive_psn;
+	attr->rq_psn = starting_psn;
 	return err;
 }
 
-static int srpt_ib_accept(struct srpt_channel *ch, const struct srpt_acceptance *terms)
+static int srpt_ib_accept(void *cm_id, const struct srpt_rep_param *rep, void *context)
 {
-	struct ib_cm_id *id = ch->conn;
+	struct ib_cm_id *id = cm_id;
 	struct ib_cm_rep_param reply = {
-		.qp_num = ch->qp->qp_num,
-		.starting_psn = terms->receive_psn,
-		.private_data = &terms->rsp,
-		.private_data_len = sizeof(terms->rsp),
-		.initiator_depth = terms->rdma_reads,
+		.qp_num = rep->qp_num,
+		.starting_psn = rep->starting_psn,
+		.private_data = &rep->rsp,
+		.private_data_len = sizeof(rep->rsp),
+		.initiator_depth = rep->initiator_depth,
 		.flow_control = 1,
 		.rnr_retry_count = SRPT_RNR_RETRY_FOREVER,
-		.srq = !!ch->srq,
+		.srq = rep->srq,
 	};
 
-	id->cm_handler = srpt_ib_channel_event;
-	id->context = ch;
+	id->cm_handler = srpt_ib_cm_handler;
+	id->context = context;
 	return ib_send_cm_rep(id, &reply);
 }
 
-static void srpt_ib_reject(void *conn, const struct srp_login_rej *rej)
+static void srpt_ib_reject(void *cm_id, const struct srp_login_rej *rej)
 {
-	ib_send_cm_rej(conn, IB_CM_REJ_CONSUMER_DEFINED, NULL, 0, rej, sizeof(*rej));
+	ib_send_cm_rej(cm_id, IB_CM_REJ_CONSUMER_DEFINED, NULL, 0, rej, sizeof(*rej));
 }
 
-static void srpt_ib_heard_from_peer(void *conn)
+static void srpt_ib_notify(void *cm_id)
 {
-	ib_cm_notify(conn, IB_EVENT_COMM_EST);
+	ib_cm_notify(cm_id, IB_EVENT_COMM_EST);
 }
 
-/* At most one of these messages fits the connection's state, and the others draw -EINVAL. */
-static int srpt_ib_disconnect(void *conn)
+/* The CM's state allows at most one of REJ, DREQ and DREP. The others fail with -EINVAL. */
+static int srpt_ib_disconnect(void *cm_id)
 {
 	int err;
 
-	/* The order is that of the states, so that one of them fits if the state moves on. */
-	err = ib_send_cm_rej(conn, IB_CM_REJ_CONSUMER_DEFINED, NULL, 0, NULL, 0);
+	/* They are tried in the order of the states, in case the state changes meanwhile. */
+	err = ib_send_cm_rej(cm_id, IB_CM_REJ_CONSUMER_DEFINED, NULL, 0, NULL, 0);
 	if (err != -EINVAL)
 		return err;
-	err = ib_send_cm_dreq(conn, NULL, 0);
+	err = ib_send_cm_dreq(cm_id, NULL, 0);
 	if (err != -EINVAL)
 		return err ?: 1;
-	err = ib_send_cm_drep(conn, NULL, 0);
+	err = ib_send_cm_drep(cm_id, NULL, 0);
 	return err == -EINVAL ? 0 : err;
 }
 
-static void srpt_ib_destroy(void *conn)
+static void srpt_ib_destroy(void *cm_id)
 {
-	ib_destroy_cm_id(conn);
+	ib_destroy_cm_id(cm_id);
 }
 
 static const struct srpt_transport srpt_ib_transport = {
 	.name = "InfiniBand",
-	.qp_attr = srpt_ib_qp_attr,
+	.init_qp_attr = srpt_ib_init_qp_attr,
 	.accept = srpt_ib_accept,
 	.reject = srpt_ib_reject,
-	.heard_from_peer = srpt_ib_heard_from_peer,
+	.notify = srpt_ib_notify,
 	.disconnect = srpt_ib_disconnect,
 	.destroy = srpt_ib_destroy,
 };
 
-static int srpt_ib_request(struct ib_cm_id *id, const struct ib_cm_event *event)
+static int srpt_ib_req_handler(struct ib_cm_id *id, const struct ib_cm_event *event)
 {
 	const struct ib_cm_req_event_param *request = &event->param.req_rcvd;
-	struct srpt_login login = { .transport = &srpt_ib_transport, .conn = id };
+	struct srpt_login login = { .conn = { .transport = &srpt_ib_transport, .cm_id = id } };
 	struct srpt_device *sdev = id->context;
 
 	/* A RoCE port is closed until the administrator sets rdma_cm_port. */
@@ -120,14 +123,15 @@ static int srpt_ib_request(struct ib_cm_id *id, const struct ib_cm_event *event)
 	login.port_num = request->port;
 	login.peer_gid = request->primary_path->dgid;
 	login.pkey = request->primary_path->pkey;
-	snprintf(login.peer_address, sizeof(login.peer_address), "%pI6c", login.peer_gid.raw);
-	srpt_spell_guid(login.name_under_guid, &login.peer_gid.global.interface_id);
-	login.peer_rdma_reads = request->initiator_depth;
+	snprintf(login.conn.peer_address, sizeof(login.conn.peer_address), "%pI6c",
+		 login.peer_gid.raw);
+	srpt_format_guid(login.name_under_guid, &login.peer_gid.global.interface_id);
+	login.initiator_depth = request->initiator_depth;
 	memcpy(&login.req, event->private_data, sizeof(login.req));
 	return srpt_login(&login);
 }
 
-static bool has_infiniband_port(const struct srpt_device *sdev)
+static bool srpt_has_infiniband_port(const struct srpt_device *sdev)
 {
 	for (unsigned int i = 0; i < sdev->nr_ports; i++)
 		if (sdev->ports[i].is_used && !sdev->ports[i].is_roce)
@@ -139,9 +143,9 @@ noinline int srpt_ib_listen(struct srpt_device *sdev)
 {
 	int err;
 
-	if (!has_infiniband_port(sdev))
+	if (!srpt_has_infiniband_port(sdev))
 		return 0;
-	sdev->listener = ib_create_cm_id(sdev->ibdev, srpt_ib_request, sdev);
+	sdev->listener = ib_create_cm_id(sdev->ibdev, srpt_ib_req_handler, sdev);
 	if (IS_ERR(sdev->listener))
 		return PTR_ERR(sdev->listener);
 

@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Connections through the kernel's RDMA connection manager, to an IP address and port */
 
-#include "srpt.h"
-
-#include <linux/inet.h>
-#include <net/addrconf.h>
-#include <net/route.h>
+#include <net/net_namespace.h>
 #include <rdma/ib_cm.h>
 #include <rdma/rdma_cm.h>
+
+#include "disconnect.h"
+#include "login.h"
+#include "params.h"
+#include "transport_rdma.h"
 
 #define SRPT_LISTEN_BACKLOG	128
 
@@ -16,35 +17,25 @@ static DEFINE_MUTEX(srpt_listener_mutex);
 static struct rdma_cm_id *srpt_listener;
 static u16 srpt_listening_port;
 
-const char *srpt_objection_to_port(struct ib_device *ibdev, u32 num)
+/* Returns NULL, or why the target cannot use the port. */
+const char *srpt_check_port_protocol(struct ib_device *ibdev, u32 num)
 {
 	if (rdma_protocol_iwarp(ibdev, num))
 		return "is iWARP, whose RDMA reads need remotely writable regions";
 	return rdma_cap_ib_cm(ibdev, num) ? NULL : "is neither InfiniBand nor RoCE";
 }
 
-bool srpt_is_own_address(const char *name)
-{
-	struct in6_addr v6;
-	__be32 v4;
-
-	if (in4_pton(name, -1, (u8 *)&v4, '\0', NULL))
-		return inet_addr_type(&init_net, v4) == RTN_LOCAL;
-	return IS_REACHABLE(CONFIG_IPV6) && in6_pton(name, -1, v6.s6_addr, '\0', NULL) &&
-	       ipv6_chk_addr(&init_net, &v6, NULL, 0);
-}
-
-static int srpt_rdma_channel_event(struct rdma_cm_id *id, struct rdma_cm_event *event)
+static int srpt_rdma_cm_handler(struct rdma_cm_id *id, struct rdma_cm_event *event)
 {
 	struct srpt_channel *ch = id->context;
 
 	switch (event->event) {
 	case RDMA_CM_EVENT_ESTABLISHED:
-		srpt_peer_confirmed(ch);
+		srpt_connection_established(&ch->conn);
 		return 0;
 	case RDMA_CM_EVENT_DISCONNECTED:
 		/* The same event ends a connection that the RDMA CM has found stale. */
-		srpt_peer_disconnected(ch, "the initiator logged out or restarted");
+		srpt_close_disconnected_channel(ch, "the initiator logged out or restarted");
 		break;
 	case RDMA_CM_EVENT_REJECTED:
 		srpt_fail_channel(ch, "the initiator rejected the connection");
@@ -58,70 +49,71 @@ static int srpt_rdma_channel_event(struct rdma_cm_id *id, struct rdma_cm_event *
 	default:
 		return 0;
 	}
-	srpt_peer_gone(ch);
+	srpt_connection_ended(&ch->conn);
 	return 0;
 }
 
-static int srpt_rdma_qp_attr(void *conn, struct ib_qp_attr *attr, int *mask)
+static int srpt_rdma_init_qp_attr(void *cm_id, struct ib_qp_attr *attr, int *mask)
 {
-	return rdma_init_qp_attr(conn, attr, mask);
+	return rdma_init_qp_attr(cm_id, attr, mask);
 }
 
-static int srpt_rdma_accept(struct srpt_channel *ch, const struct srpt_acceptance *terms)
+static int srpt_rdma_accept(void *cm_id, const struct srpt_rep_param *rep, void *context)
 {
-	struct rdma_cm_id *id = ch->conn;
+	struct rdma_cm_id *id = cm_id;
 	struct rdma_conn_param reply = {
-		.qp_num = ch->qp->qp_num,
-		.private_data = &terms->rsp,
-		.private_data_len = sizeof(terms->rsp),
-		.initiator_depth = terms->rdma_reads,
+		.qp_num = rep->qp_num,
+		.private_data = &rep->rsp,
+		.private_data_len = sizeof(rep->rsp),
+		.initiator_depth = rep->initiator_depth,
 		.flow_control = 1,
 		.rnr_retry_count = SRPT_RNR_RETRY_FOREVER,
-		.srq = !!ch->srq,
+		.srq = rep->srq,
 	};
 
-	id->event_handler = srpt_rdma_channel_event;
-	id->context = ch;
+	id->event_handler = srpt_rdma_cm_handler;
+	id->context = context;
 	return rdma_accept(id, &reply);
 }
 
-static void srpt_rdma_reject(void *conn, const struct srp_login_rej *rej)
+static void srpt_rdma_reject(void *cm_id, const struct srp_login_rej *rej)
 {
-	rdma_reject(conn, rej, sizeof(*rej), IB_CM_REJ_CONSUMER_DEFINED);
+	rdma_reject(cm_id, rej, sizeof(*rej), IB_CM_REJ_CONSUMER_DEFINED);
 }
 
-static void srpt_rdma_heard_from_peer(void *conn)
+static void srpt_rdma_notify(void *cm_id)
 {
-	rdma_notify(conn, IB_EVENT_COMM_EST);
+	rdma_notify(cm_id, IB_EVENT_COMM_EST);
 }
 
-/* Only an unfinished handshake can be rejected, and only a finished one disconnected. */
-static int srpt_rdma_disconnect(void *conn)
+/* A REJ is possible only before the RTU, and a DREQ only after it. */
+static int srpt_rdma_disconnect(void *cm_id)
 {
-	int err = rdma_reject(conn, NULL, 0, IB_CM_REJ_CONSUMER_DEFINED);
+	int err = rdma_reject(cm_id, NULL, 0, IB_CM_REJ_CONSUMER_DEFINED);
 
 	if (err != -EINVAL)
 		return err;
-	return rdma_disconnect(conn) ?: 1;
+	return rdma_disconnect(cm_id) ?: 1;
 }
 
-static void srpt_rdma_destroy(void *conn)
+static void srpt_rdma_destroy(void *cm_id)
 {
-	rdma_destroy_id(conn);
+	rdma_destroy_id(cm_id);
 }
 
 static const struct srpt_transport srpt_rdma_transport = {
 	.name = "RDMA_CM",
-	.qp_attr = srpt_rdma_qp_attr,
+	.init_qp_attr = srpt_rdma_init_qp_attr,
 	.accept = srpt_rdma_accept,
 	.reject = srpt_rdma_reject,
-	.heard_from_peer = srpt_rdma_heard_from_peer,
+	.notify = srpt_rdma_notify,
 	.disconnect = srpt_rdma_disconnect,
 	.destroy = srpt_rdma_destroy,
 };
 
 /* The RDMA CM's own header leaves room for a request only without its reserved bytes. */
-static void expand_request(struct srp_login_req *req, const struct rdma_conn_param *param)
+static void srpt_rdma_expand_login_req(struct srp_login_req *req,
+				       const struct rdma_conn_param *param)
 {
 	struct srp_login_req_rdma packed;
 
@@ -132,15 +124,14 @@ static void expand_request(struct srp_login_req *req, const struct rdma_conn_par
 	req->req_buf_fmt = packed.req_buf_fmt;
 	req->req_flags = packed.req_flags;
 	req->imm_data_offset = packed.imm_data_offset;
-	memcpy(req->initiator_port_id, packed.initiator_port_id, SRPT_ID_SIZE);
-	memcpy(req->target_port_id, packed.target_port_id, SRPT_ID_SIZE);
+	memcpy(req->initiator_port_id, packed.initiator_port_id, SRPT_PORT_ID_SIZE);
+	memcpy(req->target_port_id, packed.target_port_id, SRPT_PORT_ID_SIZE);
 }
 
-static int srpt_rdma_request(struct rdma_cm_id *id, struct rdma_cm_event *event)
+static int srpt_rdma_req_handler(struct rdma_cm_id *id, struct rdma_cm_event *event)
 {
 	struct srpt_login login = {
-		.transport = &srpt_rdma_transport,
-		.conn = id,
+		.conn = { .transport = &srpt_rdma_transport, .cm_id = id },
 		.ibdev = id->device,
 		.port_num = id->port_num,
 	};
@@ -149,12 +140,13 @@ static int srpt_rdma_request(struct rdma_cm_id *id, struct rdma_cm_event *event)
 	if (event->event != RDMA_CM_EVENT_CONNECT_REQUEST)
 		return 0;
 
-	expand_request(&login.req, &event->param.conn);
-	login.peer_rdma_reads = event->param.conn.initiator_depth;
+	srpt_rdma_expand_login_req(&login.req, &event->param.conn);
+	login.initiator_depth = event->param.conn.initiator_depth;
 	rdma_read_gids(id, NULL, &login.peer_gid);
-	/* iWARP has no path, and is refused. */
+	/* iWARP has no path, and is rejected. */
 	login.pkey = id->route.path_rec ? id->route.path_rec->pkey : 0;
-	snprintf(login.peer_address, sizeof(login.peer_address), "%pISc", &id->route.addr.dst_addr);
+	snprintf(login.conn.peer_address, sizeof(login.conn.peer_address), "%pISc",
+		 &id->route.addr.dst_addr);
 	snprintf(login.name_under_guid, sizeof(login.name_under_guid), "%pIS",
 		 &id->route.addr.dst_addr);
 	snprintf(login.own_address, sizeof(login.own_address), "%pIS", &id->route.addr.src_addr);
@@ -162,13 +154,13 @@ static int srpt_rdma_request(struct rdma_cm_id *id, struct rdma_cm_event *event)
 }
 
 /* On every IPv4 and IPv6 address of the first network namespace */
-static struct rdma_cm_id *listen_on(u16 port)
+static struct rdma_cm_id *srpt_rdma_listen(u16 port)
 {
 	struct sockaddr_in6 any = { .sin6_family = AF_INET6, .sin6_port = htons(port) };
 	struct rdma_cm_id *id;
 	int err;
 
-	id = rdma_create_id(&init_net, srpt_rdma_request, NULL, RDMA_PS_TCP, IB_QPT_RC);
+	id = rdma_create_id(&init_net, srpt_rdma_req_handler, NULL, RDMA_PS_TCP, IB_QPT_RC);
 	if (IS_ERR(id))
 		return id;
 	err = rdma_set_afonly(id, 0) ?: rdma_bind_addr(id, (struct sockaddr *)&any) ?:
@@ -187,7 +179,7 @@ int srpt_set_rdma_cm_port(u16 port)
 	guard(mutex)(&srpt_listener_mutex);
 	if (port == srpt_listening_port)
 		return 0;
-	id = port ? listen_on(port) : NULL;
+	id = port ? srpt_rdma_listen(port) : NULL;
 	if (IS_ERR(id)) {
 		pr_err("cannot listen on RDMA CM port %u: %pe\n", port, id);
 		return PTR_ERR(id);

@@ -67,11 +67,11 @@ static struct unit *immediate(struct kunit *test, u32 claimed, u32 sent)
 /* The parser gets a copy of just what it may read, so that KASAN sees any overrun. */
 static bool accepted(struct unit *unit)
 {
-	u32 visible = min(unit->len, unit->imm_offset ?: U32_MAX);
-	void *copy = test_alloc(unit->test, visible);
+	u32 linear_len = min(unit->len, unit->imm_offset ?: U32_MAX);
+	void *copy = test_alloc(unit->test, linear_len);
 	struct srpt_iu iu = {
-		.bytes = memcpy(copy, unit->bytes, visible),
-		.visible = visible,
+		.bytes = memcpy(copy, unit->bytes, linear_len),
+		.linear_len = linear_len,
 		.len = unit->len,
 		.imm_offset = unit->imm_offset,
 	};
@@ -172,13 +172,13 @@ static void cdb_is_longer_than_its_room(struct kunit *test)
 	KUNIT_EXPECT_FALSE(test, accepted(unit));
 }
 
-static void expect_cdb(struct kunit *test, const u8 *bytes, unsigned int traits, u64 lba,
+static void expect_cdb(struct kunit *test, const u8 *bytes, unsigned int flags, u64 lba,
 		       u64 blocks)
 {
 	struct srpt_cdb cdb;
 
 	srpt_decode_cdb(bytes, true, &cdb);
-	KUNIT_EXPECT_EQ_MSG(test, cdb.traits, traits, "operation %#x", bytes[0]);
+	KUNIT_EXPECT_EQ_MSG(test, cdb.flags, flags, "operation %#x", bytes[0]);
 	KUNIT_EXPECT_EQ_MSG(test, cdb.extent.lba, lba, "operation %#x", bytes[0]);
 	KUNIT_EXPECT_EQ_MSG(test, cdb.extent.blocks, blocks, "operation %#x", bytes[0]);
 }
@@ -206,7 +206,7 @@ static void an_operation_depends_on_the_device(struct kunit *test)
 
 	expect_cdb(test, CDB(UNMAP), SRPT_CDB_DATA_OUT, 0, U64_MAX);
 	srpt_decode_cdb(CDB(UNMAP), false, &cdb);
-	KUNIT_EXPECT_EQ(test, cdb.traits, SRPT_CDB_NO_WRITE);
+	KUNIT_EXPECT_EQ(test, cdb.flags, SRPT_CDB_NO_WRITE);
 }
 
 static void extents_overlap(struct kunit *test)

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A QP's receive queue: its own, or a shared one (SRQ) */
+#ifndef SRPT_RECV_QUEUE_H
+#define SRPT_RECV_QUEUE_H
+
+#include "credits.h"
+#include "recv_buffer.h"
+
+/* One more than the credits, so that a request beyond the limit arrives and is noticed */
+#define SRPT_RQ_SIZE	(SRPT_REQ_LIM + 1)
+
+struct srpt_srq {
+	struct ib_srq *ib;
+	struct srpt_recv_pool pool;
+	u32 size;
+	atomic_t nr_posted;
+	unsigned int nr_channels;
+};
+
+struct srpt_recv_queue {
+	struct ib_qp *qp;
+	struct srpt_srq *srq;		/* or NULL */
+	struct srpt_recv_pool pool;	/* stays empty if there is an SRQ */
+};
+
+int srpt_rq_post(struct srpt_recv_queue *rq, struct ib_recv_wr *first);
+int srpt_rq_add_buffer(struct srpt_recv_queue *rq, gfp_t gfp);
+int srpt_rq_fill(struct srpt_recv_queue *rq);
+
+/*
+ * Counts a receive completion. An SRQ that has no room for every channel's buffers gets
+ * new ones as it runs low, since a stuck disk's commands could otherwise hold them all.
+ */
+static inline void srpt_rq_consume(struct srpt_recv_queue *rq)
+{
+	struct srpt_srq *srq = rq->srq;
+
+	if (srq && atomic_dec_return(&srq->nr_posted) < srq->size / 2 &&
+	    READ_ONCE(srq->nr_channels) * SRPT_RQ_SIZE > srq->size)
+		srpt_rq_add_buffer(rq, SRPT_GFP);
+}
+
+#endif

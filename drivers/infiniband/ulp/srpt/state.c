@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The transition tables */
+
+#include "common.h"
+#include "state.h"
+
+const u8 srpt_next_channel_states[] = {
+	[SRPT_CHANNEL_PREPARING]	= BIT(SRPT_CHANNEL_CONNECTING) | BIT(SRPT_CHANNEL_CLOSING),
+	[SRPT_CHANNEL_CONNECTING]	= BIT(SRPT_CHANNEL_LIVE) | BIT(SRPT_CHANNEL_CLOSING),
+	[SRPT_CHANNEL_LIVE]		= BIT(SRPT_CHANNEL_CLOSING),
+	[SRPT_CHANNEL_CLOSING]		= 0,
+};
+
+#define SRPT_CMD_ENDS	(BIT(SRPT_CMD_RESPONDING) | BIT(SRPT_CMD_DONE))
+
+const u16 srpt_next_cmd_states[] = {
+	[SRPT_CMD_FREE]		= BIT(SRPT_CMD_PREPARING),
+	[SRPT_CMD_PREPARING]	= BIT(SRPT_CMD_NEED_TABLE) | BIT(SRPT_CMD_NEED_DATA) |
+				  BIT(SRPT_CMD_QUEUED) | BIT(SRPT_CMD_EXECUTING) |
+				  BIT(SRPT_CMD_TMF_PENDING) | SRPT_CMD_ENDS,
+	[SRPT_CMD_NEED_TABLE]	= BIT(SRPT_CMD_PREPARING),
+	[SRPT_CMD_NEED_DATA]	= BIT(SRPT_CMD_PREPARING),
+	[SRPT_CMD_QUEUED]	= BIT(SRPT_CMD_EXECUTING) | SRPT_CMD_ENDS,
+	[SRPT_CMD_EXECUTING]	= SRPT_CMD_ENDS,
+	[SRPT_CMD_TMF_PENDING]	= SRPT_CMD_ENDS,
+	[SRPT_CMD_RESPONDING]	= BIT(SRPT_CMD_DONE),
+	[SRPT_CMD_DONE]		= BIT(SRPT_CMD_FREE),
+};
+
+void srpt_warn_cmd_state(enum srpt_cmd_state from, enum srpt_cmd_state to)
+{
+	WARN_ONCE(1, "command goes from state %d to %d\n", from, to);
+}
