@@ -15,7 +15,7 @@ static struct kmem_cache *srpt_cmd_cache;
 
 void srpt_log_rejected_command(const struct srpt_cmd *cmd, const char *cause)
 {
-	srpt_log(pr_warn_ratelimited, cmd->ch, "refused a command from ib.%16phN: %s\n",
+	srpt_log(pr_warn_ratelimited, cmd->ch, "rejected a command from ib.%16phN: %s\n",
 		 cmd->ch->initiator_id, cause);
 }
 

@@ -37,7 +37,7 @@ static void srpt_send_disconnect(struct srpt_channel *ch)
 
 	drep_due = conn->transport->disconnect(conn->cm_id);
 	if (drep_due < 0)
-		srpt_channel_error(ch, "send a disconnect", drep_due);
+		srpt_channel_error(ch, "disconnect", drep_due);
 	if (drep_due <= 0)
 		srpt_unlist_connection(conn);
 }
@@ -113,7 +113,7 @@ static int srpt_reboot(struct notifier_block *block, unsigned long action, void 
 {
 	queue_work(srpt_reboot_wq, &srpt_reboot_work);
 	if (!wait_event_timeout(srpt_cm_wait, list_empty(&srpt_connections), SRPT_REBOOT_TIMEOUT))
-		pr_warn("going down although some initiators have not confirmed their disconnect\n");
+		pr_warn("going down although some initiators have sent no DREP\n");
 	return NOTIFY_DONE;
 }
 

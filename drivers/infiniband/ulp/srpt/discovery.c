@@ -231,7 +231,7 @@ static void srpt_dm_recv_handler(struct ib_mad_agent *agent, struct ib_mad_send_
 		err = srpt_dm_respond(agent, recv_wc);
 	if (err) {
 		atomic_dec(&port->dm_nr_sends);
-		pr_warn_ratelimited("%s: cannot answer a discovery query from LID %u: %pe\n",
+		pr_warn_ratelimited("%s: cannot answer a device management MAD from LID %u: %pe\n",
 				    srpt_dev_name(port->sdev), recv_wc->wc->slid, ERR_PTR(err));
 	}
 	ib_free_recv_mad(recv_wc);

@@ -16,8 +16,8 @@
  * - An abort in LIO sleeps in a worker until the backend is done. Only LUN RESET
  *   goes there; task_mgmt.c does the rest.
  *
- * A command has one reference, which is LIO's from srpt_lio_submit() on. Nothing here
- * ends a command: a check returns the sense reason, and request.c acts on it.
+ * A command has one reference, which is LIO's from srpt_lio_submit() on. No check
+ * ends a command: it returns the sense reason, and request.c acts on it.
  */
 
 #include <scsi/scsi_proto.h>

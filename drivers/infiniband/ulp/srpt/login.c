@@ -48,7 +48,7 @@ static __printf(3, 4) int srpt_reject(const struct srpt_login *login,
 	va_end(args);
 
 	trace_srpt_login(device, login->port_num, login->req.initiator_port_id, 0, cause);
-	pr_warn_ratelimited("%s port %u: refused a login from ib.%16phN: %s\n", device,
+	pr_warn_ratelimited("%s port %u: rejected a login from ib.%16phN: %s\n", device,
 			    login->port_num, login->req.initiator_port_id, cause);
 	login->conn.transport->reject(login->conn.cm_id, &rej);
 	return -ECONNREFUSED;
@@ -61,10 +61,10 @@ static int srpt_check_login_req(const struct srpt_login *login)
 
 	if (req->opcode != SRP_LOGIN_REQ)
 		return srpt_reject(login, SRP_LOGIN_REJ_UNABLE_ESTABLISH_CHANNEL,
-				   "opcode 0x%02x is not an SRP login", req->opcode);
+				   "opcode 0x%02x is not SRP_LOGIN_REQ", req->opcode);
 	if (iu_len < SRPT_MIN_IT_IU_LEN || iu_len > srpt_max_req_size)
 		return srpt_reject(login, SRP_LOGIN_REJ_REQ_IT_IU_LENGTH_TOO_LARGE,
-				   "it wants requests of %u bytes, outside %d to srp_max_req_size (%u)",
+				   "it asks for IUs of %u bytes, outside %d to srp_max_req_size (%u)",
 				   iu_len, SRPT_MIN_IT_IU_LEN, srpt_max_req_size);
 	if (get_unaligned_be64(req->target_port_id) != srpt_service_guid ||
 	    get_unaligned_be64(req->target_port_id + 8) != srpt_service_guid)
@@ -73,7 +73,7 @@ static int srpt_check_login_req(const struct srpt_login *login)
 				   req->target_port_id, srpt_service_guid);
 	if (!login->initiator_depth)
 		return srpt_reject(login, SRP_LOGIN_REJ_UNABLE_ESTABLISH_CHANNEL,
-				   "it serves no RDMA reads, so it could not write");
+				   "its REQ has no responder resources, which RDMA READ needs");
 	return 0;
 }
 
@@ -297,8 +297,8 @@ static int srpt_establish(const struct srpt_login *login, struct srpt_session *s
 			 "accepted");
 	err = ch->conn.transport->accept(ch->conn.cm_id, &rep, ch);
 	if (err) {
-		srpt_channel_error(ch, "answer the login", err);
-		srpt_close_channel(ch, "its login got no answer");
+		srpt_channel_error(ch, "send the REP", err);
+		srpt_close_channel(ch, "its REP could not be sent");
 	} else {
 		srpt_connection_accepted(ch);
 		srpt_log(pr_info_ratelimited, ch,

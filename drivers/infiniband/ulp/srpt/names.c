@@ -109,7 +109,7 @@ int srpt_parse_port_name(const char *name, union ib_gid *gid, bool *by_guid, con
 		       srpt_name_error(name, right, parsed.digits, parsed.digits), right);
 	else
 		*cause = parsed.digits ? srpt_name_error(name, right, parsed.digits, ID_DIGITS) :
-					  "it is not a hexadecimal number";
+					 "it is not a hexadecimal number";
 	return -EINVAL;
 }
 
@@ -148,7 +148,7 @@ static const char *srpt_acl_name_error(const char *name, const struct srpt_parse
 
 	if (!parsed->digits) {
 		strscpy(right, under_guid ? "the initiator's port GUID, as 0002:c902:0021:7b11" :
-					    "0x and the 32 digits that a refused login logs",
+					    "0x and the 32 digits that a rejected login logs",
 			SRPT_NAME_SIZE);
 		return "it is not a hexadecimal number";
 	}

@@ -26,7 +26,8 @@ static void srpt_qp_event(struct ib_event *event, void *context)
 		srpt_fail_channel(ch, ib_event_msg(event->event));
 		break;
 	case IB_EVENT_QP_REQ_ERR:
-		srpt_fail_channel(ch, "the initiator sent an invalid packet");
+		srpt_fail_channel(ch,
+				  "the initiator caused an invalid request local work queue error");
 		break;
 	case IB_EVENT_QP_ACCESS_ERR:
 		srpt_fail_channel(ch, "the initiator issued RDMA");

@@ -141,7 +141,7 @@ static void srpt_handle_close(struct srpt_channel *ch, enum srpt_channel_state w
 /* For a session whose login has failed at any step before srpt_open_channel() succeeded */
 void srpt_release_rejected_session(struct srpt_session *sess)
 {
-	srpt_close_channel(&sess->ch, "its login was refused");
+	srpt_close_channel(&sess->ch, "its login was rejected");
 	srpt_detach_session(sess);
 	srpt_unlist_session(sess);
 }

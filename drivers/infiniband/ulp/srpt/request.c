@@ -390,13 +390,13 @@ static const char *srpt_check_iu(struct srpt_channel *ch, const struct srpt_iu *
 	static_assert(offsetof(struct srp_cmd, tag) == offsetof(struct srp_tsk_mgmt, tag));
 	static_assert(offsetof(struct srp_cmd, lun) == offsetof(struct srp_tsk_mgmt, lun));
 	if (iu->linear_len < sizeof(*request))
-		return "the initiator sent a truncated request";
+		return "the initiator sent a truncated IU";
 	if (iu->len > ch->max_it_iu_len)
-		return "the initiator sent a longer request than its login allows";
+		return "the initiator sent a longer IU than its login allows";
 	if (request->opcode != SRP_CMD && request->opcode != SRP_TSK_MGMT)
-		return "the initiator sent an unknown kind of request";
+		return "the initiator sent an unknown type of IU";
 	if (!ch->credits.req_lim)
-		return "the initiator sent a request without a credit";
+		return "the initiator exceeded its request limit";
 
 	/* No response could say which of the two requests it is for. */
 	if (srpt_find_command(ch, request->tag))

@@ -167,7 +167,7 @@ int srpt_queue_status(struct se_cmd *se)
 	} else if (outcome == SRPT_LIO_ABORTED) {
 		srpt_aborted_task(se);
 	} else {
-		pr_notice_ratelimited("ib.%16phN must repeat a command for LUN %llu: %s\n",
+		pr_notice_ratelimited("ib.%16phN must retry a command for LUN %llu: %s\n",
 				      cmd->ch->initiator_id, cmd->lun, "memory is short");
 		srpt_command_done(cmd, SAM_STAT_BUSY, 0, 0);
 	}
@@ -203,7 +203,7 @@ void srpt_respond_busy_locked(struct srpt_cmd *cmd, const char *cause)
 	struct srpt_channel *ch = cmd->ch;
 	bool has_others;
 
-	srpt_log(pr_notice_ratelimited, ch, "ib.%16phN must repeat a command for LUN %llu: %s\n",
+	srpt_log(pr_notice_ratelimited, ch, "ib.%16phN must retry a command for LUN %llu: %s\n",
 		 ch->initiator_id, cmd->lun, cause);
 	srpt_leave_lun_queue(cmd);
 	has_others = cmd->queue && (cmd->queue->nr_running || !list_empty(&cmd->queue->commands));

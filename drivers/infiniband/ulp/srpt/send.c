@@ -246,7 +246,7 @@ static void srpt_watchdog_timeout(struct timer_list *timer)
 
 	spin_lock_irqsave(&ch->lock, flags);
 	if (srpt_sq_is_stalled(&ch->sq))
-		srpt_fail_channel_locked(ch, "no transfer has ended for 30 s");
+		srpt_fail_channel_locked(ch, "no work request has completed for 30 s");
 	srpt_request_completion(ch);
 	srpt_sq_record_progress(&ch->sq);
 

@@ -102,28 +102,28 @@ TRACE_EVENT(srpt_task_mgmt,
 );
 
 TRACE_EVENT(srpt_command_end,
-	    TP_PROTO(u32 channel, u64 serial, u64 tag, int status, u32 moved,
+	    TP_PROTO(u32 channel, u64 serial, u64 tag, int status, u32 transferred,
 		     u64 microseconds),
-	    TP_ARGS(channel, serial, tag, status, moved, microseconds),
+	    TP_ARGS(channel, serial, tag, status, transferred, microseconds),
 	    TP_STRUCT__entry(__field(u64, tag)
 			     __field(u64, serial)
 			     __field(u64, microseconds)
 			     __field(u32, channel)
-			     __field(u32, moved)
+			     __field(u32, transferred)
 			     __field(int, status)),
 	    TP_fast_assign(__entry->tag = tag;
 			   __entry->serial = serial;
 			   __entry->microseconds = microseconds;
 			   __entry->channel = channel;
-			   __entry->moved = moved;
+			   __entry->transferred = transferred;
 			   __entry->status = status;),
-	    TP_printk("channel=%u serial=%llu tag=%#llx status=%s moved=%u us=%llu",
+	    TP_printk("channel=%u serial=%llu tag=%#llx status=%s transferred=%u us=%llu",
 		      __entry->channel, __entry->serial, __entry->tag,
 		      __print_symbolic(__entry->status, { SRPT_NO_RESPONSE, "NO_RESPONSE" },
 				       { 0x00, "GOOD" }, { 0x02, "CHECK_CONDITION" },
 				       { 0x08, "BUSY" }, { 0x18, "RESERVATION_CONFLICT" },
 				       { 0x28, "TASK_SET_FULL" }, { 0x40, "TASK_ABORTED" }),
-		      __entry->moved, __entry->microseconds)
+		      __entry->transferred, __entry->microseconds)
 );
 
 #endif

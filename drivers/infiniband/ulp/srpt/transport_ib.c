@@ -26,7 +26,7 @@ static int srpt_ib_cm_handler(struct ib_cm_id *id, const struct ib_cm_event *eve
 		srpt_fail_channel(ch, "the initiator rejected the connection");
 		break;
 	case IB_CM_REP_ERROR:
-		srpt_fail_channel(ch, "the initiator never confirmed the login");
+		srpt_fail_channel(ch, "the initiator sent no RTU");
 		break;
 	case IB_CM_DREP_RECEIVED:
 	case IB_CM_DREQ_ERROR:

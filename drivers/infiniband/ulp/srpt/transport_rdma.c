@@ -41,7 +41,7 @@ static int srpt_rdma_cm_handler(struct rdma_cm_id *id, struct rdma_cm_event *eve
 		srpt_fail_channel(ch, "the initiator rejected the connection");
 		break;
 	case RDMA_CM_EVENT_UNREACHABLE:
-		srpt_fail_channel(ch, "the initiator never confirmed the login");
+		srpt_fail_channel(ch, "the initiator sent no RTU");
 		break;
 	case RDMA_CM_EVENT_DEVICE_REMOVAL:
 		srpt_close_channel(ch, "the adapter is going away");
