@@ -121,7 +121,7 @@ class Login(Phase):
 class FirstCommand(Phase):
     """It makes the channel's queue and the state of its backstore."""
 
-    names_step = "must repeat a command for LUN 0: memory is short"
+    names_step = "must retry a command for LUN 0: memory is short"
 
     def prepare(self) -> None:
         self.channel = self.rig.serve()

@@ -127,7 +127,7 @@ def test_unconfirmed_reply_is_repeated_and_then_given_up(rig, peer):
     log = rig.log()
     peer.send(peer.request(cm.Terms(cm_timeout=14, cm_retries=2)))
     assert len({peer.expect(REP) for _ in range(3)}) == 1
-    log.wait_for("the initiator never confirmed the login")
+    log.wait_for("the initiator sent no RTU")
     peer.expect_nothing()
     rig.wait_for_channels(0)
 

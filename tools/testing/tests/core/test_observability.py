@@ -278,10 +278,10 @@ class TestServing:
             f"channel_state: {ours} connecting -> live",
             f"command_start: {ours} {first} lun=0 length=36 "
             f"cdb={iu.inquiry().hex():0<32}",
-            f"command_end: {ours} {first} status=GOOD moved=36",
+            f"command_end: {ours} {first} status=GOOD transferred=36",
             f"task_mgmt: {ours} {second} lun=0 function=ABORT_TASK_SET "
             "task=0x0",
-            f"command_end: {ours} {second} status=GOOD moved=0",
+            f"command_end: {ours} {second} status=GOOD transferred=0",
             f"channel_state: {ours} live -> closing the target was disabled"]
 
     def test_unanswered_reply_is_traced_with_its_repeats(self, node, peer):

@@ -121,7 +121,7 @@ def test_malformed_command_gets_check_condition(bystander, case):
 def test_malformed_command_draws_one_line(rig, bystander, case):
     unit, cause = MALFORMED[case]
     line = rig.complaint_about(lambda: assert_refused(bystander, unit))
-    assert f"mthca0 port 1: refused a command from ib.{GUID:032x}" in line
+    assert f"mthca0 port 1: rejected a command from ib.{GUID:032x}" in line
     assert cause in line
 
 
@@ -149,10 +149,10 @@ FATAL = {
     "empty": (sender(b""), "truncated"),
     "truncated": (sender(PING[:-1]), "truncated"),
     "oversized": (sender(PING.ljust(261, b"\0")), "local length error"),
-    "unknown opcode": (sender(b"\x77" + PING[1:]), "unknown kind"),
-    "second login": (sender(bytes(64)), "unknown kind"),
+    "unknown opcode": (sender(b"\x77" + PING[1:]), "unknown type"),
+    "second login": (sender(bytes(64)), "unknown type"),
     "reused tag": (reuse_a_tag, "reused the tag"),
-    "no credit": (exceed_the_credits, "without a credit"),
+    "no credit": (exceed_the_credits, "exceeded its request limit"),
     "bad key for a read": (sender(direct(READ, data_in=iu.DIRECT)),
                            "remote access error"),
     "bad key for a write": (sender(direct(WRITE, data_out=iu.DIRECT)),
@@ -164,7 +164,7 @@ FATAL = {
     "RDMA read": (lambda channel: channel.qp.rdma_read(NOWHERE),
                   "the initiator"),
     "packet out of order": (lambda channel: channel.qp.request(2, PING),
-                            "invalid packet"),
+                            "invalid request local work queue error"),
 }
 
 
@@ -193,7 +193,7 @@ def test_request_size_is_enforced_where_the_buffer_has_room(rig):
         channel.send(PING.ljust(261, b"\0"))
         channel.wait_for_disconnect(60)
 
-    assert "longer request than its login" in rig.complaint_about(provoke)
+    assert "longer IU than its login" in rig.complaint_about(provoke)
 
 
 def test_unknown_command_function_and_lun_get_their_errors(bystander):
@@ -224,7 +224,7 @@ def test_flood_of_malformed_commands_does_not_flood_the_log(rig, bystander):
         return log.complaints()
 
     wait_for("a complaint", flood)
-    assert_rate_limited(log, "refused a command")
+    assert_rate_limited(log, "rejected a command")
 
 
 def mutated(rng, data, start=0):
@@ -385,7 +385,7 @@ def test_answers_that_cannot_leave_do_not_pile_up(rig):
     def flood():
         for _ in range(200):
             rig.peer.mads.send(UNIT_INFO)
-        return "cannot answer a discovery query" in log.text()
+        return "cannot answer a device management MAD" in log.text()
 
     with rig.peer.link.congested():
         wait_for("the target to drop queries", flood, 120)

@@ -293,7 +293,7 @@ def test_shortage_of_buffers_is_busy_before_the_command_runs(rig, writing):
                 (iu.write if writing else iu.read)(0, 128), **options)
             assert channel.finish(command).status == iu.BUSY
         assert command.moved == 0
-        return "must repeat a command for LUN 0: memory is short" in log.text()
+        return "must retry a command for LUN 0: memory is short" in log.text()
 
     log = rig.log()
     wait_for("the rate limit to pass", provoke)
@@ -707,7 +707,7 @@ def test_initiator_that_stalls_for_ever_cannot_hold_up_a_reset(rig):
     assert other.finish(other.manage(iu.LUN_RESET), 180).data == bytes(4)
     for channel in (silent, unready):
         channel.wait_for_disconnect(180)
-    assert log.text().count("no transfer has ended for 30 s") == 2
+    assert log.text().count("no work request has completed for 30 s") == 2
     idle.read(0, 1)
 
 

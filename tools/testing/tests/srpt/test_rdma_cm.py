@@ -65,7 +65,7 @@ def test_serves_a_disk_over_roce(lab, log, use_srq):
 
 def test_refusal_reaches_the_initiator_and_the_log(lab, log):
     assert_refused(lab, "initiator_ext=77")
-    assert "rxe0 port 1: refused a login" in log.text()
+    assert "rxe0 port 1: rejected a login" in log.text()
     assert "no ACL has that name" in log.text()
 
 
