@@ -161,6 +161,8 @@ def stopped(lab, node):
 def test_a_frozen_initiator_does_not_stall_the_others(lab, pairs, halt):
     *others, (victim, its_disk) = own_disks(pairs)
     depth = 32
+    # Two reads that were merged would count as one in flight.
+    victim.run(f"echo 2 >/sys/block/$(basename {its_disk})/queue/nomerges")
     with ExitStack() as loads:
         reports = [loads.enter_context(fabric.load(*each)) for each in others]
         loads.enter_context(fabric.load(victim, its_disk, rw="randread",
@@ -169,6 +171,7 @@ def test_a_frozen_initiator_does_not_stall_the_others(lab, pairs, halt):
 
         # So that the target has all of the victim's data still to send
         lab.target.fault("hold-completions")
+        loads.callback(lab.target.fault, "release-completions")
         wait_for("the victim's reads to wait", lambda: fabric.block_attribute(
             victim, its_disk, "inflight")[0] >= depth)
         with halt(lab, victim):
