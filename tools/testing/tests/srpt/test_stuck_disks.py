@@ -138,20 +138,26 @@ def test_reset_that_waits_returns_another_initiators_credits(rig, lun):
 
 
 def test_stuck_reads_leave_memory_for_other_disks(rig):
-    hoarders, other = [log_in(rig) for _ in range(2)], log_in(rig, OTHER)
-    log = rig.log()
+    first, sibling, other = log_in(rig), log_in(rig), log_in(rig, OTHER)
+    log, stuck, size = rig.log(), {}, 512 * KIB
     with rig.parameter("max_data_mb", 4), rig.volumes[BLOCK].stalling():
-        stuck = [(channel, reads(channel, 16, 512 * KIB))
-                 for channel in (*hoarders, other)]
-        for channel, _ in stuck:
+        for channel in (first, sibling, other):
+            stuck[channel] = reads(channel, 16, size)
             catch_up(channel)
-        for channel, _ in stuck:
-            assert channel.finish(channel.submit(
-                iu.read(0, 1024), data_in=512 * KIB, lun=HEALTHY)).is_good
-    for channel, commands in stuck:
-        assert statuses(channel, commands) <= {iu.GOOD, iu.TASK_SET_FULL}
-    assert statuses(other, stuck[2][1][:1]) == {iu.GOOD}
-    assert "of max_data_mb" in log.text()
+        for channel in stuck:
+            assert statuses(channel,
+                            reads(channel, 1, size, HEALTHY)) == {iu.GOOD}
+        # Earlier tests may have used up the message's rate limit.
+        wait_for("the cause to be logged",
+                 lambda: statuses(first, reads(first, 1, size))
+                 and "half of max_data_mb" in log.text())
+
+    # An ACL gets half of the limit for the backstore, and all three quarters.
+    assert [[channel.finish(read).status for read in commands]
+            for channel, commands in stuck.items()] == [
+        [iu.GOOD] * 4 + [iu.TASK_SET_FULL] * 12,
+        [iu.BUSY] * 16,
+        [iu.GOOD] * 2 + [iu.TASK_SET_FULL] * 14]
 
 
 def test_reconnecting_initiator_leaves_room_for_another(rig):
