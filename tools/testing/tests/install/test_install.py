@@ -33,8 +33,16 @@ def make(root, goal, core="own", **options):
 
 @pytest.fixture
 def root(tmp_path):
-    modules = kernel.debian_kernel().modules
-    shutil.copytree(modules, tmp_path / "lib/modules" / modules.name)
+    """With only the modules that ours replace or need: depmod reads all."""
+    source = kernel.debian_kernel().modules
+    modules = tmp_path / "lib/modules" / source.name
+    replaced = (path for path in kernel.dependencies(source)
+                if path.endswith(("/ib_mthca.ko", "/ib_srpt.ko", "rxe.ko")))
+    for path in ("modules.order", "modules.builtin", "modules.builtin.modinfo",
+                 *kernel.with_dependencies(source, replaced)):
+        (modules / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(source / path, modules / path)
+    kernel.index_modules(modules)
     return tmp_path
 
 
