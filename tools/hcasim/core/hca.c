@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "hca.h"
 
@@ -47,13 +48,24 @@ void note(struct hcasim *hca, const char *format, ...)
 }
 
 /* Hardware cannot run out of the host's memory, so there is no failure to model. */
-void *zalloc(size_t count, size_t size)
+static void *must_have(void *memory)
 {
-	void *memory = calloc(count, size);
-
 	if (!memory) {
 		fputs("hcasim: out of memory\n", stderr);
 		abort();
 	}
 	return memory;
+}
+
+void *zalloc(size_t count, size_t size)
+{
+	return must_have(calloc(count, size));
+}
+
+/* For munmap().  Untouched pages cost nothing, whereas a sanitizer's calloc() pays for each. */
+void *zalloc_sparse(size_t size)
+{
+	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	return must_have(memory == MAP_FAILED ? NULL : memory);
 }

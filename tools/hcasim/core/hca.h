@@ -75,5 +75,6 @@ void log_as(struct hcasim *hca, const char *kind, const char *format, ...)
 void violation(struct hcasim *hca, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void note(struct hcasim *hca, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void *zalloc(size_t count, size_t size);
+void *zalloc_sparse(size_t size);
 
 #endif

@@ -42,7 +42,6 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	struct input input = { data, data + size };
 
 	rig_start();
-	/* Making its memory takes long, so Tavor mode gets few of the inputs. */
 	if (size % 8 == 7)
 		rig_use(hcasim_find_chip("tavor"));
 	set_scene(CHOOSE(&input, scenes));

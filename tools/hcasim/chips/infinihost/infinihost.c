@@ -2,6 +2,7 @@
 /* The InfiniHost family: its operations and its chips. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "adapter/family.h"
 #include "core/hca.h"
@@ -26,7 +27,7 @@ static void infinihost_create(struct hcasim *hca)
 {
 	struct infinihost *infinihost = zalloc(1, sizeof(*infinihost));
 
-	infinihost->ddr = is_tavor(hca) ? zalloc(1, DDR_SIZE) : NULL;
+	infinihost->ddr = is_tavor(hca) ? zalloc_sparse(DDR_SIZE) : NULL;
 	hca->family_state = infinihost;
 }
 
@@ -40,7 +41,8 @@ static void infinihost_reset(struct hcasim *hca)
 static void infinihost_destroy(struct hcasim *hca)
 {
 	infinihost_reset(hca);
-	free(to_infinihost(hca)->ddr);
+	if (is_tavor(hca))
+		munmap(to_infinihost(hca)->ddr, DDR_SIZE);
 	free(to_infinihost(hca));
 }
 
