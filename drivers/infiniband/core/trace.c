@@ -3,14 +3,13 @@
 
 #include <linux/err.h>
 #include <linux/sprintf.h>
-#include <linux/string.h>
 
 static void ib_trace_name_error(char *text, size_t size, int err)
 {
 	if (err)
 		snprintf(text, size, "%pe", ERR_PTR(err));
 	else
-		strscpy(text, "0", size);
+		snprintf(text, size, "0");
 }
 
 #define CREATE_TRACE_POINTS
