@@ -14,8 +14,10 @@ from peer import PeerError, iu
 
 pytestmark = pytest.mark.debug
 
+# All from memory: once that is short, a program on disk may never start.
 WAYS_DOWN = {"reboot": "/tmp/reboot -f -n", "poweroff": "/tmp/poweroff -f -n",
-             "kexec": "kexec --exec --no-ifdown --no-sync"}
+             "kexec": "/tmp/ld-linux-x86-64.so.2 --library-path /tmp "
+                      "/tmp/kexec --exec --no-ifdown --no-sync"}
 SPARE_KIB = 16 << 10
 
 
@@ -37,9 +39,11 @@ def add_stuck_lun(node):
 
 def prepare(lab, way):
     shutil.copy("/bin/busybox", lab.share)
-    lab.target.run("cp /share/busybox /tmp/reboot; ln /tmp/reboot "
-                   "/tmp/poweroff")
+    lab.target.run("cd /tmp; cp /share/busybox reboot; ln reboot poweroff; "
+                   "ln reboot setsid")
     if way == "kexec":
+        lab.target.run("kexec=$(command -v kexec)\n"
+                       "cp $kexec $(ldd $kexec | grep -o '/[^ ]*') /tmp")
         shutil.copy(kernel.debian_kernel().image, lab.share / "next")
         lab.target.run("kexec --kexec-syscall --load /share/next "
                        "--append 'console=ttyS0 rootwait root=/dev/none'")
@@ -78,7 +82,7 @@ def test_shutdown_needs_nothing_that_may_be_gone(boot, way):
         run_short_of_memory(node)
 
         console = adapter.Console(node)
-        node.run(f"setsid {WAYS_DOWN[way]} >/dev/console 2>&1 &")
+        node.run(f"/tmp/setsid {WAYS_DOWN[way]} >/dev/console 2>&1 &")
         with pytest.raises(PeerError) as end:
             write_for(channel, seconds=60)
         assert channel.connection.got_dreq, end.value
