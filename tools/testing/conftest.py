@@ -85,7 +85,7 @@ def pytest_configure(config: pytest.Config) -> None:
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(
             progress.RecordedCount(record_of_passes())
-            if config.getoption("resume") else progress.Count())
+            if config.getoption("resume", False) else progress.Count())
 
 
 def rank(item: pytest.Item) -> int:
@@ -100,7 +100,7 @@ def pytest_collection_modifyitems(config: pytest.Config,
             item.add_marker("guest")
         if "debug" in getattr(item.module, "LAB_OPTIONS", ()):
             item.add_marker("debug")
-    if config.getoption("resume"):
+    if config.getoption("resume", False):
         passed = progress.passed_before(record_of_passes())
         items[:] = [item for item in items if item.nodeid not in passed]
     items.sort(key=rank)
