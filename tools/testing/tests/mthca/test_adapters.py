@@ -78,7 +78,8 @@ def serve_on_both_ports(lab, use_srq=0):
     return [fabric.log_in(pair)[0] for pair in pairs]
 
 
-@pytest.mark.parametrize("use_srq", [0, 1])
+@pytest.mark.parametrize("use_srq", [pytest.param(0, marks=pytest.mark.slow),
+                                     1])
 def test_both_ports_serve_at_once(lab, use_srq):
     disks = serve_on_both_ports(lab, use_srq)
     with ThreadPoolExecutor() as pool:
@@ -110,6 +111,7 @@ def test_multipath_outlasts_the_loss_of_a_port(lab):
     srp.unexport(lab)
 
 
+@pytest.mark.slow
 def test_it_recovers_on_intx_and_leaves_nothing(lab):
     console = adapter.Console(lab.target)
     lab.target.fault("no-msix")
@@ -139,6 +141,7 @@ def test_a_reset_keeps_the_bus_settings(lab, card):
     lab.target.unload_rdma()
 
 
+@pytest.mark.slow
 def test_a_pci_reset_restarts_it_when_left_stopped(lab):
     lab.target.unload_rdma()
     lab.target.run("modprobe ib_mthca catas_reset_disable=1")
@@ -193,6 +196,7 @@ def test_above_4_gib(boot, kind, iommu):
     assert [set(counts.split()) for counts in faults] == [{"0"}] * iommu
 
 
+@pytest.mark.slow
 def test_an_old_topspin_card_behind_an_iommu(boot):
     lab = boot("--pci-id", "1867:5e8c", "--firmware", "1.0.800", "--iommu",
                "--high-addresses")

@@ -28,8 +28,10 @@ def survive_a_catastrophic_error(lab):
 
 @pytest.mark.parametrize("options, ours", [
     ((), {"ib_mthca", "ib_srpt"}),
-    (("--stock-module", "ib_mthca"), {"ib_srpt"}),
-    (("--stock-module", "ib_srpt"), {"ib_mthca"}),
+    pytest.param(("--stock-module", "ib_mthca"), {"ib_srpt"},
+                 marks=pytest.mark.slow),
+    pytest.param(("--stock-module", "ib_srpt"), {"ib_mthca"},
+                 marks=pytest.mark.slow),
 ], ids=["both", "target", "driver"])
 def test_serves_a_disk_and_unloads(boot, options, ours):
     lab = boot("--target", "mixed", *options)
@@ -71,7 +73,7 @@ def test_port_that_does_not_suit_leaves_the_other_serving(boot):
 
 
 @pytest.fixture(scope="module", params=[
-    "sinai", pytest.param("tavor", marks=pytest.mark.slow)])
+    pytest.param(hca, marks=pytest.mark.slow) for hca in ("sinai", "tavor")])
 def facing_stock(boot_shared, request):
     lab = boot_shared("--target", "stock", "--initiator", "mixed",
                       "--hca", request.param)

@@ -108,6 +108,7 @@ def no_link(lab):
     lab.target.fault("link-down")
 
 
+@pytest.mark.slow
 def test_probe_unwinds_from_every_kind_of_command(lab, log, no_link):
     lab.target.run("modprobe ib_mthca debug_level=1")
     names = re.findall(r"firmware command (\w+),", log.text())
@@ -199,6 +200,7 @@ def delays(log):
     return re.findall(r"soon after its restart; waiting (\d+) s", log.text())
 
 
+@pytest.mark.slow
 def test_an_adapter_that_flaps_waits_longer_each_time(lab, log):
     lab.target.run("modprobe ib_mthca max_restart_delay=3")
     for starts, fault in enumerate([

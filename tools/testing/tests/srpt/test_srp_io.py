@@ -14,6 +14,7 @@ from harness import wait_for
 KIB = 1024
 MIB = KIB * KIB
 CREDITS = 128
+SLOW = pytest.mark.slow
 LARGE = "max_sect=8192"
 
 BACKSTORES = {"fileio/file": "/tmp/file 64M",
@@ -82,8 +83,11 @@ def test_ibsrpdm_finds_the_target_and_its_output_logs_in(lab):
     assert log.complaints() == []
 
 
-@pytest.mark.parametrize("immediate", [1, 0], ids=["immediate", "rdma"])
-@pytest.mark.parametrize("use_srq", [0, 1], ids=["own-queue", "srq"])
+@pytest.mark.parametrize("use_srq, immediate", [
+    pytest.param(0, 1, id="own-queue-immediate"),
+    pytest.param(0, 0, id="own-queue-rdma", marks=SLOW),
+    pytest.param(1, 1, id="srq-immediate", marks=SLOW),
+    pytest.param(1, 0, id="srq-rdma")])
 def test_every_backstore_passes_verification(lab, log_in, use_srq, immediate):
     log = target.KernelLog(lab)
     session = log_in(attributes={"use_srq": use_srq}, use_imm_data=immediate)
@@ -105,7 +109,8 @@ def test_every_backstore_passes_verification(lab, log_in, use_srq, immediate):
     assert log.complaints() == []
 
 
-@pytest.mark.parametrize("use_srq", [0, 1], ids=["own-queue", "srq"])
+@pytest.mark.parametrize("use_srq", [0, pytest.param(1, marks=SLOW)],
+                         ids=["own-queue", "srq"])
 def test_62_commands_of_one_mebibyte_at_once(lab, log_in, use_srq):
     session = log_in(attributes={"use_srq": use_srq})
     for backstore, disk in zip(BACKSTORES, session.disks):
@@ -119,7 +124,7 @@ def test_62_commands_of_one_mebibyte_at_once(lab, log_in, use_srq):
             == checksum(lab.target, "/tmp/file", 64, ""))
 
 
-@pytest.mark.parametrize("slots", [4, 16])
+@pytest.mark.parametrize("slots", [4, pytest.param(16, marks=SLOW)])
 def test_commands_wait_for_a_full_send_queue(lab, log_in, slots):
     session = log_in(attributes={"srp_sq_size": slots})
     channels = target.channels(lab)
@@ -177,7 +182,8 @@ def test_sense_holds_nothing_of_an_earlier_command(lab, log_in):
     assert sense_bytes(lab, disk, "1f 00 00 00 00 00")[information] == bytes(4)
 
 
-@pytest.mark.parametrize("inside", [1, 255], ids=["external", "partial"])
+@pytest.mark.parametrize("inside", [1, pytest.param(255, marks=SLOW)],
+                         ids=["external", "partial"])
 def test_commands_of_four_mebibytes_in_scattered_pages(lab, log_in, inside):
     log = target.KernelLog(lab)
     session = log_in(f"{LARGE},allow_ext_sg=1,sg_tablesize=2048,"
@@ -273,7 +279,8 @@ def test_lun_reset_under_load(lab, log_in):
     assert_credits_return(lab, session)
 
 
-@pytest.mark.parametrize("use_srq", [0, 1], ids=["own-queue", "srq"])
+@pytest.mark.parametrize("use_srq", [0, pytest.param(1, marks=SLOW)],
+                         ids=["own-queue", "srq"])
 def test_closing_under_load_loses_nothing(lab, log_in, use_srq):
     disk = log_in(attributes={"use_srq": use_srq}).disks[2]
     log, channels = target.KernelLog(lab), target.channels(lab)
