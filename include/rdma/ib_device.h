@@ -21,6 +21,7 @@
 struct ib_core_port;
 struct ib_cq_init_attr;
 struct ib_device;
+struct ib_dmah;
 struct ib_mad;
 struct ib_mr;
 struct ib_pd;
@@ -451,13 +452,13 @@ enum ib_mad_result {
  * @alloc_pd: creates a PD
  * @dealloc_pd: destroys a PD
  * @get_dma_mr: allocates an MR that covers all DMA addresses
- * @reg_user_mr: allocates an MR for memory of a process
+ * @reg_user_mr: allocates an MR for memory of a process; dmah is always NULL
  * @dereg_mr: destroys and frees an MR
  * @create_ah: creates an AH
  * @query_ah: reports an AH's address vector
  * @destroy_ah: destroys an AH
  * @create_cq: creates a CQ, and stores its size in &ib_cq.cqe
- * @resize_cq: changes the size of a process's CQ
+ * @resize_user_cq: changes the size of a process's CQ
  * @destroy_cq: destroys a CQ
  * @create_srq: creates an SRQ; optional
  * @modify_srq: sets an SRQ's limit or size
@@ -524,14 +525,14 @@ struct ib_device_ops {
 	int (*dealloc_pd)(struct ib_pd *pd, struct ib_udata *udata);
 	struct ib_mr *(*get_dma_mr)(struct ib_pd *pd, int access);
 	struct ib_mr *(*reg_user_mr)(struct ib_pd *pd, u64 start, u64 length, u64 iova,
-				     int access, struct ib_udata *udata);
+				     int access, struct ib_dmah *dmah, struct ib_udata *udata);
 	int (*dereg_mr)(struct ib_mr *mr, struct ib_udata *udata);
 	int (*create_ah)(struct ib_ah *ah, struct rdma_ah_init_attr *attr, struct ib_udata *udata);
 	int (*query_ah)(struct ib_ah *ah, struct rdma_ah_attr *attr);
 	int (*destroy_ah)(struct ib_ah *ah, u32 flags);
 	int (*create_cq)(struct ib_cq *cq, const struct ib_cq_init_attr *attr,
 			 struct uverbs_attr_bundle *attrs);
-	int (*resize_cq)(struct ib_cq *cq, int cqe, struct ib_udata *udata);
+	int (*resize_user_cq)(struct ib_cq *cq, unsigned int cqe, struct ib_udata *udata);
 	int (*destroy_cq)(struct ib_cq *cq, struct ib_udata *udata);
 	int (*create_srq)(struct ib_srq *srq, struct ib_srq_init_attr *attr,
 			  struct ib_udata *udata);

@@ -8,7 +8,7 @@
 #include <rdma/ib_verbs.h>
 
 /**
- * struct ib_umem - pinned memory of a process, from ib_umem_get()
+ * struct ib_umem - pinned memory of a process, from ib_umem_get_va()
  * @address: where it starts in the process
  * @length: in bytes
  * @sgt_append: its whole pages, mapped for DMA
@@ -28,8 +28,8 @@ struct ib_umem {
 	bool writable;
 };
 
-struct ib_umem *ib_umem_get(struct ib_device *device, unsigned long address, size_t length,
-			    int access);
+struct ib_umem *ib_umem_get_va(struct ib_device *device, unsigned long address, size_t length,
+			       int access);
 void ib_umem_release(struct ib_umem *umem);
 
 /**

@@ -37,20 +37,20 @@ char *ib_chardev_path(const struct device *dev, umode_t *mode)
 		*mode = container_of_const(dev, struct ib_chardev, dev)->kind->mode;
 	return kasprintf(GFP_KERNEL | __GFP_NOFAIL, "infiniband/%s", dev_name(dev));
 }
-EXPORT_SYMBOL_NS_GPL(ib_chardev_path, IB_CORE_INTERNAL);
+EXPORT_SYMBOL_NS_GPL(ib_chardev_path, "IB_CORE_INTERNAL");
 
 int ib_register_chardev_kind(struct ib_chardev_kind *kind)
 {
 	ida_init(&kind->numbers);
 	return alloc_chrdev_region(&kind->first, 0, IB_CHARDEVS_PER_KIND, kind->class->name);
 }
-EXPORT_SYMBOL_NS_GPL(ib_register_chardev_kind, IB_CORE_INTERNAL);
+EXPORT_SYMBOL_NS_GPL(ib_register_chardev_kind, "IB_CORE_INTERNAL");
 
 void ib_unregister_chardev_kind(struct ib_chardev_kind *kind)
 {
 	unregister_chrdev_region(kind->first, IB_CHARDEVS_PER_KIND);
 }
-EXPORT_SYMBOL_NS_GPL(ib_unregister_chardev_kind, IB_CORE_INTERNAL);
+EXPORT_SYMBOL_NS_GPL(ib_unregister_chardev_kind, "IB_CORE_INTERNAL");
 
 static int ib_alloc_chardev_minor(struct ib_chardev *chardev)
 {
@@ -123,7 +123,7 @@ report:
 	ib_err(device, "cannot add its %s device: %pe\n", kind->name, ERR_PTR(err));
 	return err;
 }
-EXPORT_SYMBOL_NS_GPL(ib_add_chardev, IB_CORE_INTERNAL);
+EXPORT_SYMBOL_NS_GPL(ib_add_chardev, "IB_CORE_INTERNAL");
 
 /* With a @port_num of 0, any port will do. */
 struct ib_chardev *ib_find_chardev(struct ib_device *device, const char *kind, u32 port_num)
@@ -170,4 +170,4 @@ void ib_remove_chardevs(struct ib_chardev_kind *kind, struct ib_device *device,
 		put_device(&chardev->dev);
 	}
 }
-EXPORT_SYMBOL_NS_GPL(ib_remove_chardevs, IB_CORE_INTERNAL);
+EXPORT_SYMBOL_NS_GPL(ib_remove_chardevs, "IB_CORE_INTERNAL");

@@ -138,7 +138,7 @@ static void ib_attach_pending_clients(struct ib_device *device, bool retry)
 
 	device->attach_delay = retry ? clamp(2 * device->attach_delay, IB_RETRY_DELAY,
 					     IB_MAX_ATTACH_DELAY) : IB_RETRY_DELAY;
-	mod_delayed_work(system_unbound_wq, &device->attach_work, device->attach_delay);
+	mod_delayed_work(system_dfl_wq, &device->attach_work, device->attach_delay);
 }
 
 static void ib_attach_work(struct work_struct *work)
@@ -244,7 +244,7 @@ int ib_register_client(struct ib_client *client)
 		 * order. If it blocks on one, these work items attach the others.
 		 */
 		list_for_each_entry(device, &ib_devices, node)
-			mod_delayed_work(system_unbound_wq, &device->attach_work, IB_RETRY_DELAY);
+			mod_delayed_work(system_dfl_wq, &device->attach_work, IB_RETRY_DELAY);
 	}
 	for (device = ib_get_next_device(NULL); device; device = ib_get_next_device(device))
 		if (!READ_ONCE(device->unregistering))

@@ -184,7 +184,7 @@ int ib_create_cq_workqueues(void)
 	 * Not WQ_HIGHPRI: work that a completion handler queues, as LIO does for
 	 * each command, then runs on the same worker and costs no wake-up.
 	 */
-	ib_completion_wq = alloc_workqueue("ib-comp-wq", WQ_MEM_RECLAIM, 0);
+	ib_completion_wq = alloc_workqueue("ib-comp-wq", WQ_MEM_RECLAIM | WQ_PERCPU, 0);
 	if (!ib_completion_wq)
 		return -ENOMEM;
 	ib_unbound_wq = alloc_workqueue("ib-unbound-wq", WQ_MEM_RECLAIM | WQ_UNBOUND, 0);

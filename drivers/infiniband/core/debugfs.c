@@ -141,7 +141,7 @@ int ib_add_to_debugfs(struct ib_device *device)
 
 void ib_rename_in_debugfs(struct ib_device *device)
 {
-	debugfs_rename(ib_debugfs_root, device->debugfs, ib_debugfs_root, dev_name(&device->dev));
+	debugfs_change_name(device->debugfs, "%s", dev_name(&device->dev));
 }
 
 /* Waits for reads that have begun. A file that stays open then reads as an error. */

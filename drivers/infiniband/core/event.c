@@ -34,7 +34,7 @@ static bool ib_update_cache_for_events(struct ib_core_port *port, unsigned long 
 	ib_warn(port->device, "port %u has changed, but cannot be read: %pe\n", port->num,
 		ERR_PTR(err));
 	set_mask_bits(&port->pending_events, 0, events);
-	queue_delayed_work(system_unbound_wq, &port->device->events_work, IB_RETRY_DELAY);
+	queue_delayed_work(system_dfl_wq, &port->device->events_work, IB_RETRY_DELAY);
 	return false;
 }
 
@@ -74,7 +74,7 @@ static void ib_queue_event(struct ib_device *device, const struct ib_event *even
 	} else if (!WARN_ON_ONCE(!rdma_is_port_valid(device, event->element.port_num))) {
 		set_bit(event->event, &ib_port(device, event->element.port_num)->pending_events);
 	}
-	mod_delayed_work(system_unbound_wq, &device->events_work, 0);
+	mod_delayed_work(system_dfl_wq, &device->events_work, 0);
 }
 
 /**
@@ -105,7 +105,7 @@ void ib_schedule_cache_update(struct ib_core_port *port)
 	spin_lock_irq(&device->events_lock);
 	if (device->events_open) {
 		set_bit(CACHE_STALE, &port->pending_events);
-		mod_delayed_work(system_unbound_wq, &device->events_work, 0);
+		mod_delayed_work(system_dfl_wq, &device->events_work, 0);
 	}
 	spin_unlock_irq(&device->events_lock);
 }

@@ -47,7 +47,7 @@ unregister_class:
 destroy_workqueues:
 	ib_destroy_cq_workqueues();
 report:
-	pr_err("ib_core: cannot %s: %pe\n", step, ERR_PTR(err));
+	pr_err("cannot %s: %pe\n", step, ERR_PTR(err));
 	return err;
 }
 subsys_initcall(ib_core_init);

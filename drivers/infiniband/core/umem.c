@@ -19,7 +19,7 @@
 /* Process and adapter use the pages at the same time, and regions may overlap. */
 #define UMEM_DMA_ATTRS	DMA_ATTR_SKIP_CPU_SYNC
 
-/* One entry for each running command. ib_umem_get() has no udata, so it looks up by task. */
+/* One entry for each running command. ib_umem_get_va() has no udata, so it looks up by task. */
 static LIST_HEAD(ib_all_pins);
 static DEFINE_MUTEX(ib_pins_mutex);
 
@@ -93,7 +93,7 @@ void ib_umem_init_pins(struct ib_pins *pins)
 	guard(mutex)(&ib_pins_mutex);
 	list_add(&pins->node, &ib_all_pins);
 }
-EXPORT_SYMBOL_NS_GPL(ib_umem_init_pins, IB_CORE_INTERNAL);
+EXPORT_SYMBOL_NS_GPL(ib_umem_init_pins, "IB_CORE_INTERNAL");
 
 /* May block indefinitely in a page fault, so the adapter may be gone on return. */
 int ib_umem_pin_wanted(struct ib_pins *pins)
@@ -111,7 +111,7 @@ int ib_umem_pin_wanted(struct ib_pins *pins)
 		list_add_tail(&umem->node, &pins->pinned);
 	return err;
 }
-EXPORT_SYMBOL_NS_GPL(ib_umem_pin_wanted, IB_CORE_INTERNAL);
+EXPORT_SYMBOL_NS_GPL(ib_umem_pin_wanted, "IB_CORE_INTERNAL");
 
 /* Drops the command's references, which unpins whatever the driver holds none to. */
 void ib_umem_put_pins(struct ib_pins *pins)
@@ -124,7 +124,7 @@ void ib_umem_put_pins(struct ib_pins *pins)
 	list_for_each_entry_safe(umem, next, &pins->pinned, node)
 		kref_put(&umem->ref, ib_umem_free);
 }
-EXPORT_SYMBOL_NS_GPL(ib_umem_put_pins, IB_CORE_INTERNAL);
+EXPORT_SYMBOL_NS_GPL(ib_umem_put_pins, "IB_CORE_INTERNAL");
 
 static struct ib_pins *ib_umem_current_pins(void)
 {
@@ -149,7 +149,7 @@ static struct ib_umem *ib_umem_find_unused(struct ib_pins *pins, const struct ib
 }
 
 /**
- * ib_umem_get() - get pinned memory of the calling process, mapped for an adapter
+ * ib_umem_get_va() - get pinned memory of the calling process, mapped for an adapter
  * @device: the adapter
  * @address: where it starts
  * @length: its size; not 0
@@ -159,8 +159,8 @@ static struct ib_umem *ib_umem_find_unused(struct ib_pins *pins, const struct ib
  * Return: its description, or an ERR_PTR(). The driver passes -EAGAIN on like any
  * other error, and is called again once the memory has been pinned.
  */
-struct ib_umem *ib_umem_get(struct ib_device *device, unsigned long address, size_t length,
-			    int access)
+struct ib_umem *ib_umem_get_va(struct ib_device *device, unsigned long address, size_t length,
+			       int access)
 {
 	const struct ib_umem wanted = {
 		.address = address,
@@ -195,10 +195,10 @@ struct ib_umem *ib_umem_get(struct ib_device *device, unsigned long address, siz
 	kref_get(&umem->ref);
 	return umem;
 }
-EXPORT_SYMBOL_GPL(ib_umem_get);
+EXPORT_SYMBOL_GPL(ib_umem_get_va);
 
 /**
- * ib_umem_release() - undo ib_umem_get(), in any process
+ * ib_umem_release() - undo ib_umem_get_va(), in any process
  * @umem: memory that the adapter no longer uses, or NULL
  */
 void ib_umem_release(struct ib_umem *umem)

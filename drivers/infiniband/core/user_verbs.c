@@ -25,7 +25,7 @@ struct ib_ucontext *ib_user_alloc_context(struct ib_device *device, struct ib_ud
 	ib_add_object(device, &context->object, IB_OBJECT_UCONTEXT, NULL);
 	return_ptr(context);
 }
-EXPORT_SYMBOL_NS_GPL(ib_user_alloc_context, IB_CORE_INTERNAL);
+EXPORT_SYMBOL_NS_GPL(ib_user_alloc_context, "IB_CORE_INTERNAL");
 
 /* All the context's objects and mappings must be gone. */
 void ib_user_dealloc_context(struct ib_ucontext *context)
@@ -34,18 +34,18 @@ void ib_user_dealloc_context(struct ib_ucontext *context)
 	ib_remove_object(context->device, &context->object);
 	kfree(context);
 }
-EXPORT_SYMBOL_NS_GPL(ib_user_dealloc_context, IB_CORE_INTERNAL);
+EXPORT_SYMBOL_NS_GPL(ib_user_dealloc_context, "IB_CORE_INTERNAL");
 
 struct ib_pd *ib_user_alloc_pd(struct ib_device *device, struct ib_udata *udata)
 {
 	return ib_alloc_pd_common(device, udata, NULL);
 }
-EXPORT_SYMBOL_NS_GPL(ib_user_alloc_pd, IB_CORE_INTERNAL);
+EXPORT_SYMBOL_NS_GPL(ib_user_alloc_pd, "IB_CORE_INTERNAL");
 
 struct ib_mr *ib_user_reg_mr(struct ib_pd *pd, u64 start, u64 length, u64 iova, int access,
 			     struct ib_udata *udata)
 {
-	struct ib_mr *mr = pd->device->ops.reg_user_mr(pd, start, length, iova, access, udata);
+	struct ib_mr *mr = pd->device->ops.reg_user_mr(pd, start, length, iova, access, NULL, udata);
 
 	if (IS_ERR(mr))
 		return mr;
@@ -56,7 +56,7 @@ struct ib_mr *ib_user_reg_mr(struct ib_pd *pd, u64 start, u64 length, u64 iova, 
 	ib_add_object(pd->device, &mr->object, IB_OBJECT_MR, NULL);
 	return mr;
 }
-EXPORT_SYMBOL_NS_GPL(ib_user_reg_mr, IB_CORE_INTERNAL);
+EXPORT_SYMBOL_NS_GPL(ib_user_reg_mr, "IB_CORE_INTERNAL");
 
 void ib_user_dereg_mr(struct ib_mr *mr)
 {
@@ -66,7 +66,7 @@ void ib_user_dereg_mr(struct ib_mr *mr)
 	pd->device->ops.dereg_mr(mr, NULL);
 	atomic_dec(&pd->usecnt);
 }
-EXPORT_SYMBOL_NS_GPL(ib_user_dereg_mr, IB_CORE_INTERNAL);
+EXPORT_SYMBOL_NS_GPL(ib_user_dereg_mr, "IB_CORE_INTERNAL");
 
 /*
  * Creates a CQ that the process polls. @model supplies the device, the handlers and their
@@ -91,21 +91,21 @@ struct ib_cq *ib_user_create_cq(const struct ib_cq *model, const struct ib_cq_in
 	ib_add_object(device, &cq->object, IB_OBJECT_CQ, NULL);
 	return_ptr(cq);
 }
-EXPORT_SYMBOL_NS_GPL(ib_user_create_cq, IB_CORE_INTERNAL);
+EXPORT_SYMBOL_NS_GPL(ib_user_create_cq, "IB_CORE_INTERNAL");
 
 struct ib_srq *ib_user_create_srq(struct ib_pd *pd, struct ib_srq_init_attr *attr,
 				  struct ib_udata *udata)
 {
 	return ib_create_srq_common(pd, attr, udata, NULL);
 }
-EXPORT_SYMBOL_NS_GPL(ib_user_create_srq, IB_CORE_INTERNAL);
+EXPORT_SYMBOL_NS_GPL(ib_user_create_srq, "IB_CORE_INTERNAL");
 
 struct ib_qp *ib_user_create_qp(struct ib_pd *pd, struct ib_qp_init_attr *attr,
 				struct ib_udata *udata)
 {
 	return ib_create_qp_common(pd, attr, udata, NULL);
 }
-EXPORT_SYMBOL_NS_GPL(ib_user_create_qp, IB_CORE_INTERNAL);
+EXPORT_SYMBOL_NS_GPL(ib_user_create_qp, "IB_CORE_INTERNAL");
 
 /**
  * rdma_user_mmap_io() - map an adapter's registers into a process, for a driver's mmap()

@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 # libFuzzer targets for the kernel's parsers, built for the host as $(O)/mad, cm and srp.
-#   KDIR         Linux 6.12's headers, for <scsi/*> and <uapi/*>
+#   KDIR         The newest kernel's headers, for <scsi/*> and <uapi/*>
 #   FUZZ_FLAGS   more options for clang
 
 TOP := ../../..
 O ?= $(TOP)/build/fuzz
-KDIR ?= $(lastword $(sort $(wildcard /usr/src/linux-headers-6.12.*-common)))
+KDIR := $(patsubst %-amd64,%-common,$(shell $(TOP)/tools/lab/lab path newest-headers))
 STACK := $(TOP)/drivers/infiniband
 
 # shim/kernel.h stands in for these, so each is an empty file.

@@ -163,7 +163,7 @@ unregister_umad:
 unregister_class:
 	class_unregister(&umad_class);
 report:
-	pr_err("ib_umad: cannot register its character devices: %pe\n", ERR_PTR(err));
+	pr_err("cannot register its character devices: %pe\n", ERR_PTR(err));
 	return err;
 }
 module_init(ib_umad_init);
@@ -179,7 +179,7 @@ module_exit(ib_umad_exit);
 
 MODULE_ALIAS("rdma-client-umad");
 MODULE_ALIAS("rdma-client-issm");
-MODULE_IMPORT_NS(IB_CORE_INTERNAL);
+MODULE_IMPORT_NS("IB_CORE_INTERNAL");
 MODULE_DESCRIPTION("ibstack MADs for user space");
 MODULE_LICENSE("GPL");
 MODULE_VERSION(IBSTACK_VERSION);

@@ -210,7 +210,7 @@ static void ib_rmpp_drop_transfer(struct rmpp_transfer *transfer)
 static void ib_rmpp_schedule_expiry(struct umad_agent *agent)
 {
 	if (!list_empty(&agent->transfers))
-		queue_delayed_work(system_unbound_wq, &agent->expiry_work, RMPP_EXPIRY_INTERVAL);
+		queue_delayed_work(system_dfl_wq, &agent->expiry_work, RMPP_EXPIRY_INTERVAL);
 }
 
 static void ib_rmpp_expiry_work(struct work_struct *work)

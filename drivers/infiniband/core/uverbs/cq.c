@@ -47,7 +47,7 @@ int ib_uverbs_resize_cq(struct uverbs_call *call)
 
 	if (!cq)
 		return -EINVAL;
-	err = call->device->ops.resize_cq(cq->cq, request->cqe, ib_uverbs_udata(call));
+	err = call->device->ops.resize_user_cq(cq->cq, request->cqe, ib_uverbs_udata(call));
 	response->cqe = cq->cq->cqe;
 	return err;
 }

@@ -139,7 +139,7 @@ static int __init ib_uverbs_init(void)
 unregister_class:
 	class_unregister(&uverbs_class);
 report:
-	pr_err("ib_uverbs: cannot register its character devices: %pe\n", ERR_PTR(err));
+	pr_err("cannot register its character devices: %pe\n", ERR_PTR(err));
 	return err;
 }
 module_init(ib_uverbs_init);
@@ -153,7 +153,7 @@ static void __exit ib_uverbs_exit(void)
 module_exit(ib_uverbs_exit);
 
 MODULE_ALIAS("rdma-client-uverbs");
-MODULE_IMPORT_NS(IB_CORE_INTERNAL);
+MODULE_IMPORT_NS("IB_CORE_INTERNAL");
 MODULE_DESCRIPTION("ibstack verbs for user space");
 MODULE_LICENSE("GPL");
 MODULE_VERSION(IBSTACK_VERSION);

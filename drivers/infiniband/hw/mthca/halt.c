@@ -20,7 +20,7 @@ void mthca_schedule_flush(struct mthca_hca *hca)
 	 */
 	smp_mb();
 	if (READ_ONCE(hca->state) == MTHCA_STOPPED)
-		queue_work(system_unbound_wq, &hca->flush_work);
+		queue_work(system_dfl_wq, &hca->flush_work);
 }
 
 /*

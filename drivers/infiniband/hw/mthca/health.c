@@ -15,7 +15,7 @@ static void mthca_health_work(struct work_struct *work)
 
 	mthca_check_health(&dev->hca);
 	if (!mthca_is_halted(&dev->hca)) {
-		queue_delayed_work(system_unbound_wq, &dev->health_work, MTHCA_HEALTH_INTERVAL);
+		queue_delayed_work(system_dfl_wq, &dev->health_work, MTHCA_HEALTH_INTERVAL);
 		return;
 	}
 
@@ -25,13 +25,13 @@ static void mthca_health_work(struct work_struct *work)
 		mthca_err(&dev->hca,
 			  "the adapter stays stopped; unbind and bind it to restart it\n");
 	else
-		mod_delayed_work(system_unbound_wq, dev->restart_work, 0);
+		mod_delayed_work(system_dfl_wq, dev->restart_work, 0);
 }
 
 int mthca_start_health_poll(struct mthca_dev *dev)
 {
 	INIT_DELAYED_WORK(&dev->health_work, mthca_health_work);
-	queue_delayed_work(system_unbound_wq, &dev->health_work, MTHCA_HEALTH_INTERVAL);
+	queue_delayed_work(system_dfl_wq, &dev->health_work, MTHCA_HEALTH_INTERVAL);
 	return 0;
 }
 

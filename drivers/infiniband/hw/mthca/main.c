@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The driver for Mellanox InfiniHost adapters */
 
-#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
-
 #include <linux/module.h>
 
 #include "params.h"

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Module parameters. A wrong value is corrected with a warning, and never fails the load. */
 
-#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
-
 #include <linux/log2.h>
 #include <linux/minmax.h>
 #include <linux/module.h>

@@ -95,7 +95,7 @@ static void mthca_restart_work(struct work_struct *work)
 		pci_warn(slot->pdev, "the adapter did not restart; trying again in %u s\n",
 			 seconds);
 	}
-	queue_delayed_work(system_unbound_wq, &slot->restart_work, seconds * HZ);
+	queue_delayed_work(system_dfl_wq, &slot->restart_work, seconds * HZ);
 }
 
 static void mthca_slot_pause(struct pci_dev *pdev)
@@ -114,7 +114,7 @@ static void mthca_slot_resume_in(struct mthca_slot *slot, unsigned int seconds)
 {
 	guard(mutex)(&slot->mutex);
 	slot->paused = false;
-	mod_delayed_work(system_unbound_wq, &slot->restart_work, seconds * HZ ?: HZ / 2);
+	mod_delayed_work(system_dfl_wq, &slot->restart_work, seconds * HZ ?: HZ / 2);
 }
 
 static void mthca_slot_resume(struct pci_dev *pdev)

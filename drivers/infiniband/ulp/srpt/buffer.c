@@ -55,7 +55,7 @@ static unsigned int srpt_add_segment(struct ib_device *ibdev, struct srpt_buffer
 	sg_dma_len(segment) = segment->length;
 	buffer->nr_segments++;
 	for (unsigned int i = 0; i < 1U << order; i++)
-		sg_set_page(&buffer->pages[first + i], nth_page(page, i), PAGE_SIZE, 0);
+		sg_set_page(&buffer->pages[first + i], page + i, PAGE_SIZE, 0);
 	return 1U << order;
 }
 

@@ -35,9 +35,9 @@ static const u16 primary_commands[256] = {
 	[RECEIVE_DIAGNOSTIC]	= QUERY,
 	[SECURITY_PROTOCOL_IN]	= QUERY,
 	[ALLOW_MEDIUM_REMOVAL]	= CONTROL,
-	[RESERVE]		= CONTROL,
+	[RESERVE_6]		= CONTROL,
 	[RESERVE_10]		= CONTROL,
-	[RELEASE]		= CONTROL,
+	[RELEASE_6]		= CONTROL,
 	[RELEASE_10]		= CONTROL,
 	[MODE_SELECT]		= SETTING,
 	[MODE_SELECT_10]	= SETTING,
@@ -58,6 +58,7 @@ static const u16 disk_commands[256] = {
 	[WRITE_VERIFY]		= WRITE_BLOCKS,
 	[WRITE_VERIFY_12]	= WRITE_BLOCKS,
 	[WRITE_VERIFY_16]	= WRITE_BLOCKS,
+	[WRITE_ATOMIC_16]	= WRITE_BLOCKS,
 	[COMPARE_AND_WRITE]	= WRITE_BLOCKS,
 	[WRITE_SAME]		= FILL_BLOCKS,
 	[WRITE_SAME_16]		= FILL_BLOCKS,
@@ -133,8 +134,11 @@ static void srpt_decode_extent(const u8 *bytes, struct srpt_cdb *cdb)
 		break;
 	case 4:
 		extent->lba = get_unaligned_be64(bytes + 2);
-		extent->blocks = bytes[0] == COMPARE_AND_WRITE ? bytes[13] :
-								 get_unaligned_be32(bytes + 10);
+		extent->blocks = get_unaligned_be32(bytes + 10);
+		if (unlikely(bytes[0] == COMPARE_AND_WRITE))
+			extent->blocks = bytes[13];
+		else if (unlikely(bytes[0] == WRITE_ATOMIC_16))
+			extent->blocks = get_unaligned_be16(bytes + 12);
 		break;
 	case 5:
 		extent->lba = get_unaligned_be32(bytes + 2);

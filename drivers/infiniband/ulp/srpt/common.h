@@ -20,9 +20,6 @@
 #ifndef SRPT_COMMON_H
 #define SRPT_COMMON_H
 
-#undef pr_fmt
-#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
-
 #include <linux/mutex.h>
 #include <linux/workqueue.h>
 #include <rdma/ib_verbs.h>

@@ -20,6 +20,7 @@
  * ends a command: it returns the sense reason, and request.c acts on it.
  */
 
+#include <linux/hex.h>
 #include <scsi/scsi_proto.h>
 #include <target/target_core_backend.h>
 
@@ -198,6 +199,11 @@ static sense_reason_t srpt_set_block_length(struct srpt_cmd *cmd)
 	if (unlikely(se->data_direction == DMA_TO_DEVICE && len != cmd->data.len))
 		return srpt_reject_cdb(cmd, TCM_INVALID_FIELD_IN_COMMAND_IU,
 				       "its data is not as long as its CDB says");
+	/* LIO would make an empty scatterlist for protection information, and write before it. */
+	if (unlikely(!len)) {
+		se->prot_op = TARGET_PROT_NORMAL;
+		se->prot_type = TARGET_DIF_TYPE0_PROT;
+	}
 	se->data_length = len;
 	cmd->buffer_len = len;
 	return TCM_NO_SENSE;
@@ -555,16 +561,32 @@ u32 srpt_lio_finish_data_in(struct srpt_cmd *cmd)
 	return min(cmd->se.data_length, cmd->buffer_len);
 }
 
+/* Behind another fabric's ORDERED task, LIO runs commands one at a time. */
+static void srpt_end_ordered_sync(struct se_device *dev)
+{
+	unsigned long flags;
+
+	spin_lock_irqsave(&dev->delayed_cmd_lock, flags);
+	dev->ordered_sync_in_progress = false;
+	if (list_empty(&dev->delayed_cmd_list))
+		target_revive_non_ordered(dev);
+	else
+		schedule_work(&dev->delayed_cmd_work);
+	spin_unlock_irqrestore(&dev->delayed_cmd_lock, flags);
+}
+
 /* LIO leaves a command that it aborts counted, and another fabric's ORDERED task would hang. */
 void srpt_lio_finish_aborted(struct srpt_cmd *cmd)
 {
 	struct se_cmd *se = &cmd->se;
-	struct se_device *dev = se->se_dev;
 
-	if (se->se_cmd_flags & SCF_TASK_ATTR_SET && atomic_dec_and_test(&dev->non_ordered) &&
-	    atomic_read(&dev->delayed_cmd_count))
-		schedule_work(&dev->delayed_cmd_work);
+	if (!(se->se_cmd_flags & SCF_TASK_ATTR_SET))
+		return;
 	se->se_cmd_flags &= ~SCF_TASK_ATTR_SET;
+	if (se->se_cmd_flags & SCF_TASK_ORDERED_SYNC)
+		srpt_end_ordered_sync(se->se_dev);
+	else
+		target_put_non_ordered(se);
 }
 
 enum srpt_lio_outcome srpt_lio_outcome(const struct srpt_cmd *cmd)

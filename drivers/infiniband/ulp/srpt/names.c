@@ -5,6 +5,7 @@
  */
 
 #include <linux/ctype.h>
+#include <linux/hex.h>
 #include <linux/inet.h>
 #include <net/addrconf.h>
 #include <net/route.h>

@@ -240,7 +240,7 @@ int srpt_replenish_commands(struct srpt_channel *ch, gfp_t gfp)
  */
 static void srpt_watchdog_timeout(struct timer_list *timer)
 {
-	struct srpt_channel *ch = from_timer(ch, timer, watchdog);
+	struct srpt_channel *ch = timer_container_of(ch, timer, watchdog);
 	unsigned long flags;
 	bool has_buffers;
 

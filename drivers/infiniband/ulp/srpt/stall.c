@@ -11,7 +11,7 @@
 /* Only responses return credits, so a stalled queue's newest commands are answered as busy. */
 static void srpt_stall_timeout(struct timer_list *timer)
 {
-	struct srpt_channel *ch = from_timer(ch, timer, stall_timer);
+	struct srpt_channel *ch = timer_container_of(ch, timer, stall_timer);
 	struct srpt_cmd *cmd, *older;
 	struct srpt_lun_queue *queue;
 	unsigned int bucket;

@@ -235,4 +235,4 @@ static struct kunit_suite isolation_suite = {
 
 kunit_test_suite(isolation_suite);
 
-MODULE_IMPORT_NS(IB_CORE_INTERNAL);
+MODULE_IMPORT_NS("IB_CORE_INTERNAL");

@@ -58,7 +58,7 @@ struct job *job_start(struct kunit *test, kunit_action_t *run, void *context)
 	init_completion(&job->done);
 	INIT_WORK(&job->work, run_job);
 	test_defer(test, wait_for_job, &job->work);
-	queue_work(system_unbound_wq, &job->work);
+	queue_work(system_dfl_wq, &job->work);
 	return job;
 }
 

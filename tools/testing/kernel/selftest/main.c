@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* "modprobe ib_selftest test=NAME" runs one test, and fails if it does. */
 
-#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
-
 #include <linux/module.h>
 
 #include "selftest.h"

@@ -130,7 +130,7 @@ free_memory:
 }
 
 /* For user CQs only. libmthca copies the CQEs that are left in the old ring. */
-int mthca_resize_cq(struct ib_cq *ibcq, int cqe, struct ib_udata *udata)
+int mthca_resize_cq(struct ib_cq *ibcq, unsigned int cqe, struct ib_udata *udata)
 {
 	struct mthca_dev *dev = to_mthca_dev(ibcq->device);
 	struct mthca_cq *cq = to_mthca_cq(ibcq);

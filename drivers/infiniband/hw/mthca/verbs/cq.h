@@ -43,7 +43,7 @@ static inline bool mthca_cqe_is_sw_owned(const struct mthca_cqe *cqe)
 int mthca_arm_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags);
 int mthca_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 		    struct uverbs_attr_bundle *attrs);
-int mthca_resize_cq(struct ib_cq *ibcq, int cqe, struct ib_udata *udata);
+int mthca_resize_cq(struct ib_cq *ibcq, unsigned int cqe, struct ib_udata *udata);
 int mthca_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata);
 
 #endif

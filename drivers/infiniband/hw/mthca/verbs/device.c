@@ -186,7 +186,7 @@ static const struct ib_device_ops mthca_ops = {
 
 	INIT_RDMA_OBJ_SIZE(ib_cq, mthca_cq, ib),
 	.create_cq = mthca_create_cq,
-	.resize_cq = mthca_resize_cq,
+	.resize_user_cq = mthca_resize_cq,
 	.destroy_cq = mthca_destroy_cq,
 	.poll_cq = mthca_poll_cq,
 	.req_notify_cq = mthca_arm_cq,

@@ -65,7 +65,7 @@ static int mthca_add_user_mpt(struct mthca_dev *dev, struct mthca_mr *mr)
 }
 
 struct ib_mr *mthca_reg_user_mr(struct ib_pd *ibpd, u64 start, u64 length, u64 iova, int access,
-				struct ib_udata *udata)
+				struct ib_dmah *dmah, struct ib_udata *udata)
 {
 	struct mthca_mr *mr __free(kfree) = kzalloc(sizeof(*mr), GFP_KERNEL);
 	int err;
@@ -77,7 +77,7 @@ struct ib_mr *mthca_reg_user_mr(struct ib_pd *ibpd, u64 start, u64 length, u64 i
 	mr->pd = to_mthca_pd(ibpd);
 	mr->iova = iova;
 	mr->access = access;
-	mr->umem = ib_umem_get(ibpd->device, start, length, access);
+	mr->umem = ib_umem_get_va(ibpd->device, start, length, access);
 	if (IS_ERR(mr->umem))
 		return ERR_CAST(mr->umem);
 

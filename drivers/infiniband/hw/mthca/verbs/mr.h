@@ -23,7 +23,7 @@ struct mthca_mr {
 
 struct ib_mr *mthca_get_dma_mr(struct ib_pd *ibpd, int access);
 struct ib_mr *mthca_reg_user_mr(struct ib_pd *ibpd, u64 start, u64 length, u64 iova, int access,
-				struct ib_udata *udata);
+				struct ib_dmah *dmah, struct ib_udata *udata);
 int mthca_dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata);
 int mthca_check_user_ring(struct mthca_ucontext *ucontext, struct mthca_ring *ring, u32 lkey,
 			  size_t size, u32 pd, bool for_cq);

@@ -104,7 +104,7 @@ static int mthca_map_user_db_page(struct mthca_ucontext *ucontext, u32 page, uns
 	struct ib_umem *umem;
 	int err;
 
-	umem = ib_umem_get(&dev->ib, addr, MTHCA_PAGE_SIZE, IB_ACCESS_LOCAL_WRITE);
+	umem = ib_umem_get_va(&dev->ib, addr, MTHCA_PAGE_SIZE, IB_ACCESS_LOCAL_WRITE);
 	if (IS_ERR(umem))
 		return PTR_ERR(umem);
 

@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What older kernels lack, back to 6.12. The sources are written for the newest.
+ *
+ * Kbuild includes this in every file. It defines each COMPAT_ symbol whose test in
+ * compat-probes.c compiles. Versions are not compared, since distributions backport.
+ */
+#ifndef IBSTACK_COMPAT_H
+#define IBSTACK_COMPAT_H
+
+#include <linux/module.h>
+#include <linux/timer.h>
+#include <linux/workqueue.h>
+#include <scsi/scsi_proto.h>
+
+#ifdef COMPAT_UNQUOTED_NAMESPACES
+#undef EXPORT_SYMBOL_NS_GPL
+#undef MODULE_IMPORT_NS
+#define EXPORT_SYMBOL_NS_GPL(symbol, ns)	__EXPORT_SYMBOL(symbol, "GPL", ns)
+#define MODULE_IMPORT_NS(ns)			MODULE_INFO(import_ns, ns)
+#endif
+
+#ifndef timer_container_of
+#define timer_container_of from_timer
+#endif
+
+/* A workqueue that is not unbound is per-CPU already. */
+#ifdef COMPAT_NO_WQ_PERCPU
+#define WQ_PERCPU 0
+#endif
+
+#ifdef COMPAT_NO_SYSTEM_DFL_WQ
+#define system_dfl_wq system_unbound_wq
+#endif
+
+#ifdef COMPAT_NO_DEBUGFS_CHANGE_NAME
+#include <linux/debugfs.h>
+
+/* The only format in use is "%s". */
+static inline void debugfs_change_name(struct dentry *dentry, const char *format, const char *name)
+{
+	if (!IS_ERR_OR_NULL(dentry))
+		debugfs_rename(dentry->d_parent, dentry, dentry->d_parent, name);
+}
+#endif
+
+#ifndef RESERVE_6
+#define RESERVE_6 RESERVE
+#define RELEASE_6 RELEASE
+#endif
+
+/* LIO's count of the running tasks that are not ORDERED */
+#ifdef COMPAT_ATOMIC_NON_ORDERED
+#define SCF_TASK_ORDERED_SYNC		0
+#define target_revive_non_ordered(dev)	BUILD_BUG()
+#define target_put_non_ordered(cmd) ({							\
+	struct se_device *__dev = (cmd)->se_dev;					\
+											\
+	if (atomic_dec_and_test(&__dev->non_ordered) &&					\
+	    atomic_read(&__dev->delayed_cmd_count))					\
+		schedule_work(&__dev->delayed_cmd_work);				\
+})
+#else
+#define target_revive_non_ordered(dev)	percpu_ref_resurrect(&(dev)->non_ordered)
+#define target_put_non_ordered(cmd) ({							\
+	struct se_cmd *__cmd = (cmd);							\
+											\
+	if (__cmd->sam_task_attr == TCM_SIMPLE_TAG)					\
+		percpu_ref_put(&__cmd->se_dev->non_ordered);				\
+})
+#endif
+
+/* The rest is for the kernel's own RDMA core. */
+
+#ifdef COMPAT_NO_IB_UMEM_GET_VA
+#define ib_umem_get_va ib_umem_get
+#endif
+
+#ifdef COMPAT_NO_RESIZE_USER_CQ
+#define resize_user_cq resize_cq
+#endif
+
+/* These rewrite a function's parameters, and leave its name in an operations table alone. */
+#ifdef COMPAT_SIGNED_CQ_SIZE
+#define mthca_resize_cq(cq, unsigned_cqe, udata) mthca_resize_cq(cq, int cqe, udata)
+#endif
+
+#ifdef COMPAT_NO_DMAH
+#define mthca_reg_user_mr(pd, start, length, iova, access, dmah, udata) \
+	mthca_reg_user_mr(pd, start, length, iova, access, udata)
+#endif
+
+#endif
