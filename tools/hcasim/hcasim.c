@@ -6,6 +6,7 @@
 #include "adapter/family.h"
 #include "adapter/fault.h"
 #include "adapter/reset.h"
+#include "adapter/status.h"
 #include "agents/sma.h"
 #include "agents/trap.h"
 #include "chips/infinihost/infinihost.h"
@@ -92,6 +93,11 @@ bool hcasim_accepts_config(struct hcasim *hca, u32 offset, bool write)
 	return !reset_in_progress(hca);
 }
 
+void hcasim_plug(struct hcasim *hca, unsigned int port)
+{
+	port_find(hca, port)->link = (struct link) {};
+}
+
 void hcasim_receive(struct hcasim *hca, unsigned int port, const void *frame, size_t length)
 {
 	link_receive(port_find(hca, port), frame, length);
@@ -137,4 +143,9 @@ bool hcasim_is_present(const struct hcasim *hca)
 void hcasim_format_counters(const struct hcasim *hca, char *text, size_t size)
 {
 	counters_format(hca, text, size);
+}
+
+void hcasim_format_status(const struct hcasim *hca, char *text, size_t size)
+{
+	status_format(hca, text, size);
 }

@@ -12,6 +12,8 @@
 #include "core/chip.h"
 #include "core/host.h"
 
+#define HCASIM_MAX_TEXT 1024
+
 struct hcasim;
 
 /* Returns NULL for an unknown name. */
@@ -32,6 +34,8 @@ void hcasim_write(struct hcasim *hca, enum hcasim_bar bar, uint32_t offset, unsi
 /* Whether the chip takes part in a configuration cycle: not while it reboots or is gone. */
 bool hcasim_accepts_config(struct hcasim *hca, uint32_t offset, bool write);
 
+/* Says that the cable has a new far end, which has yet to hear of this one. */
+void hcasim_plug(struct hcasim *hca, unsigned int port);
 /* Takes a frame from a cable, always.  Call hcasim_run() after a batch. */
 void hcasim_receive(struct hcasim *hca, unsigned int port, const void *frame, size_t length);
 
@@ -47,7 +51,9 @@ const char *hcasim_inject_fault(struct hcasim *hca, const char *request);
 /* False while the card has vanished. */
 bool hcasim_is_present(const struct hcasim *hca);
 
-/* Writes one JSON object. */
+/* Each writes one JSON object, which fits in HCASIM_MAX_TEXT. */
 void hcasim_format_counters(const struct hcasim *hca, char *text, size_t size);
+/* The ports, and the faults that are armed or in force */
+void hcasim_format_status(const struct hcasim *hca, char *text, size_t size);
 
 #endif

@@ -19,6 +19,7 @@ void counters_format(const struct hcasim *hca, char *text, size_t size)
 		{ "firmware_commands", counters->firmware_commands },
 		{ "mmio_reads", counters->mmio_reads },
 		{ "mmio_writes", counters->mmio_writes },
+		{ "send_doorbells", counters->send_doorbells },
 		{ "interrupts", counters->msix_interrupts + counters->intx_interrupts },
 		{ "msix_interrupts", counters->msix_interrupts },
 		{ "intx_interrupts", counters->intx_interrupts },

@@ -97,6 +97,8 @@ static bool inject_pci_error(struct hcasim *hca, const char *argument)
 		[HCASIM_PCI_FATAL] = "fatal",
 	};
 
+	if (!hca->host->report_pci_error)
+		return fault_error(hca, "this binding cannot reach the root port");
 	for (size_t i = 0; i < ARRAY_SIZE(severities); i++)
 		if (!strcmp(argument, severities[i]))
 			return hca->host->report_pci_error(hca->opaque, i) ||
@@ -124,8 +126,8 @@ static bool clear_faults(struct hcasim *hca, const char *argument)
 #define COUNTS(count)	.usage = "N", .offset = offsetof(struct faults, count)
 
 static const struct fault faults[] = {
-	{ "fail-command", "N|NAME", .inject = inject_fail_command },
-	{ "hang-command", "N|NAME", .inject = inject_hang_command },
+	{ "fail-command", "N|NAME", inject_fail_command, offsetof(struct faults, fail) },
+	{ "hang-command", "N|NAME", inject_hang_command, offsetof(struct faults, hang) },
 	{ "log-commands", SETS(log_commands, true) },
 	{ "catastrophic", .inject = inject_catastrophic },
 	{ "hold-completions", SETS(hold_completions, true) },
@@ -141,7 +143,7 @@ static const struct fault faults[] = {
 	{ "no-srq", SETS(no_srq, true) },
 	{ "freeze", SETS(frozen, true) },
 	{ "thaw", SETS(frozen, false) },
-	{ "vanish", .inject = inject_vanish },
+	{ "vanish", .inject = inject_vanish, SETS(vanished, true) },
 	{ "pci-error", "correctable|nonfatal|fatal", .inject = inject_pci_error },
 	{ "clear", .inject = clear_faults },
 };
@@ -188,6 +190,42 @@ const char *fault_inject(struct hcasim *hca, const char *request)
 		port_update_link(&hca->ports[i]);
 	hca_wake(hca);
 	return NULL;
+}
+
+/* As the request that would arm it again, or empty if the fault is not armed */
+static void describe_fault(const struct hcasim *hca, const struct fault *fault, char *text,
+			   size_t size)
+{
+	const void *setting = (const u8 *)&hca->faults + fault->offset;
+	const struct trigger *trigger = setting;
+
+	*text = '\0';
+	if (fault->inject == inject_fail_command || fault->inject == inject_hang_command) {
+		if (trigger->countdown && trigger->name)
+			snprintf(text, size, "%s %s", fault->name, trigger->name);
+		else if (trigger->countdown)
+			snprintf(text, size, "%s %u", fault->name, trigger->countdown);
+	} else if (!fault->inject && fault->usage) {
+		if (*(const u32 *)setting)
+			snprintf(text, size, "%s %u", fault->name, *(const u32 *)setting);
+	} else if (fault->inject == inject_catastrophic ? hca->catastrophic_error :
+							  fault->value && *(const bool *)setting) {
+		snprintf(text, size, "%s", fault->name);
+	}
+}
+
+void fault_print_armed(const struct hcasim *hca, FILE *stream)
+{
+	const char *separator = "";
+	char request[64];
+
+	for (size_t i = 0; i < ARRAY_SIZE(faults); i++) {
+		describe_fault(hca, &faults[i], request, sizeof(request));
+		if (*request) {
+			fprintf(stream, "%s\"%s\"", separator, request);
+			separator = ", ";
+		}
+	}
 }
 
 /* Counts a command, and says whether it is the one that the trigger waits for. */

@@ -6,7 +6,16 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define HCASIM_MAX_PORTS 2
+#define HCASIM_MAX_PORTS	2
+
+#define HCASIM_VENDOR_ID	0x15b3
+#define HCASIM_CLASS_INFINIBAND	0x0c06
+
+/* The capabilities' offsets in a PCI Express adapter */
+#define HCASIM_CAP_POWER	0x40
+#define HCASIM_CAP_EXPRESS	0x60
+#define HCASIM_CAP_MSIX		0x84
+#define HCASIM_CAP_MSI		0x90
 
 struct family;
 

@@ -30,7 +30,7 @@ struct faults {
 };
 
 struct counters {
-	u64 firmware_commands, mmio_reads, mmio_writes;
+	u64 firmware_commands, mmio_reads, mmio_writes, send_doorbells;
 	u64 msix_interrupts, intx_interrupts;
 	u64 packets_sent, packets_received, retransmissions, rnr_naks;
 	u64 resets, violations;

@@ -38,7 +38,7 @@ struct hcasim_host {
 	void (*wake)(void *opaque);
 	uint64_t (*now)(void *opaque);
 	void (*log)(void *opaque, const char *line);
-	/* Reports an injected error at the root port.  Returns false if nobody listens. */
+	/* Optional: reports an error at the root port.  Returns false if nobody listens. */
 	bool (*report_pci_error)(void *opaque, enum hcasim_pci_error severity);
 };
 

@@ -78,13 +78,12 @@ static void bridge_class_init(ObjectClass *class, void *data)
 	pci->exit = pci_bridge_exitfn;
 	pci->config_read = config_read;
 	pci->config_write = config_write;
-	pci->vendor_id = MELLANOX_VENDOR;
+	pci->vendor_id = HCASIM_VENDOR_ID;
 	pci->device_id = BRIDGE_DEVICE;
 	pci->revision = BRIDGE_REVISION;
 	pci->class_id = PCI_CLASS_BRIDGE_PCI;
-	pci->is_bridge = true;
 	qdev->desc = "Mellanox MT23108 PCI bridge";
-	qdev->reset = bridge_reset;
+	device_class_set_legacy_reset(qdev, bridge_reset);
 }
 
 static const TypeInfo bridge_type = {

@@ -2,12 +2,11 @@
 #ifndef HCASIM_QEMU_BRIDGE_H
 #define HCASIM_QEMU_BRIDGE_H
 
-#include "hw/pci/pci.h"
+#include "hw/pci/pci_device.h"
 
 #include "../hcasim.h"
 
-#define MELLANOX_VENDOR	0x15b3
-#define CAP_PCIX	0x70
+#define CAP_PCIX 0x70
 
 /* Makes the bridge above the adapter a part of its chip.  Returns NULL if there is none. */
 PCIDevice *bridge_join(PCIDevice *adapter, struct hcasim *hca);

@@ -7,22 +7,18 @@
 
 #include "hw/pci/msi.h"
 #include "hw/pci/msix.h"
-#include "hw/pci/pci.h"
+#include "hw/pci/pci_device.h"
 #include "hw/qdev-properties.h"
 #include "qapi/error.h"
 #include "qemu/main-loop.h"
 #include "qemu/timer.h"
-#include "sysemu/runstate.h"
+#include "system/runstate.h"
 
 #include "../wire/cable.h"
 #include "bridge.h"
+#include "memory_map.h"
 #include "root_port.h"
 
-#define CLASS_INFINIBAND	0x0c06
-#define CAP_POWER		0x40
-#define CAP_EXPRESS		0x60
-#define CAP_MSIX		0x84
-#define CAP_MSI			0x90
 #define PCIX_CAP_MSIX		0x40
 #define PCIX_CAP_MSI		0x60
 #define FRAMES_PER_BATCH	256
@@ -294,13 +290,13 @@ static void add_express_capabilities(struct infinihost *device)
 {
 	PCIDevice *pci = &device->pci;
 
-	pcie_endpoint_cap_v1_init(pci, CAP_EXPRESS);
-	add_msix(device, CAP_MSIX);
-	msi_init(pci, CAP_MSI, device->chip.pci->msix_vectors, true, false, &error_fatal);
+	pcie_endpoint_cap_v1_init(pci, HCASIM_CAP_EXPRESS);
+	add_msix(device, HCASIM_CAP_MSIX);
+	msi_init(pci, HCASIM_CAP_MSI, device->chip.pci->msix_vectors, true, false, &error_fatal);
 
-	pci_add_capability(pci, PCI_CAP_ID_PM, CAP_POWER, PCI_PM_SIZEOF, &error_fatal);
-	pci_set_word(pci->config + CAP_POWER + PCI_PM_PMC, PCI_PM_CAP_VER_1_1);
-	pci_set_word(pci->wmask + CAP_POWER + PCI_PM_CTRL, PCI_PM_CTRL_STATE_MASK);
+	pci_add_capability(pci, PCI_CAP_ID_PM, HCASIM_CAP_POWER, PCI_PM_SIZEOF, &error_fatal);
+	pci_set_word(pci->config + HCASIM_CAP_POWER + PCI_PM_PMC, PCI_PM_CAP_VER_1_1);
+	pci_set_word(pci->wmask + HCASIM_CAP_POWER + PCI_PM_CTRL, PCI_PM_CTRL_STATE_MASK);
 }
 
 static bool parse_version(const char *text, uint16_t *version)
@@ -375,6 +371,7 @@ static void infinihost_realize(PCIDevice *pci, Error **errp)
 		}
 	}
 
+	memory_map_guard();
 	add_pci_function(device);
 	device->work = qemu_bh_new(run_model, device);
 	device->timer = timer_new_ns(QEMU_CLOCK_VIRTUAL, run_model, device);
@@ -418,9 +415,17 @@ static void infinihost_reset(DeviceState *qdev)
 
 static char *get_counters(Object *object, Error **errp)
 {
-	char text[1024];
+	char text[HCASIM_MAX_TEXT];
 
 	hcasim_format_counters(to_infinihost(object)->hca, text, sizeof(text));
+	return g_strdup(text);
+}
+
+static char *get_status(Object *object, Error **errp)
+{
+	char text[HCASIM_MAX_TEXT];
+
+	hcasim_format_status(to_infinihost(object)->hca, text, sizeof(text));
 	return g_strdup(text);
 }
 
@@ -439,10 +444,10 @@ static void set_fault(Object *object, const char *request, Error **errp)
 		error_setg(errp, "cannot inject '%s': %s", request, problem);
 }
 
-static Property properties[] = {
+static const Property properties[] = {
 	DEFINE_PROP_STRING("chip", struct infinihost, chip_name),
 	DEFINE_PROP_STRING("firmware", struct infinihost, firmware),
-	DEFINE_PROP_UINT16("vendor-id", struct infinihost, vendor_id, MELLANOX_VENDOR),
+	DEFINE_PROP_UINT16("vendor-id", struct infinihost, vendor_id, HCASIM_VENDOR_ID),
 	DEFINE_PROP_UINT16("device-id", struct infinihost, device_id, 0),
 	DEFINE_PROP_BOOL("hide-memory", struct infinihost, hide_memory, false),
 	DEFINE_PROP_UINT64("guid", struct infinihost, guid, 0),
@@ -450,7 +455,6 @@ static Property properties[] = {
 	DEFINE_PROP_INT32("cable2", struct infinihost, ports[1].cable.socket, -1),
 	DEFINE_PROP_STRING("capture1", struct infinihost, ports[0].capture),
 	DEFINE_PROP_STRING("capture2", struct infinihost, ports[1].capture),
-	DEFINE_PROP_END_OF_LIST(),
 };
 
 static void infinihost_class_init(ObjectClass *class, void *data)
@@ -462,12 +466,13 @@ static void infinihost_class_init(ObjectClass *class, void *data)
 	pci->exit = infinihost_exit;
 	pci->config_read = config_read;
 	pci->config_write = config_write;
-	pci->vendor_id = MELLANOX_VENDOR;
-	pci->class_id = CLASS_INFINIBAND;
+	pci->vendor_id = HCASIM_VENDOR_ID;
+	pci->class_id = HCASIM_CLASS_INFINIBAND;
 	qdev->desc = "Mellanox InfiniHost adapter";
-	qdev->reset = infinihost_reset;
+	device_class_set_legacy_reset(qdev, infinihost_reset);
 	device_class_set_props(qdev, properties);
 	object_class_property_add_str(class, "counters", get_counters, NULL);
+	object_class_property_add_str(class, "status", get_status, NULL);
 	object_class_property_add_str(class, "fault", NULL, set_fault);
 }
 

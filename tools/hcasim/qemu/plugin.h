@@ -11,6 +11,8 @@
 
 #include "qemu/qemu-plugin.h"
 
+#define MAX_INSTRUCTION_SIZE 15
+
 static inline bool is_prefix(uint8_t byte)
 {
 	static const uint8_t legacy[] = {
@@ -18,26 +20,6 @@ static inline bool is_prefix(uint8_t byte)
 	};
 
 	return (byte & 0xf0) == 0x40 || memchr(legacy, byte, sizeof(legacy));
-}
-
-static inline bool is_string_opcode(uint8_t byte)
-{
-	return (byte >= 0x6c && byte <= 0x6f) || (byte >= 0xa4 && byte <= 0xa7) ||
-	       (byte >= 0xaa && byte <= 0xaf);
-}
-
-static inline bool is_rep(const struct qemu_plugin_insn *instruction)
-{
-	const uint8_t *bytes = qemu_plugin_insn_data(instruction);
-	size_t last = qemu_plugin_insn_size(instruction) - 1;
-	bool repeated = false;
-
-	for (size_t i = 0; i < last; i++) {
-		if (!is_prefix(bytes[i]))
-			return false;
-		repeated |= bytes[i] == 0xf2 || bytes[i] == 0xf3;
-	}
-	return repeated && is_string_opcode(bytes[last]);
 }
 
 /* Maps the file that the plugin's arguments name.  Returns NULL, having said why. */

@@ -44,7 +44,6 @@ static struct stack {
 struct block {
 	uint64_t address;
 	uint32_t instructions;
-	bool starts_with_rep;
 };
 
 static uint32_t find_node(uint32_t parent, uint64_t address)
@@ -109,8 +108,7 @@ static void executed(unsigned int cpu, void *opaque)
 	const struct block *block = opaque;
 	uint32_t node;
 
-	/* TCG enters such a block again for each iteration. */
-	if (!tree->recording || block->starts_with_rep)
+	if (!tree->recording)
 		return;
 	node = find_node(current_chain(), block->address);
 	*(node ? &tree->nodes[node].instructions : &tree->lost) += block->instructions;
@@ -118,8 +116,9 @@ static void executed(unsigned int cpu, void *opaque)
 
 static void watch_stack(struct qemu_plugin_insn *instruction, struct block *block)
 {
-	const uint8_t *bytes = qemu_plugin_insn_data(instruction);
+	uint8_t code[MAX_INSTRUCTION_SIZE + 2] = {}, *bytes = code;
 
+	qemu_plugin_insn_data(instruction, code, MAX_INSTRUCTION_SIZE);
 	while (is_prefix(*bytes))
 		bytes++;
 	if (*bytes == 0xe8 || (*bytes == 0xff && (bytes[1] & 0x38) == 0x10))
@@ -139,9 +138,7 @@ static void translate(qemu_plugin_id_t id, struct qemu_plugin_tb *code)
 	if (qemu_plugin_tb_vaddr(code) < KERNEL_TEXT)
 		return;
 	block = g_new(struct block, 1);
-	*block = (struct block) {
-		qemu_plugin_tb_vaddr(code), count, is_rep(qemu_plugin_tb_get_insn(code, 0))
-	};
+	*block = (struct block) { qemu_plugin_tb_vaddr(code), count };
 	qemu_plugin_register_vcpu_tb_exec_cb(code, executed, QEMU_PLUGIN_CB_NO_REGS, block);
 	watch_stack(qemu_plugin_tb_get_insn(code, count - 1), block);
 }

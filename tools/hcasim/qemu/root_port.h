@@ -3,7 +3,7 @@
 #ifndef HCASIM_ROOT_PORT_H
 #define HCASIM_ROOT_PORT_H
 
-#include "hw/pci/pci.h"
+#include "hw/pci/pci_device.h"
 
 #include "../hcasim.h"
 

@@ -70,6 +70,11 @@ bool switch_has_room(const struct ibswitch *sw, unsigned int port)
 	return !sw->ports[port].waits_for;
 }
 
+void switch_plug(struct ibswitch *sw, unsigned int port)
+{
+	sw->ports[port].announced_up = false;
+}
+
 void switch_receive(struct ibswitch *sw, unsigned int number, const void *frame, size_t length)
 {
 	struct switch_port *port = &sw->ports[number];

@@ -20,6 +20,9 @@ void switch_destroy(struct ibswitch *sw);
 /* False while the port's last packet waits in a full queue.  Only switch_run() ends that. */
 bool switch_has_room(const struct ibswitch *sw, unsigned int port);
 
+/* Says that the port has a new cable, whose far end has yet to hear of this one. */
+void switch_plug(struct ibswitch *sw, unsigned int port);
+
 /* Takes a frame from a port that has room.  Call switch_run() after a batch. */
 void switch_receive(struct ibswitch *sw, unsigned int port, const void *frame, size_t length);
 

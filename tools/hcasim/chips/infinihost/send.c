@@ -167,6 +167,7 @@ void sq_doorbell(struct hcasim *hca, u32 uar, const u8 *doorbell)
 {
 	struct chip_qp *qp = qp_of_doorbell(hca, uar, get(doorbell, DOORBELL_QPN));
 
+	hca->counters.send_doorbells++;
 	if (!qp)
 		return;
 	if (is_tavor(hca))
