@@ -3,22 +3,27 @@
 CORE ?= own
 BUILD_DIR ?= $(CURDIR)/build/$(CORE)
 DEB_DIR ?= $(CURDIR)/build/deb
-# Guests spend much of their time waiting, so three keep two cores busy.
-WORKERS ?= 3
-PYTEST := /usr/bin/python3 -m pytest -n $(WORKERS) --dist loadfile tools/testing
+# Guests spend much of their time waiting, so it takes four to keep two cores busy.
+WORKERS ?= 4
+IN_ROOT := scripts/in-root
+PYTEST := $(IN_ROOT) pytest -n $(WORKERS) --dist loadfile tools/testing
 
 RUNNING := $(shell uname -r)
+supported = $(shell printf '%s\n' 6.12 $(1) | sort -C -V && echo $(1))
 
-# The running kernel if it is a 6.12, else Debian's, for which nobody means to install
+# The running kernel's headers, else the newest that are installed, else the lab's.
+# Nobody means to install for those others.
 ifndef KDIR
 ifneq ($(filter install,$(MAKECMDGOALS)),)
-$(if $(filter 6.12.%,$(RUNNING)),,$(error ibstack needs Linux 6.12 and this machine runs \
-	$(RUNNING); boot a 6.12 kernel, or set KDIR to its headers))
-$(if $(wildcard /lib/modules/$(RUNNING)/build),,$(error the running kernel's headers are \
-	missing; install linux-headers-$(RUNNING)))
+$(if $(call supported,$(RUNNING)),,$(error ibstack needs Linux 6.12 or later and this machine \
+	runs $(RUNNING); boot a newer kernel, or set KDIR to its headers))
+$(if $(wildcard /lib/modules/$(RUNNING)/build/),,$(error the running kernel's headers are \
+	missing; install linux-headers-$(RUNNING), or what your distribution calls that package))
 endif
-KDIR := $(firstword $(wildcard /lib/modules/$(filter 6.12.%,$(RUNNING))/build) \
-	$(shell ls -dvr /usr/src/linux-headers-6.12.*-amd64 2>/dev/null | grep -v -e -rt- -e -cloud-))
+WITH_HEADERS := $(patsubst /lib/modules/%/build/,%,$(shell ls -dvr /lib/modules/*/build/ 2>/dev/null))
+RELEASES := $(foreach release,$(filter $(RUNNING),$(WITH_HEADERS)) $(WITH_HEADERS), \
+	$(call supported,$(release)))
+KDIR := $(patsubst %,/lib/modules/%/build,$(firstword $(RELEASES)))
 endif
 
 .PHONY: modules install uninstall deb clean run trace stress bench lint docs
@@ -35,12 +40,11 @@ uninstall:
 	@scripts/install-modules remove
 
 deb:
-	@scripts/setup --without-lab deb
-	@scripts/build-packages "$(DEB_DIR)"
+	@scripts/setup deb
+	@$(IN_ROOT) scripts/build-packages "$(DEB_DIR)"
 
 run trace:
-	@scripts/setup
-	@tools/testing/lib/demo.py $@
+	@$(IN_ROOT) python3 tools/testing/lib/demo.py $@
 
 test-host:
 	@scripts/setup test
@@ -55,7 +59,7 @@ test-debug:
 	$(PYTEST) -m "debug and not slow"
 
 test-full:
-	@scripts/setup test kernel full
+	@scripts/setup full
 	$(PYTEST) -m "" --resume
 
 stress:
@@ -63,7 +67,6 @@ stress:
 	@tools/testing/stress $(PART)
 
 bench:
-	@scripts/setup
 	@mkdir -p build
 	@tools/testing/bench --chart build/bench.svg
 	@echo
@@ -74,8 +77,8 @@ lint:
 	+@scripts/lint
 
 docs:
-	@scripts/setup --without-lab docs
-	/usr/bin/python3 -m sphinx -q -W --keep-going Documentation build/docs
+	@scripts/setup docs
+	$(IN_ROOT) python3 -m sphinx -q -W --keep-going Documentation build/docs
 
 clean:
 	rm -rf build

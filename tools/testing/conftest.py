@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Labs for tests, the checks that follow every test, and the tests' order."""
 
+import os
 import re
 import shutil
 import signal
@@ -13,18 +14,23 @@ import pytest
 
 import progress
 from harness import REPO, Lab
-from iblab.host import digest_of_sources
+from iblab.host import digest_of_sources, need_packages
 
 FAILURES = REPO / "build/failed-tests"
 
 # These start first, so that no worker is left alone with one at the end.
 LONGEST_FILES = (
+    "test_hosts", "test_linux_tree", "test_kernels",
     "test_fabric", "test_packages", "test_in_tree", "test_getting_started",
     "test_peer_sessions", "test_failures", "test_stuck_disks",
     "test_peer_bad_input", "test_user_safety", "test_adapters", "test_modules",
     "test_srp_io", "test_mixed", "test_srp_admin", "test_recovery",
     "test_systemd", "test_user_space", "test_model_stock", "test_lab",
-    "test_model_fuzz")
+    "test_backstores", "test_vfio_user", "test_model_fuzz")
+
+# The areas whose tests run again on the newest kernel
+KERNEL_AREAS = ("core", "mthca", "srpt")
+KERNELS = ("debian", "newest")
 
 Boot = Callable[..., Lab]
 
@@ -32,10 +38,12 @@ watched: list[Lab] = []
 failed: set[str] = set()
 
 
-def booter(config: pytest.Config,
-           folders: pytest.TempPathFactory) -> Iterator[Boot]:
+def booter(config: pytest.Config, folders: pytest.TempPathFactory,
+           kernel: str) -> Iterator[Boot]:
     with ExitStack() as labs:
         def boot(*options: str | Path) -> Lab:
+            if kernel != "debian":
+                options += ("--kernel", kernel)
             lab = Lab(folders.mktemp("lab"), *options)
             if ("not debug" in config.option.markexpr
                     and lab.option("--kernel", "debian") == "debug"):
@@ -46,24 +54,41 @@ def booter(config: pytest.Config,
         yield boot
 
 
+@pytest.fixture(scope="module")
+def target_kernel(request: pytest.FixtureRequest) -> str:
+    """What `lab up --kernel` is given, unless a test names its own."""
+    return getattr(request, "param", "debian")
+
+
 @pytest.fixture
-def boot(pytestconfig: pytest.Config,
-         tmp_path_factory: pytest.TempPathFactory) -> Iterator[Boot]:
+def boot(pytestconfig: pytest.Config, tmp_path_factory: pytest.TempPathFactory,
+         target_kernel: str) -> Iterator[Boot]:
     """boot(*options) gives a lab that lasts for this test."""
-    yield from booter(pytestconfig, tmp_path_factory)
+    yield from booter(pytestconfig, tmp_path_factory, target_kernel)
 
 
 @pytest.fixture(scope="module")
 def boot_shared(pytestconfig: pytest.Config,
-                tmp_path_factory: pytest.TempPathFactory) -> Iterator[Boot]:
+                tmp_path_factory: pytest.TempPathFactory,
+                target_kernel: str) -> Iterator[Boot]:
     """boot_shared(*options) gives a lab that lasts for the test's file."""
-    yield from booter(pytestconfig, tmp_path_factory)
+    yield from booter(pytestconfig, tmp_path_factory, target_kernel)
 
 
 @pytest.fixture(scope="module")
 def lab(request: pytest.FixtureRequest, boot_shared: Boot) -> Lab:
     """One lab for the whole file, booted with the file's LAB_OPTIONS."""
     return boot_shared(*getattr(request.module, "LAB_OPTIONS", ()))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_cmdline_main(config: pytest.Config) -> None:
+    """The host's own pytest hands over to the root's."""
+    if "IBSTACK_ROOT" not in os.environ:
+        run_instead = str(REPO / "scripts/in-root")
+        need_packages("test")
+        os.execv(run_instead, [run_instead, "pytest",
+                               *config.invocation_params.args])
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -88,18 +113,45 @@ def pytest_configure(config: pytest.Config) -> None:
             if config.getoption("resume", False) else progress.Count())
 
 
+def boots_debug_kernel(module: object) -> bool:
+    return "debug" in getattr(module, "LAB_OPTIONS", ())
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    test = metafunc.definition
+    if ("target_kernel" in metafunc.fixturenames
+            and test.path.parent.name in KERNEL_AREAS
+            and not test.get_closest_marker("debug")
+            and not boots_debug_kernel(metafunc.module)):
+        metafunc.parametrize("target_kernel", KERNELS, indirect=True,
+                             scope="module")
+
+
+def place_on_newest(item: pytest.Function) -> bool:
+    """The quick tests run there too, but most of them only in a full run."""
+    if getattr(item, "callspec", None) is None or item.callspec.params.get(
+            "target_kernel") != "newest":
+        return True
+    if item.get_closest_marker("slow") or item.get_closest_marker("debug"):
+        return False
+    if not item.get_closest_marker("newest"):
+        item.add_marker("slow")
+    return True
+
+
 def rank(item: pytest.Item) -> int:
     return (*LONGEST_FILES, item.path.stem).index(item.path.stem)
 
 
-@pytest.hookimpl(tryfirst=True)  # type: ignore[misc]
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config: pytest.Config,
                                   items: list[pytest.Function]) -> None:
     for item in items:
         if {"boot", "boot_shared"} & set(item.fixturenames):
             item.add_marker("guest")
-        if "debug" in getattr(item.module, "LAB_OPTIONS", ()):
+        if boots_debug_kernel(item.module):
             item.add_marker("debug")
+    items[:] = filter(place_on_newest, items)
     if config.getoption("resume", False):
         passed = progress.passed_before(record_of_passes())
         items[:] = [item for item in items if item.nodeid not in passed]
@@ -126,7 +178,7 @@ def discard_labs(item: pytest.Item) -> None:
         item.session._setupstate.teardown_exact(None)
 
 
-@pytest.hookimpl(hookwrapper=True)  # type: ignore[misc]
+@pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
     report: pytest.TestReport = (yield).get_result()
     problems = "\n".join(line for lab in watched

@@ -17,6 +17,7 @@ from queue import SimpleQueue
 import protocol
 
 CANNOT_RUN = 127
+CONSOLE = "/dev/ttyS0"
 
 
 class Host:
@@ -30,7 +31,7 @@ class Host:
         self.reader = open(self.port, "rb")
         self.lock = threading.Lock()
         # Until the host is connected a write waits, but a read sees the end.
-        self.send(0, protocol.TAKEN)
+        self.send(0, protocol.BOOTED)
 
     def send(self, channel: int, kind: int, data: bytes = b"") -> None:
         with self.lock:
@@ -46,6 +47,22 @@ def spawn(arguments: list[bytes], actions: list[tuple[object, ...]]) -> int:
     return os.posix_spawnp(arguments[0], arguments, os.environ, setsid=True,
                            file_actions=actions,
                            setsigdef=(signal.SIGPIPE, signal.SIGXFSZ))
+
+
+def spawn_shell(terminal: str) -> int:
+    return spawn([b"bash", b"-l"], [
+        (os.POSIX_SPAWN_OPEN, 0, terminal, os.O_RDWR, 0),
+        (os.POSIX_SPAWN_DUP2, 0, 1), (os.POSIX_SPAWN_DUP2, 0, 2)])
+
+
+def serve_console() -> None:
+    """A shell starts with the first line, so that no prompt soils the log."""
+    while True:
+        # The end of a shell hangs its terminal up.
+        console = os.open(CONSOLE, os.O_RDONLY | os.O_NOCTTY)
+        select.select([console], [], [])
+        os.waitpid(spawn_shell(CONSOLE), 0)
+        os.close(console)
 
 
 class Command:
@@ -78,9 +95,7 @@ class Command:
         fcntl.ioctl(terminal, termios.TIOCSWINSZ,
                     struct.pack("4H", rows, columns, 0, 0))
         try:
-            self.pid = spawn([b"bash", b"-l"], [
-                (os.POSIX_SPAWN_OPEN, 0, os.ttyname(terminal), os.O_RDWR, 0),
-                (os.POSIX_SPAWN_DUP2, 0, 1), (os.POSIX_SPAWN_DUP2, 0, 2)])
+            self.pid = spawn_shell(os.ttyname(terminal))
         finally:
             os.close(terminal)
 
@@ -154,12 +169,17 @@ class Command:
 
 def main() -> None:
     os.chdir("/root")
+    threading.Thread(target=serve_console, daemon=True).start()
     host = Host()
+    begun = set()
     while frame := protocol.read(host.reader):
         channel, kind, data = frame
         command = Command.running.get(channel)
         if kind in (protocol.RUN, protocol.SHELL):
+            begun.add(channel)
             Command(host, channel).start(kind, data)
+        elif kind == protocol.CHECK and channel not in begun:
+            host.send(channel, protocol.LOST)
         elif command and kind == protocol.STDIN:
             command.chunks.put(data)
         elif command and kind == protocol.HANGUP:

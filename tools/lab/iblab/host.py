@@ -1,33 +1,39 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Running build steps on the host, and caching what they make."""
+"""Running build steps, and caching what they make."""
 
 import fcntl
 import hashlib
 import os
+import re
 import shutil
+import signal
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Callable, Iterator
+from typing import Any, Callable, Iterator, Sequence
 
 REPO = Path(__file__).resolve().parents[3]
 JOBS = len(os.sched_getaffinity(0))
 PROGRESS_SECONDS = 15
+EXIT_SECONDS = 30
+KBUILD_STEP = re.compile(r"^  [A-Z]{2,} .*\n", re.MULTILINE)
 
-# Debian's tools come first: another python3 may lack Debian's modules.  The
-# flags of a calling make would override the variables of the ones we run.
-ENVIRONMENT = {
-    **{name: value for name, value in os.environ.items()
-       if name not in ("MAKEFLAGS", "MFLAGS", "MAKELEVEL")},
-    "PATH": "/usr/bin:/usr/sbin:/bin:/sbin:" + os.environ.get("PATH", ""),
-    "LC_ALL": "C.UTF-8",
-}
+# The flags of a calling make would override the variables of the ones we run.
+ENVIRONMENT = {name: value for name, value in os.environ.items()
+               if name not in ("MAKEFLAGS", "MFLAGS", "MAKELEVEL")}
+
+# Long commands inherit these, so one that outlives us holds the next build up.
+held_locks: list[int] = []
 
 
 class LabError(Exception):
     """A failure whose message tells the user all there is to know."""
+
+
+class KernelError(LabError):
+    """A kernel or its modules do not build, or it does not boot."""
 
 
 def say(message: str) -> None:
@@ -53,19 +59,33 @@ def run(*command: str | Path, cwd: Path | None = None,
     return done.stdout.decode()
 
 
+@contextmanager
+def process_group(command: Sequence[str | Path],
+                  **options: Any) -> Iterator["subprocess.Popen[bytes]"]:
+    """Start a command, and end it and its children with the block."""
+    try:
+        process = subprocess.Popen(command, stdin=subprocess.DEVNULL,
+                                   start_new_session=True, **options)
+    except FileNotFoundError:
+        raise LabError(f"{command[0]} is missing; run scripts/setup") from None
+    try:
+        yield process
+    finally:
+        with suppress(ProcessLookupError, subprocess.TimeoutExpired):
+            os.killpg(process.pid, signal.SIGTERM)
+            process.wait(EXIT_SECONDS)
+        if process.poll() is None:
+            os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+
+
 def run_long(what: str, log: Path, *command: str | Path,
              cwd: Path | None = None) -> None:
     """Run a command that may take minutes, showing where it has got to."""
     start = time.monotonic()
-    with log.open("wb") as output:
-        try:
-            process = subprocess.Popen(
-                command, cwd=cwd, env=ENVIRONMENT, stdin=subprocess.DEVNULL,
-                stdout=output, stderr=subprocess.STDOUT)
-        except FileNotFoundError:
-            raise LabError(
-                f"{command[0]} is missing; run scripts/setup") from None
-    with process:
+    with log.open("wb") as output, process_group(
+            command, cwd=cwd, env=ENVIRONMENT, stdout=output,
+            stderr=subprocess.STDOUT, pass_fds=held_locks) as process:
         while process.returncode is None:
             try:
                 process.wait(PROGRESS_SECONDS)
@@ -73,8 +93,15 @@ def run_long(what: str, log: Path, *command: str | Path,
                 latest = tail(log.read_text(errors="replace"), 1)[:60]
                 say(f"{what}, {time.monotonic() - start:.0f} s: {latest}")
     if process.returncode:
-        raise LabError(f"{what} failed; the end of {log}:\n"
-                       + tail(log.read_text(errors="replace")))
+        # A parallel make goes on for a while, and would bury its error.
+        text = KBUILD_STEP.sub("", log.read_text(errors="replace"))
+        raise LabError(f"{what} failed; the end of {log}:\n{tail(text)}")
+
+
+def need_packages(*groups: str) -> None:
+    """Add these groups of scripts/setup to the root, if it lacks them."""
+    if subprocess.run([REPO / "scripts/setup", *groups]).returncode:
+        raise LabError(f"scripts/setup {' '.join(groups)} failed")
 
 
 def digest(*inputs: str | Path) -> str:
@@ -110,7 +137,11 @@ def locked(path: Path) -> Iterator[None]:
         except BlockingIOError:
             say(f"waiting for another lab command that is using {path}")
             fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
+        held_locks.append(lock.fileno())
+        try:
+            yield
+        finally:
+            held_locks.remove(lock.fileno())
 
 
 def cached(name: str, key: str, build: Callable[[Path], None]) -> Path:
@@ -125,6 +156,19 @@ def cached(name: str, key: str, build: Callable[[Path], None]) -> Path:
     return path
 
 
+@contextmanager
+def workspace(path: Path) -> Iterator[Path]:
+    """Hold a folder of the cache in which make builds on its earlier work."""
+    with locked(path):
+        path.mkdir(exist_ok=True)
+        if not (path / "complete").exists():
+            # make would take what a killed compiler has left for finished.
+            run("find", path, "-name", "*.o", "-empty", "-delete")
+        (path / "complete").unlink(missing_ok=True)
+        yield path
+        (path / "complete").touch()
+
+
 def prune(name: str, keep: int) -> None:
     """Remove all but the folders of this name that cached() gave out last."""
     with locked(cache_dir() / name):
@@ -132,4 +176,5 @@ def prune(name: str, keep: int) -> None:
                        key=lambda mark: mark.stat().st_mtime)
         for mark in marks[:-keep]:
             with locked(mark.parent):
+                mark.unlink()
                 shutil.rmtree(mark.parent)

@@ -3,6 +3,7 @@
 
 import json
 import os
+import re
 import socket
 import struct
 import threading
@@ -21,6 +22,10 @@ MACHINE_COMMANDS = {"freeze": "stop", "thaw": "cont", "clear": "cont"}
 
 Source = Callable[[], bytes]
 Sink = Callable[[bytes], object]
+
+
+class Rebooted(LabError):
+    """The guest has restarted in the middle of a command."""
 
 
 def adapter_id(number: int) -> str:
@@ -78,8 +83,9 @@ class Node:
     def last_words(self) -> str:
         return tail(self.console() + self.model_log(), 40)
 
-    def connect(self, suffix: str) -> socket.socket:
-        connection = socket.socket(socket.AF_UNIX)
+    def connect(self, suffix: str,
+                kind: int = socket.SOCK_STREAM) -> socket.socket:
+        connection = socket.socket(socket.AF_UNIX, kind)
         try:
             with socket_address(self.file(suffix)) as address:
                 connection.connect(address)
@@ -111,6 +117,8 @@ class Node:
                     _, reply, data = frame
                     if reply == protocol.EXIT:
                         return data[0]
+                    if reply == protocol.LOST:
+                        raise Rebooted(f"the {self.name} has rebooted")
                     if reply == protocol.TAKEN:
                         taken.release()
                     else:
@@ -124,6 +132,16 @@ class Node:
             finally:
                 taken.release()
         raise LabError(f"the {self.name} has stopped:\n{self.last_words()}")
+
+    def shell_output(self, script: str, timeout: float | None = None) -> str:
+        """What a script that must succeed prints"""
+        printed = bytearray()
+        status = self.execute(["sh", "-c", script], bytes, printed.extend,
+                              printed.extend, timeout)
+        text = printed.decode(errors="replace")
+        if status:
+            raise LabError(f"{script!r} failed on the {self.name}:\n{text}")
+        return text
 
     @contextmanager
     def cable(self, number: int = 1) -> Iterator[socket.socket]:
@@ -158,22 +176,38 @@ class Node:
         raise LabError(f"the {self.name}'s QEMU does not answer:\n"
                        + self.last_words())
 
-    def adapter_paths(self) -> list[str]:
-        return sorted(f"{DEVICES}/{child['name']}"
-                      for child in self.monitor("qom-list", path=DEVICES)
-                      if child["type"] == "child<infinihost>")
+    def control(self, number: int, request: str) -> str:
+        """Send one request to an adapter's vfio-user server."""
+        with self.connect(f"control{number}", socket.SOCK_SEQPACKET) as link:
+            link.settimeout(MONITOR_SECONDS)
+            link.send(request.encode())
+            reply = link.recv(protocol.CHUNK).decode(errors="replace")
+        if reply.startswith("error: "):
+            raise LabError(reply.removeprefix("error: "))
+        return reply
 
-    def adapter_path(self) -> str:
+    def ask_adapter(self, number: int, subject: str) -> Any:
+        """The subject is counters or status."""
+        if self.file(f"control{number}").exists():
+            return json.loads(self.control(number, subject))
+        return json.loads(self.monitor(
+            "qom-get", path=f"{DEVICES}/{adapter_id(number)}",
+            property=subject))
+
+    def adapter_count(self) -> int:
+        return sum(bool(re.fullmatch(r"hca\d", child["name"]))
+                   for child in self.monitor("qom-list", path=DEVICES))
+
+    def adapter_number(self) -> int:
         """The adapter that was named, or else the first."""
-        path = f"{DEVICES}/{adapter_id(self.adapter or 1)}"
-        if self.adapter and path not in (paths := self.adapter_paths()):
+        if self.adapter and self.adapter > (count := self.adapter_count()):
             raise LabError(f"the {self.name} has no adapter {self.adapter}; "
-                           f"it has {len(paths)}")
-        return path
+                           f"it has {count}")
+        return self.adapter or 1
 
     def counters(self) -> dict[str, int]:
-        counters: dict[str, int] = json.loads(self.monitor(
-            "qom-get", path=self.adapter_path(), property="counters"))
+        counters: dict[str, int] = self.ask_adapter(self.adapter_number(),
+                                                    "counters")
         if self.file("count").exists():
             counters["instructions"], counters["rep_iterations"] = (
                 struct.unpack("=QQ", self.file("count").read_bytes()))
@@ -182,13 +216,17 @@ class Node:
     def fault(self, name: str, argument: str | int | None = None) -> None:
         request = name if argument is None else f"{name} {argument}"
         if name not in MACHINE_COMMANDS:
-            paths = [self.adapter_path()]
+            numbers: Sequence[int] = [self.adapter_number()]
         elif self.adapter:
             raise LabError(f"{name} is for the whole {self.name}, and takes "
                            "no adapter")
         else:
-            paths = self.adapter_paths()
-        for path in paths:
-            self.monitor("qom-set", path=path, property="fault", value=request)
+            numbers = range(1, 1 + self.adapter_count())
+        for number in numbers:
+            if self.file(f"control{number}").exists():
+                self.control(number, f"fault {request}")
+            else:
+                self.monitor("qom-set", path=f"{DEVICES}/{adapter_id(number)}",
+                             property="fault", value=request)
         if name in MACHINE_COMMANDS:
             self.monitor(MACHINE_COMMANDS[name])

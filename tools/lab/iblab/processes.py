@@ -8,9 +8,7 @@ import subprocess
 from pathlib import Path
 from typing import Sequence
 
-from .host import ENVIRONMENT, LabError
-
-EXIT_SECONDS = 30
+from .host import ENVIRONMENT, EXIT_SECONDS, LabError
 
 
 def identity(pid: int) -> str | None:
@@ -30,7 +28,7 @@ class Processes:
         self.record = folder / "pids"
 
     def start(self, command: Sequence[str | Path], log: Path,
-              descriptors: Sequence[int], **environment: str) -> None:
+              descriptors: Sequence[int], **environment: str) -> int:
         with log.open("ab") as output:
             process = subprocess.Popen(
                 command, cwd=self.folder, env=ENVIRONMENT | environment,
@@ -38,6 +36,7 @@ class Processes:
                 pass_fds=descriptors, start_new_session=True)
         with self.record.open("a") as record:
             print(process.pid, identity(process.pid), file=record)
+        return process.pid
 
     def alive(self) -> list[int]:
         if not self.record.exists():

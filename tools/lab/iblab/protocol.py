@@ -12,12 +12,15 @@ RUN = 1  # the arguments, separated by NULs
 SHELL = 2  # the terminal's rows and columns, likewise
 STDIN = 3  # empty at the end; the next waits for TAKEN
 HANGUP = 4
+CHECK = 9  # whether the channel began before this boot
 
 # From the guest.
 STDOUT = 5
 STDERR = 6
 TAKEN = 7
 EXIT = 8  # the status, one byte
+BOOTED = 10
+LOST = 11  # the answer to CHECK, if it did
 
 HEADER = struct.Struct("!IBI")
 CHUNK = 65536

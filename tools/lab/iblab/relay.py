@@ -32,15 +32,18 @@ async def relay(port: socket.socket, listener: socket.socket) -> None:
     async def serve(reader: asyncio.StreamReader,
                     writer: asyncio.StreamWriter) -> None:
         channel = next(channels)
-        callers[channel] = writer
         async for _, kind, data in frames(reader):
+            callers[channel] = writer
             to_guest.write(protocol.pack(channel, kind, data))
         to_guest.write(protocol.pack(channel, protocol.HANGUP))
-        callers.pop(channel).close()
+        callers.pop(channel, writer).close()
 
     await asyncio.start_unix_server(serve, sock=listener)
     async for channel, kind, data in frames(from_guest):
-        if channel in callers:
+        if kind == protocol.BOOTED:
+            for waiting in callers:
+                to_guest.write(protocol.pack(waiting, protocol.CHECK))
+        elif channel in callers:
             callers[channel].write(protocol.pack(0, kind, data))
 
 

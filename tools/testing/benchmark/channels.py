@@ -27,7 +27,8 @@ def measure(stack: str, use_srq: int, count: int) -> str:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(prog="bench-channels",
+                                     description=__doc__)
     parser.add_argument("--channels", type=int, default=crowd.CHANNELS)
     count = parser.parse_args().channels
     if count < 1:
@@ -47,3 +48,7 @@ def main() -> int:
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -89,7 +89,7 @@ def compare(options: argparse.Namespace) -> list[report.Row]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(prog="bench", description=__doc__)
     add = parser.add_argument
     add("--stack", choices=("own", "mixed", "stock"), default="own",
         help="what to compare with stock")
@@ -124,3 +124,7 @@ def main() -> int:
         options.chart.write_text(report.chart(options.stack, rows))
         print(f"\nThe chart is in {options.chart}")
     return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -156,6 +156,7 @@ PARTS: dict[str, Part] = {
 
 def main() -> int:
     parser = argparse.ArgumentParser(
+        prog="stress",
         description=__doc__, epilog=f"The parts: {', '.join(PARTS)}")
     parser.add_argument("part", nargs="*", help="default: all of them")
     names = parser.parse_args().part or list(PARTS)
@@ -179,3 +180,7 @@ def main() -> int:
         status = 128 + signal.SIGINT
     print(table(tallies))
     return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

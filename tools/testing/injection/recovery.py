@@ -10,7 +10,8 @@ from typing import Callable
 import adapter
 import srp
 from harness import Lab, LabError, wait_for
-from iblab.boot import BOOT_SECONDS, START_INITIATOR, START_SM
+from iblab.boot import BOOT_SECONDS
+from iblab.guest import START_INITIATOR, START_SM
 
 from .tally import Tally
 

@@ -1,4 +1,3 @@
-#!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0
 """What `make run` and `make trace` do, each in a lab of its own."""
 

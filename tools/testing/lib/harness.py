@@ -3,7 +3,6 @@
 
 import copy
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -17,9 +16,10 @@ REPO = Path(__file__).resolve().parents[3]
 LAB_COMMAND = REPO / "tools/lab/lab"
 sys.path.insert(0, str(LAB_COMMAND.parent))
 
-import iblab.boot  # noqa: E402
+import iblab.guest  # noqa: E402
 import iblab.node  # noqa: E402
 import iblab.protocol  # noqa: E402
+import iblab.trouble  # noqa: E402
 import iblab.wiring  # noqa: E402
 from iblab.host import LabError as LabError  # noqa: E402
 
@@ -27,13 +27,6 @@ T = TypeVar("T")
 
 # Long enough for a busy host, so that only a hang reaches it
 SCRIPT_SECONDS = 300
-
-KERNEL_TROUBLE = re.compile(
-    r"WARNING:|BUG[: ]|Oops|Kernel panic|general protection fault|UBSAN:"
-    r"|Call Trace:|blocked for more than|detected stall|kmemleak: \d+ new")
-# The kernel's report of an allocation that was made to fail
-INJECTED = re.compile(
-    r"(FAULT_INJECTION: forcing|vmalloc error).*?Call Trace:", re.DOTALL)
 
 
 def wait_for(what: str, probe: Callable[[], T | None],
@@ -128,7 +121,7 @@ class Lab:
         self.target = Node(self.folder, "target")
         count = int(self.option("--initiators", "1"))
         self.initiators = [Node(self.folder, name)
-                           for name in iblab.boot.INITIATORS[:count]]
+                           for name in iblab.guest.INITIATORS[:count]]
         self.initiator = self.initiators[0]
         self.nodes = (self.target, *self.initiators)
         self.environment = os.environ | {"LAB_DIR": str(self.folder)}
@@ -199,12 +192,11 @@ class Lab:
         """
         problems = []
         for node in self.nodes:
-            lines = re.findall(".*violation:.*",
-                               self.unchecked(node.file("model")))
+            lines = iblab.trouble.in_model_log(
+                self.unchecked(node.file("model")))
             if self.runs_our_code(node) or stock_too and node is self.target:
-                console = self.unchecked(node.file("console"))
-                lines += filter(KERNEL_TROUBLE.search,
-                                INJECTED.sub("", console).splitlines())
+                lines += iblab.trouble.in_console(
+                    self.unchecked(node.file("console")))
             problems += [f"{node.name}: {line}" for line in lines]
         return problems
 

@@ -15,9 +15,9 @@ ADD_TARGET = "/sys/class/infiniband_srp/*-1/add_target"
 
 def targetcli(node: Node, *commands: str) -> str:
     """Run commands in one targetcli, which is slow to start."""
-    # The next targetcli starts in the folder where this one ends.
+    # targetcli starts in a folder that an earlier one has visited.
     script = "".join(f"{command}\n" for command in (
-        "set global auto_save_on_exit=false", *commands, "cd /", "exit"))
+        "cd /", "set global auto_save_on_exit=false", *commands, "exit"))
     result = node.run("targetcli", stdin=script)
     # In a batch, a command that fails does not change the exit status.
     if result.stderr.replace(
@@ -80,8 +80,9 @@ def export(lab: Lab | Sequence[Lab], backstores: Mapping[str, str], *,
 
 def unexport(lab: Lab) -> None:
     """Remove the whole configuration, so that ib_srpt can be unloaded."""
-    targetcli(lab.target, "clearconfig confirm=true")
-    lab.target.run("cd /sys/kernel/config/target; [ ! -d srpt ] || rmdir srpt")
+    lab.target.run("""
+        targetctl clear
+        cd /sys/kernel/config/target; [ ! -d srpt ] || rmdir srpt""")
 
 
 def reload_initiator(lab: Lab, **parameters: str | int) -> None:

@@ -8,7 +8,7 @@ import pytest
 
 from harness import REPO
 from injection import mutations
-from iblab import debian
+from iblab import kernel
 
 GRAFTED = "drivers/ibstack"
 
@@ -29,7 +29,8 @@ def test_bad_build_option_is_named(option, message):
 @pytest.mark.parametrize("line, message", [
     ("#include <rdma/ib_pack.h>", "include/rdma/ib_pack.h"),
     ("void ib_pack(void); void (*pack)(void) = ib_pack;", "\nib_pack\n")])
-def test_own_build_takes_nothing_from_the_kernels_stack(tmp_path, line,
+@pytest.mark.parametrize("name", kernel.HEADERS)
+def test_own_build_takes_nothing_from_the_kernels_stack(tmp_path, name, line,
                                                         message):
     shutil.copytree(REPO / "scripts", tmp_path / "scripts")
     for folder in ("include", "drivers", "tools/testing/kernel/selftest"):
@@ -40,30 +41,43 @@ def test_own_build_takes_nothing_from_the_kernels_stack(tmp_path, line,
         f'#include <linux/module.h>\n{line}\nMODULE_LICENSE("GPL");\n')
 
     status, output = attempt(tmp_path / "scripts/build-modules", "own",
-                             debian.headers_dir(), tmp_path / "out")
+                             kernel.headers_dir(name), tmp_path / "out")
     assert status and "of the kernel's RDMA stack" in output
     assert message in output
 
 
-def skeleton(folder, patchlevel):
+def test_headers_of_an_older_kernel_get_one_line(tmp_path):
+    (tmp_path / "include/generated").mkdir(parents=True)
+    (tmp_path / "Module.symvers").touch()
+    (tmp_path / "include/generated/utsrelease.h").write_text(
+        '#define UTS_RELEASE "6.8.12-4-pve"\n')
+    status, output = attempt(REPO / "scripts/build-modules", "own", tmp_path,
+                             tmp_path / "out")
+    line, = output.splitlines()
+    assert status and "needs Linux 6.12 or later" in line
+    assert line.endswith("is 6.8.12-4-pve")
+
+
+def skeleton(folder, patchlevel, version=6):
     (folder / "drivers").mkdir()
     (folder / "Makefile").write_text(
-        f"VERSION = 6\nPATCHLEVEL = {patchlevel}\n")
+        f"VERSION = {version}\nPATCHLEVEL = {patchlevel}\n")
     (folder / "drivers/Kconfig").write_text('menu "Drivers"\n\nendmenu\n')
     (folder / "drivers/Makefile").touch()
 
 
-def test_graft_refuses_what_is_not_linux_6_12(tmp_path):
+def test_graft_refuses_what_is_no_linux_from_6_12_on(tmp_path):
     status, output = attempt(REPO / "scripts/graft", tmp_path)
     assert status and "is not a Linux source tree" in output
-    skeleton(tmp_path, 1)
+    skeleton(tmp_path, 2)
     status, output = attempt(REPO / "scripts/graft", tmp_path)
-    assert status and "is Linux 6.1; ibstack needs 6.12" in output
+    assert status and "is Linux 6.2; ibstack needs 6.12 or later" in output
     assert not (tmp_path / GRAFTED).exists()
 
 
-def test_graft_can_be_repeated(tmp_path):
-    skeleton(tmp_path, 12)
+@pytest.mark.parametrize("version, patchlevel", [(6, 12), (7, 0)])
+def test_graft_can_be_repeated(tmp_path, version, patchlevel):
+    skeleton(tmp_path, patchlevel, version)
     for _ in range(2):
         assert attempt(REPO / "scripts/graft", tmp_path)[0] == 0
     for name in ("Kconfig", "Makefile"):

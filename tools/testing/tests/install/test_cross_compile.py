@@ -27,9 +27,9 @@ ARCHITECTURES = {
 @pytest.fixture(scope="module", params=ARCHITECTURES)
 def build(request):
     options, config = ARCHITECTURES[request.param]
-    folder = cached("cross", digest(linux.version()), linux.unpack)
+    folder = cached("cross", digest(linux.tarball()), linux.unpack)
     with locked(folder):
-        build = linux.Build(folder / "linux", request.param, *options)
+        build = linux.Build(folder / "linux", folder / request.param, *options)
         build.configure(COMMON | config)
         build.make("modules_prepare")
         yield build

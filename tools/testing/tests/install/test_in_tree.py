@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The stack grafted onto Linux 6.12.  The kernels that boot have lockdep."""
+"""The stack grafted onto Linux.  The kernels that boot have lockdep."""
 
 import shutil
 from pathlib import Path
@@ -31,16 +31,17 @@ THEIR_NEEDS = ("NETDEVICES", "ETHERNET", "NET_VENDOR_MELLANOX",
                "MLX4_EN", "SECURITY", "SECURITY_NETWORK", "SECURITY_SELINUX")
 
 
-@pytest.fixture(scope="module")
-def source():
-    tree = cached("linux", digest(linux.version()), linux.unpack) / "linux"
+@pytest.fixture(scope="module", params=linux.SOURCES)
+def source(request):
+    tree = cached("linux", digest(linux.tarball(request.param)),
+                  lambda out: linux.unpack(out, request.param)) / "linux"
     run(REPO / "scripts/graft", tree)
     return tree
 
 
 @pytest.mark.parametrize("linkage", ["y", "m"], ids=["built-in", "modules"])
 def test_kernel_boots_and_serves_a_disk(source, boot, tmp_path, linkage):
-    build = Build(source, "boot")
+    build = Build(source, source.with_name("boot"))
     build.configure(BASE | dict.fromkeys(PARTS, linkage))
     build.install(tmp_path)
     lab = boot("--kernel-image", shutil.copy(build.image, tmp_path),
@@ -54,7 +55,7 @@ def test_kernel_boots_and_serves_a_disk(source, boot, tmp_path, linkage):
 
 
 def test_other_users_of_the_rdma_headers_still_compile(source):
-    build = Build(source, "compile")
+    build = Build(source, source.with_name("compile"))
     build.configure(BASE | dict.fromkeys(
         (*PARTS, *OTHER_USERS, *THEIR_NEEDS), "y"))
     build.make(*OTHER_USERS.values(), "drivers/ibstack/")
@@ -65,7 +66,7 @@ def test_other_users_of_the_rdma_headers_still_compile(source):
 
 
 def test_kernels_core_excludes_ours_and_carries_the_rest(source):
-    build = Build(source, "compile")
+    build = Build(source, source.with_name("compile"))
     granted = build.try_config(BASE | dict.fromkeys(
         (*PARTS, "INFINIBAND"), "y"))
     assert [granted.get(name) for name in PARTS] == [None, "y", "y"]

@@ -9,8 +9,8 @@ import subprocess
 import pytest
 
 from harness import REPO
-from iblab import debian, kernel
-from iblab.host import ENVIRONMENT, locked, run
+from iblab import disks, kernel
+from iblab.host import ENVIRONMENT, run, workspace
 
 OTHER_CARD = "would disable the RDMA adapter at 0000:07:00.0"
 
@@ -24,10 +24,10 @@ def attempt(*command, stdin=subprocess.DEVNULL, **environment):
 
 def make(root, goal, core="own", **options):
     """Shares the lab's build, which takes minutes."""
-    build = kernel.build_dir(core, debian.headers_dir())
-    with locked(build):
+    stack = "own" if core == "own" else "mixed"
+    with workspace(disks.build_dir(stack, kernel.headers_dir())) as build:
         return attempt("make", "-s", "-C", REPO, goal, f"DESTDIR={root}",
-                       f"CORE={core}", f"KDIR={debian.headers_dir()}",
+                       f"CORE={core}", f"KDIR={kernel.headers_dir()}",
                        f"BUILD_DIR={build}", "SELFTEST=1", **options)
 
 
@@ -46,11 +46,15 @@ def root(tmp_path):
     return tmp_path
 
 
+def release():
+    return kernel.debian_kernel().release
+
+
 def ours(root):
     """The modules that modprobe would take from us"""
     return {name for name in ("ib_core", "ib_cm", "ib_mthca", "ib_srpt")
             if "/updates/" in run("modinfo", "-b", root, "-n", name,
-                                  "-k", debian.kernel_release())}
+                                  "-k", release())}
 
 
 def files_in(root):
@@ -115,8 +119,8 @@ def test_the_manager_is_restarted_and_reservations_are_kept(root, core):
 
 
 def test_a_package_is_not_overlaid(root):
-    (root / f"var/lib/dkms/ibstack/kernel-{debian.kernel_release()}-x86_64"
-     ).mkdir(parents=True)
+    (root / f"var/lib/dkms/ibstack/kernel-{release()}-x86_64").mkdir(
+        parents=True)
     status, output = make(root, "install")
     assert status and "a DKMS package of ibstack is installed" in output
     assert ours(root) == set()
@@ -131,7 +135,9 @@ def pretend_to_run(folder, release):
 
 @pytest.mark.parametrize("release, message", [
     ("6.1.0-40-amd64", "this machine runs 6.1.0-40-amd64"),
-    ("6.12.999", "install linux-headers-6.12.999")])
+    ("6.8.12-4-pve", "needs Linux 6.12 or later"),
+    ("6.12.999", "install linux-headers-6.12.999"),
+    ("7.0.2-1-pve", "install linux-headers-7.0.2-1-pve, or what your")])
 def test_a_kernel_that_cannot_be_served_gets_one_line(tmp_path, release,
                                                       message):
     status, output = attempt("make", "-s", "-C", REPO, "install",
@@ -152,5 +158,5 @@ def test_other_adapters_are_told_from_ours(root, files, is_other):
     add_card(root, **files)
     status, output = attempt(
         REPO / "scripts/other-adapters", root,
-        MODPROBE_OPTIONS=f"-S {debian.kernel_release()}")
+        MODPROBE_OPTIONS=f"-S {release()}")
     assert not status and output.split() == ["0000:07:00.0"] * is_other

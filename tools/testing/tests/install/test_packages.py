@@ -2,6 +2,7 @@
 """The DKMS packages, on a Debian machine that served with its own target."""
 
 import random
+import re
 import shutil
 import subprocess
 
@@ -31,24 +32,37 @@ apt-get -y install /packages/ibstack-dkms_*.deb
 umount /sys/bus
 ! dpkg --install /packages/ibstack-mixed-dkms_*.deb
 """
+# Its headers refuse every build.
+FUTURE = "99.0.0-amd64"
+ADD_FUTURE_KERNEL = f"""
+cp -r "$(ls -dv /lib/modules/* | head -n 1)" /lib/modules/{FUTURE}
+rm -r /lib/modules/{FUTURE}/build /lib/modules/{FUTURE}/updates
+mkdir -p /lib/modules/{FUTURE}/build/include
+echo '$(error all has changed)' >/lib/modules/{FUTURE}/build/Makefile
+depmod {FUTURE}
+dkms autoinstall -k {FUTURE} || true
+for release in $(ls /lib/modules); do modinfo -k $release -n ib_srpt; done
+rm -r /lib/modules/{FUTURE}
+"""
 STAGES = {
     "stock": "",
-    "own": INSTALL_BESIDE_ANOTHER_CARD,
+    "own": INSTALL_BESIDE_ANOTHER_CARD + ADD_FUTURE_KERNEL,
     "after-own": "apt-get -y remove ibstack-dkms",
-    "mixed": "apt-get -y install /packages/ibstack-mixed-dkms_*.deb",
+    "mixed": "apt-get -y install /packages/ibstack-mixed-dkms_*.deb"
+             + ADD_FUTURE_KERNEL,
     "after-mixed": "apt-get -y remove ibstack-mixed-dkms",
 }
 
 
 @pytest.fixture(scope="module")
-def packages(tmp_path_factory):
-    return debian_roots.build_packages(tmp_path_factory.mktemp("packages"))
+def packages():
+    return debian_roots.build_packages()
 
 
 @pytest.mark.slow
-def test_lintian_accepts_both(packages):
+def test_lintian_accepts_them(packages):
     assert [package.name.split("_")[0] for package in packages] == [
-        "ibstack-dkms", "ibstack-mixed-dkms"]
+        "ibstack-dkms", "ibstack-hcasim", "ibstack-mixed-dkms"]
     subprocess.run(["lintian", "--fail-on", "error,warning", *packages],
                    check=True)
 
@@ -128,6 +142,16 @@ def roots(tmp_path_factory):
 def test_the_whole_stack_refuses_its_twin(roots):
     log = (roots / "own.log").read_text()
     assert "conflicting packages - not installing ibstack-mixed-dkms" in log
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("stage", OURS)
+def test_each_kernel_gets_our_modules_unless_their_build_fails(roots, stage):
+    log = (roots / f"{stage}.log").read_text()
+    assert f"Autoinstall on {FUTURE} failed" in log
+    homes = dict(re.findall(r"^/lib/modules/(.+?)/(\w+)/.*ib_srpt", log, re.M))
+    assert homes.pop(FUTURE) == "kernel"
+    assert list(homes.values()) == ["updates", "updates"]
 
 
 def wait_for_boot(lab):

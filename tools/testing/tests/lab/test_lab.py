@@ -7,6 +7,7 @@ import pty
 import select
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import ANY
 
 import pytest
 
@@ -15,7 +16,9 @@ from harness import LAB_COMMAND, LabError, wait_for
 from iblab.processes import Processes, identity
 
 LAB_OPTIONS = ("--target", "stock", "--count", "--cpus", "2",
-               "--guid", "target=0x1122334455667700")
+               "--guid", "target=0x1122334455667700",
+               "--kernel-args", "target:lab.answer=42",
+               "--qemu-args", "initiator:-smbios 'type=1,product=a b'")
 
 
 @pytest.fixture
@@ -124,6 +127,77 @@ def test_shell_has_a_terminal(lab):
             os.close(theirs)
 
 
+def test_arguments_reach_only_their_node(lab):
+    assert [node.succeeds("grep -q lab.answer=42 /proc/cmdline")
+            for node in lab.nodes] == [True, False]
+    assert [node.succeeds("grep -qx 'a b' /sys/class/dmi/id/product_name")
+            for node in lab.nodes] == [False, True]
+
+
+def test_copy_goes_in_across_and_out(lab, tmp_path):
+    data = os.urandom(1 << 16)
+    (tmp_path / "in/a b").mkdir(parents=True)
+    (tmp_path / "in/a b/run").write_bytes(data)
+    (tmp_path / "in/a b/run").chmod(0o750)
+    for paths in ((tmp_path / "in", "target:"),
+                  ("target:in/a b", "initiator:/tmp/renamed"),
+                  ("initiator:/tmp/renamed/run", "target:/proc/cmdline",
+                   tmp_path)):
+        assert lab.command("copy", *paths).returncode == 0
+    assert (tmp_path / "run").read_bytes() == data
+    assert (tmp_path / "run").stat().st_mode & 0o777 == 0o750
+    assert "LAB_NODE=target" in (tmp_path / "cmdline").read_text()
+
+    failure = lab.command("copy", "target:/absent", tmp_path)
+    assert failure.returncode == 1 and b"No such file" in failure.stderr
+
+
+def test_console_takes_typing_and_outlives_its_shell(lab):
+    for word in ("first", "second"):
+        typed = f"echo {word} $((6 * 7)) $(tty); exec touch /tmp/{word}\n"
+        assert lab.command("console", "target",
+                           stdin=typed.encode()).returncode == 0
+        wait_for("the answer", lambda: f"{word} 42 /dev/ttyS0"
+                 in lab.target.console())
+        wait_for("the shell to end", lambda: lab.target.succeeds(
+            f"[ -e /tmp/{word} ] && ! pidof bash touch"))
+
+
+def test_status_shows_ports_and_armed_faults_of_a_frozen_guest(lab, target):
+    target.run("modprobe ib_mthca")
+    target.wait_until_active()
+    lid = int(target.port_attribute("lid"), 16)
+    release = target.output("uname -r")
+    armed = ["hang-command CLOSE_IB", "lose-flushes 3", "no-srq", "freeze"]
+    for fault in armed:
+        target.fault(*fault.split())
+
+    first, second = json.loads(lab.command("status", "--json").stdout)["nodes"]
+    assert first | {"accelerator": None} == {
+        "name": "target", "state": "paused", "kernel": "debian",
+        "release": release, "stack": "stock", "binding": "in-process",
+        "accelerator": None, "adapters": [{
+            "chip": "sinai", "faults": armed, "ports": [{
+                "number": 1, "guid": "0x1122334455667701", "state": ANY,
+                "lid": lid}]}]}
+    assert second["state"] == "running"
+    assert second["adapters"][0]["faults"] == []
+    text = lab.command("status").stdout.decode()
+    assert f"target: paused, Linux {release}" in text
+    assert f"faults: {', '.join(armed)}" in text
+
+
+def test_stock_has_every_rdma_protocol_and_trace_cmd(lab, target):
+    target.run("""
+        for module in ib_ipoib ib_iser ib_isert nvme-rdma nvmet-rdma rpcrdma \
+                rds_rdma 9pnet_rdma rdma_rxe mlx4_ib; do
+            modprobe --dry-run $module
+        done""")
+    assert "sched_process_exec" in target.output(
+        "trace-cmd start -e sched_process_exec; trace-cmd show\n"
+        "trace-cmd stop; echo >/sys/kernel/tracing/set_event")
+
+
 def test_log_shows_the_console(lab):
     lab.target.run("echo 'a line for the log' >/dev/kmsg")
     wait_for("the line", lambda: b"a line for the log"
@@ -215,6 +289,20 @@ def test_bad_requests_leave_the_lab_running(lab, arguments, complaint):
     assert result.returncode == 1
     assert complaint in result.stderr
     assert lab.target.succeeds("true")
+
+
+@pytest.mark.slow
+def test_an_initiator_reboots_and_manages_the_subnet_again(lab, target):
+    lab.initiator.run("touch /root/unkept")
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(lab.initiator.run, "exec sleep 1000")
+        wait_for("it to run", lambda: lab.initiator.succeeds("pidof sleep"))
+        assert lab.command("reboot", "initiator").returncode == 0
+        with pytest.raises(LabError, match="has rebooted"):
+            waiting.result()
+    assert not lab.initiator.succeeds("ls /root/unkept")
+    target.run("modprobe ib_mthca")
+    target.wait_until_active()
 
 
 def test_down_ends_every_process_and_keeps_the_log(lab):

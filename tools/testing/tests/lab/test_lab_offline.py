@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 """The lab's handling of bad input, and all else that needs no guest."""
 
+import json
 import subprocess
 
 import pytest
 
-from harness import REPO, Lab
+from harness import Lab
 from iblab.processes import identity
 
 
@@ -18,7 +19,7 @@ def idle(tmp_path):
     ("", "required: COMMAND"),
     ("up --target theirs", "invalid choice: 'theirs'"),
     ("up --initiator own", "invalid choice: 'own'"),
-    ("up --hca connectx", "choose from 'sinai'"),
+    ("up --hca connectx", "choose from sinai"),
     ("up --ports 2", "sinai has one port"),
     ("up --hca tavor --ports 3", "not a number from 1 to 2"),
     ("up --hca arbel --hidden-memory", "no on-board memory to hide"),
@@ -26,7 +27,24 @@ def idle(tmp_path):
     ("up --firmware 1.2", "as in 1.0.800"),
     ("up --firmware 1.2.65536", "up to 65535"),
     ("up --root {absent}", "does not exist"),
-    ("up --kernel other", "choose from 'debian'"),
+    ("up --kernel other", "choose from debian"),
+    ("up --linux {empty}", "is not a Linux source tree"),
+    ("up --linux-on all", "need --linux"),
+    ("up --linux {empty} --kernel debug", "--linux-on initiators"),
+    ("up --linux {empty} --linux-config {absent}", "does not exist"),
+    ("up --linux {empty} --linux-on initiators --initiator none", "needs an"),
+    ("up --kernel-args initiator2:quiet", "which this lab does not have"),
+    ("up --qemu-args 'a", "No closing quotation"),
+    ("up --package Vim", "not a list of Debian packages"),
+    ("up --keep-disk --kernel debug", "do not go with"),
+    ("up --binding vfio-user --hca tavor", "needs the in-process binding"),
+    ("up --binding vfio-user --count", "--count needs the in-process"),
+    ("reboot target", "not running"),
+    ("gdb target", "not running"),
+    ("console target", "not running"),
+    ("copy {file} target:", "not running"),
+    ("copy {file} {empty}", "are NODE:PATH"),
+    ("cache --prune soon", "usage: lab cache"),
     ("up --cpus 0", "not a number from 1"),
     ("up --guid target=0", "GUID other than zero"),
     ("up --guid target=xyz", "not target=HEX"),
@@ -71,6 +89,34 @@ def test_bad_input_is_named(idle, tmp_path, arguments, complaint):
     assert b"Traceback" not in result.stderr
 
 
+@pytest.mark.parametrize("arguments, complaint", [
+    ("", "required: SCRIPT"),
+    ("--target theirs {file}", "invalid choice"),
+    ("{absent}", "does not exist"),
+    ("--linux {empty} {file}", "is not a Linux source tree"),
+    ("--on initiator2 {file}", "which this lab does not have")])
+def test_a_mistake_in_calling_run_ends_a_bisection(idle, tmp_path, arguments,
+                                                   complaint):
+    result = idle.command("run", *(
+        word.format(absent=tmp_path / "absent", empty=tmp_path, file=__file__)
+        for word in arguments.split()))
+    assert result.returncode == 255
+    assert complaint in result.stderr.decode()
+
+
+def test_a_tree_that_was_built_in_place_is_left_alone(idle, tmp_path):
+    (tmp_path / "init").mkdir()
+    for name in ("Kbuild", "init/main.c", ".config"):
+        (tmp_path / name).touch()
+    assert b"make mrproper" in idle.command("up", "--linux", tmp_path).stderr
+    assert (tmp_path / ".config").exists()
+
+
+def test_status_without_a_lab_says_so(idle):
+    assert b"no lab is up" in idle.command("status").stdout
+    assert json.loads(idle.command("status", "--json").stdout)["nodes"] == []
+
+
 def test_down_without_a_lab_does_nothing(idle):
     assert idle.command("down").returncode == 0
     assert not idle.folder.exists()
@@ -106,10 +152,3 @@ def test_warnings_count_once_and_only_on_our_code(tmp_path, options, blamed):
             "[ 1.0] all is well\n[ 2.0] WARNING: CPU: 0 PID: 1 at a.c:1\n")
     assert [line.split(":")[0] for line in lab.new_problems()] == blamed
     assert lab.new_problems() == []
-
-
-def test_setup_names_an_unknown_group():
-    result = subprocess.run([REPO / "scripts/setup", "everything"],
-                            capture_output=True, text=True)
-    assert result.returncode == 1
-    assert "unknown group 'everything'" in result.stderr

@@ -7,6 +7,7 @@ services that only the other machine's block names.  test_packages.py installs
 ibstack's package into a Debian root.  Every other block runs as it stands.
 """
 
+import fnmatch
 import hashlib
 import random
 import re
@@ -74,15 +75,16 @@ def test_the_page_is_read_whole():
 
 
 @pytest.mark.slow
-def test_the_packages_exist(tmp_path):
+def test_the_packages_exist():
     """In the guests, in Debian's archive, or among what `make deb` makes"""
-    debian_roots.build_packages(tmp_path / "build/deb")
+    made = [f"./build/deb/{package.name}"
+            for package in debian_roots.build_packages()]
     for step in INSTALLING:
         for line in step.script.splitlines()[1:]:
             assert re.fullmatch(f"apt install .*|make deb|{REBOOT}", line)
         for name in step.packages - set(rootfs.PACKAGES):
             if name.startswith("./"):
-                assert len(list(tmp_path.glob(name))) == 1
+                assert len(fnmatch.filter(made, name)) == 1
             else:
                 subprocess.run(["apt-cache", "show", name], check=True,
                                stdout=subprocess.DEVNULL)

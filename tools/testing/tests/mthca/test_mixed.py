@@ -27,7 +27,7 @@ def survive_a_catastrophic_error(lab):
 
 
 @pytest.mark.parametrize("options, ours", [
-    ((), {"ib_mthca", "ib_srpt"}),
+    pytest.param((), {"ib_mthca", "ib_srpt"}, marks=pytest.mark.newest),
     pytest.param(("--stock-module", "ib_mthca"), {"ib_srpt"},
                  marks=pytest.mark.slow),
     pytest.param(("--stock-module", "ib_srpt"), {"ib_mthca"},

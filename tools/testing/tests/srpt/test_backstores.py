@@ -17,6 +17,8 @@ from rig import Rig
 # The debug kernel warns of a work item on the stack of LIO's EXTENDED COPY.
 LAB_OPTIONS = ("--initiator", "none")
 
+pytestmark = pytest.mark.newest
+
 COMMANDS = 600
 MIB = 1 << 20
 KEY, OTHER_KEY = 0x1111, 0x2222
@@ -54,6 +56,23 @@ def test_protection_information_is_refused(rig, trial, lun):
         assert response.residual_in == 512
 
     assert "asks for protection information" in rig.complaint_about(provoke)
+
+
+@pytest.mark.parametrize("kind", ["ramdisk-pi", "fileio-pi", "block-pi"])
+def test_no_blocks_are_moved_to_and_from_a_protected_disk(trial, lun, kind):
+    for cdb in (iu.read(0, 0), iu.write(0, 0)):
+        assert scsi.answer(trial.writer, cdb, lun=lun[kind]).is_good
+
+
+def test_atomic_write_is_checked_like_any_other(rig, trial, lun):
+    def provoke(flags=0, **buffer):
+        assert scsi.answer(trial.writer, scsi.blocks_cdb(0x9c, 0, 8, flags),
+                           lun=lun["block-pi"], **buffer).status
+
+    assert "goes the wrong way" in rig.complaint_about(
+        lambda: provoke(data_in=4096))
+    assert "asks for protection information" in rig.complaint_about(
+        lambda: provoke(scsi.PROTECT, data_out=bytes(4096)))
 
 
 @pytest.mark.parametrize("kind, cdb", [

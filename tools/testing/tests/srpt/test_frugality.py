@@ -95,14 +95,15 @@ def arriving_together(lab, channel):
 def test_responses_that_are_ready_share_a_doorbell(lab, channel):
     pieces = [random.randbytes(4 * KIB) for _ in range(64)]
     channel.write(0, b"".join(pieces))
-    before = lab.target.counters()["mmio_writes"]
+    before = lab.target.counters()["send_doorbells"]
     with arriving_together(lab, channel):
         reads = [channel.submit(iu.read(8 * n, 8), data_in=4 * KIB)
                  for n in range(len(pieces))]
     assert all(channel.finish(read).is_good for read in reads)
     assert [read.data for read in reads] == pieces
     assert channel.credits == channel.grant.credits
-    assert lab.target.counters()["mmio_writes"] - before < len(reads) / 2
+    doorbells = lab.target.counters()["send_doorbells"] - before
+    assert 0 < doorbells < len(reads) / 4
 
 
 @pytest.fixture(scope="module")
