@@ -93,6 +93,12 @@ bool hcasim_accepts_config(struct hcasim *hca, u32 offset, bool write)
 	return !reset_in_progress(hca);
 }
 
+void hcasim_wake_from_d3(struct hcasim *hca)
+{
+	if (has_quirk(hca, QUIRK_SLOW_WAKE))
+		reset_request(hca, SLOW_REBOOT_TIME);
+}
+
 void hcasim_plug(struct hcasim *hca, unsigned int port)
 {
 	port_find(hca, port)->link = (struct link) {};

@@ -34,6 +34,9 @@ void hcasim_write(struct hcasim *hca, enum hcasim_bar bar, uint32_t offset, unsi
 /* Whether the chip takes part in a configuration cycle: not while it reboots or is gone. */
 bool hcasim_accepts_config(struct hcasim *hca, uint32_t offset, bool write);
 
+/* Says that a configuration write has taken the function from D3hot to D0. */
+void hcasim_wake_from_d3(struct hcasim *hca);
+
 /* Says that the cable has a new far end, which has yet to hear of this one. */
 void hcasim_plug(struct hcasim *hca, unsigned int port);
 /* Takes a frame from a cable, always.  Call hcasim_run() after a batch. */

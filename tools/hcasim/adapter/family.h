@@ -11,7 +11,7 @@ struct transport_ops;
 
 /* What the driver has given to the firmware and not taken back. */
 struct resource_usage {
-	u64 qps, srqs, cqs, eqs, regions;
+	u64 qps, srqs, cqs, eqs, regions, lams;
 	u64 mapped_pages;
 	bool firmware_runs;
 };

@@ -126,9 +126,10 @@ static bool clear_faults(struct hcasim *hca, const char *argument)
 #define COUNTS(count)	.usage = "N", .offset = offsetof(struct faults, count)
 
 static const struct fault faults[] = {
-	{ "fail-command", "N|NAME", inject_fail_command, offsetof(struct faults, fail) },
-	{ "hang-command", "N|NAME", inject_hang_command, offsetof(struct faults, hang) },
+	{ "fail-command", "N|NAME", inject_fail_command, .offset = offsetof(struct faults, fail) },
+	{ "hang-command", "N|NAME", inject_hang_command, .offset = offsetof(struct faults, hang) },
 	{ "log-commands", SETS(log_commands, true) },
+	{ "log-mailboxes", SETS(log_mailboxes, true) },
 	{ "catastrophic", .inject = inject_catastrophic },
 	{ "hold-completions", SETS(hold_completions, true) },
 	{ "release-completions", SETS(hold_completions, false) },
@@ -137,6 +138,7 @@ static const struct fault faults[] = {
 	{ "link-up", SETS(unplugged, false) },
 	{ "drop-packets", COUNTS(packets_to_drop) },
 	{ "duplicate-packets", COUNTS(packets_to_duplicate) },
+	{ "corrupt-data", COUNTS(payloads_to_corrupt) },
 	{ "no-msix", SETS(no_msix, true) },
 	{ "limit-vectors", COUNTS(working_vectors) },
 	{ "no-intx", SETS(no_intx, true) },

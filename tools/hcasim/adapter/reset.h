@@ -5,6 +5,8 @@
 
 #include "core/hca.h"
 
+#define SLOW_REBOOT_TIME (1500 * MILLISECOND)
+
 void reset_ports(struct hcasim *hca);
 void power_on(struct hcasim *hca);
 void power_cycle(struct hcasim *hca);

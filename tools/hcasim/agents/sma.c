@@ -148,6 +148,13 @@ static enum mad_status sma_vl_arbitration(struct port *port, u8 *mad)
 			       SMP_DATA_SIZE, 0);
 }
 
+static bool block_is_not_ready(const struct port *port, const u8 *mad)
+{
+	return has_quirk(port->hca, QUIRK_LATE_TABLE_BLOCKS) && !port->enabled &&
+	       (get(mad, MAD_ATTRIBUTE) == GUID_INFO || get(mad, MAD_ATTRIBUTE) == PKEY_TABLE) &&
+	       get(mad, MAD_MODIFIER);
+}
+
 enum mad_status sma_answer(struct port *port, u8 *mad)
 {
 	const char *description = port->hca->chip->description;
@@ -155,6 +162,8 @@ enum mad_status sma_answer(struct port *port, u8 *mad)
 
 	if (!mad_is_set(mad))
 		memset(data, 0, SMP_DATA_SIZE);
+	if (block_is_not_ready(port, mad))
+		return MAD_BAD_VALUE;
 
 	switch (get(mad, MAD_ATTRIBUTE)) {
 	case NODE_DESCRIPTION:

@@ -86,7 +86,8 @@ u64 trap_run(struct traps *traps, struct port *port, u64 now)
 		struct trap *trap = &traps->pending[kind];
 
 		if (trap->due <= now) {
-			trap->due = now + TRAP_INTERVAL;
+			trap->due = has_quirk(port->hca, QUIRK_SINGLE_TRAPS) ? HCASIM_NEVER :
+				    now + TRAP_INTERVAL;
 			deliver_packet(port, &(struct packet) {
 				.vl = MANAGEMENT_VL,
 				.dlid = port_lid(port, 0),

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "quirk.h"
+
 #define HCASIM_MAX_PORTS	2
 
 #define HCASIM_VENDOR_ID	0x15b3
@@ -27,22 +29,28 @@ struct hcasim_pci_layout {
 
 struct hcasim_chip {
 	const char *name;
+	const char *description;	/* NodeDescription */
 	const struct family *family;
 	const void *variant;		/* the family's own description of this chip */
 
 	const struct hcasim_pci_layout *pci;
+	uint32_t quirks;		/* a bit for each enum hcasim_quirk */
 	uint16_t device_id;
 	uint8_t pci_revision;
 	bool is_pcix;
 	bool has_ddr;			/* on-board memory */
 	bool hides_ddr;			/* that memory has no BAR */
 
-	const char *description;	/* NodeDescription */
 	uint16_t firmware[3];
 	uint8_t node_revision;
 	uint8_t ports;
 	uint8_t log_data_vls;
 	uint32_t capability_mask;	/* of each port, after a reset */
 };
+
+static inline bool hcasim_has_quirk(const struct hcasim_chip *chip, enum hcasim_quirk quirk)
+{
+	return chip->quirks >> quirk & 1;
+}
 
 #endif

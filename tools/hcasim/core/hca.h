@@ -24,8 +24,9 @@ struct trigger {
 
 struct faults {
 	struct trigger fail, hang;
-	u32 flushes_to_lose, packets_to_drop, packets_to_duplicate, working_vectors;
-	bool log_commands, hold_completions, frozen, vanished;
+	u32 flushes_to_lose, packets_to_drop, packets_to_duplicate, payloads_to_corrupt;
+	u32 working_vectors;
+	bool log_commands, log_mailboxes, hold_completions, frozen, vanished;
 	bool unplugged, no_msix, no_intx, no_srq;
 };
 
@@ -63,6 +64,11 @@ struct hcasim {
 static inline u64 hca_now(const struct hcasim *hca)
 {
 	return hca->host->now(hca->opaque);
+}
+
+static inline bool has_quirk(const struct hcasim *hca, enum hcasim_quirk quirk)
+{
+	return hcasim_has_quirk(hca->chip, quirk);
 }
 
 static inline void hca_wake(const struct hcasim *hca)

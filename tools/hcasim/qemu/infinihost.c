@@ -39,7 +39,7 @@ struct infinihost_bar {
 
 struct infinihost {
 	PCIDevice pci;
-	char *chip_name, *firmware;
+	char *chip_name, *firmware, *quirks;
 	uint64_t guid;
 	uint16_t vendor_id, device_id;
 	bool hide_memory;
@@ -245,10 +245,23 @@ static uint32_t config_read(PCIDevice *pci, uint32_t offset, int size)
 	return pci_default_read_config(pci, offset, size);
 }
 
+static bool is_in_d3(const struct infinihost *device)
+{
+	uint8_t state = device->pci.config[HCASIM_CAP_POWER + PCI_PM_CTRL] & PCI_PM_CTRL_STATE_MASK;
+
+	return !device->chip.is_pcix && state == PCI_PM_CTRL_STATE_MASK;
+}
+
 static void config_write(PCIDevice *pci, uint32_t offset, uint32_t value, int size)
 {
-	if (hcasim_accepts_config(to_infinihost(pci)->hca, offset, true))
-		pci_default_write_config(pci, offset, value, size);
+	struct infinihost *device = to_infinihost(pci);
+	bool slept = is_in_d3(device);
+
+	if (!hcasim_accepts_config(device->hca, offset, true))
+		return;
+	pci_default_write_config(pci, offset, value, size);
+	if (slept && !is_in_d3(device))
+		hcasim_wake_from_d3(device->hca);
 }
 
 static void add_bar(struct infinihost *device, struct infinihost_bar *bar, enum hcasim_bar number,
@@ -339,6 +352,8 @@ static void add_pci_function(struct infinihost *device)
 	pci_config_set_interrupt_pin(pci->config, 1);
 	pci_set_word(pci->config + PCI_SUBSYSTEM_VENDOR_ID, device->vendor_id);
 	pci_set_word(pci->config + PCI_SUBSYSTEM_ID, device_id);
+	if (hcasim_has_quirk(chip, QUIRK_NO_INTX_DISABLE))
+		pci_word_test_and_clear_mask(pci->wmask + PCI_COMMAND, PCI_COMMAND_INTX_DISABLE);
 	add_bar(device, &device->control, HCASIM_BAR_CONTROL, chip->pci->control_size, 0);
 	add_bar(device, &device->uar, HCASIM_BAR_UAR, chip->pci->uar_size,
 		PCI_BASE_ADDRESS_MEM_PREFETCH);
@@ -356,10 +371,15 @@ static void infinihost_realize(PCIDevice *pci, Error **errp)
 	struct infinihost *device = to_infinihost(pci);
 	const struct hcasim_chip *chip = &device->chip;
 	const char *lack = choose_chip(device);
+	char error[HCASIM_MAX_QUIRK_ERROR];
 	PCIDevice *bridge;
 
 	if (lack) {
 		error_setg(errp, "infinihost needs %s", lack);
+		return;
+	}
+	if (device->quirks && !hcasim_parse_quirks(device->quirks, &device->chip.quirks, error)) {
+		error_setg(errp, "%s", error);
 		return;
 	}
 	for (unsigned int i = 0; i < chip->ports; i++) {
@@ -447,6 +467,7 @@ static void set_fault(Object *object, const char *request, Error **errp)
 static const Property properties[] = {
 	DEFINE_PROP_STRING("chip", struct infinihost, chip_name),
 	DEFINE_PROP_STRING("firmware", struct infinihost, firmware),
+	DEFINE_PROP_STRING("quirks", struct infinihost, quirks),
 	DEFINE_PROP_UINT16("vendor-id", struct infinihost, vendor_id, HCASIM_VENDOR_ID),
 	DEFINE_PROP_UINT16("device-id", struct infinihost, device_id, 0),
 	DEFINE_PROP_BOOL("hide-memory", struct infinihost, hide_memory, false),

@@ -311,3 +311,17 @@ TEST(dma_is_possible_with_firmware_and_bus_mastering)
 	write_register(&bob, 0xf0010, 1);
 	EQUAL(counter(&bob, "dma_possible"), 0);
 }
+
+TEST(corrupt_data_flips_one_bit_of_a_payload)
+{
+	u32 from = patterned(&alice, 8), to = allocate(&bob, 8);
+
+	activate_both();
+	connect_pair(&a, &b, (struct connection) {});
+	inject(&alice, "corrupt-data 1");
+	for (int i = 0; i < 2; i++) {
+		post_send(&a, (struct send) { .opcode = WRITE, from, 8, .remote = to });
+		EQUAL(next_syndrome(&a), SUCCESS);
+		EQUAL(get64(alice.memory, from) ^ get64(bob.memory, to), !i);
+	}
+}

@@ -212,3 +212,30 @@ TEST(malformed_frames_are_counted_as_receive_errors)
 	mad[0x41] = 1;
 	EQUAL(get32(run_mad(&bob), 0x48) >> 16, sizeof(frame) - 1);
 }
+
+TEST(a_port_that_is_down_and_has_no_lid_loops_back)
+{
+	u32 from = patterned(&alice, 3000), to = allocate(&alice, 3000);
+
+	alice.lid = 0;
+	init_card(&alice);
+	open_port(&alice);
+	create_qp(&alice, &a, RC);
+	create_qp(&alice, &b, RC);
+	start_qp(&a, &b, (struct connection) {});
+	start_qp(&b, &a, (struct connection) {});
+	post_send(&a, (struct send) { .opcode = WRITE, from, 3000, .remote = to });
+	EQUAL(next_syndrome(&a), SUCCESS);
+	CHECK(same_bytes(&alice, from, &alice, to, 3000));
+	EQUAL(port_state(&alice), 1);
+	EQUAL(counter(&alice, "packets_sent"), 0);
+}
+
+TEST(a_query_of_a_second_port_only_fails)
+{
+	init_card(&alice);
+	describe_smp(&alice, 1, 0x15);
+	EQUAL(command_with(&alice, 0x24, 3, 2, INBOX), 0x03);
+	EQUAL(command_with(&alice, 0x24, 3, 3, INBOX), 0x03);
+	CHECK(took_violation(&alice, "modifier 0x3"));
+}

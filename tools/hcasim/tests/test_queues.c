@@ -278,3 +278,19 @@ TEST(the_last_wqe_event_waits_for_held_completions)
 	EQUAL(next_syndrome(&b), SUCCESS);
 	CHECK(took_event(&bob, 0x13, b.number));
 }
+
+TEST(an_rdb_position_may_leave_out_the_tables_base)
+{
+	static const u32 cases[][2] = { { 0xa8020, 0 }, { 0x20, 0 }, { 0x58000, 0x03 } };
+
+	init_card(&alice);
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct qp qp;
+
+		create_qp(&alice, &qp, RC);
+		put32(inbox(&alice), 8 + 0x08, 3 << 29);
+		put32(alice.memory + INBOX, 8 + 0x98, cases[i][0]);
+		EQUAL(command(&alice, 0x1a, qp.number), cases[i][1]);	/* INIT2RTR */
+	}
+	CHECK(took_violation(&alice, "RDB entries"));
+}

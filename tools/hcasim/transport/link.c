@@ -41,27 +41,33 @@ static bool owns_guid(const struct port *port, u64 guid)
 	return false;
 }
 
-static bool link_accepts(const struct port *port, const struct packet *packet)
+/* Sun's diagnostics loop packets back on a port that is down, to its LID even if that is 0. */
+static bool is_self_addressed(const struct port *port, const u8 *frame)
+{
+	return port->enabled && get(frame, LRH_DLID) == port_lid(port, get(frame, LRH_DLID));
+}
+
+static bool link_accepts(const struct port *port, const struct packet *packet, bool looped)
 {
 	if (packet->vl == MANAGEMENT_VL)
 		return !packet->dest_qp &&
 		       (packet->dlid == PERMISSIVE_LID || owns_lid(port, packet->dlid));
 
-	if (port_state(port) < PORT_ARMED)
+	if (port_state(port) < PORT_ARMED && !looped)
 		return false;
 	if (lid_is_multicast(packet->dlid))
 		return packet->has_grh && packet->dest_qp == MULTICAST_QP;
-	return packet->dest_qp && owns_lid(port, packet->dlid) &&
+	return packet->dest_qp && (looped || owns_lid(port, packet->dlid)) &&
 	       (!packet->has_grh || owns_guid(port, get64(packet->grh, GRH_DGID + GUID_SIZE)));
 }
 
-static void link_receive_packet(struct port *port, const u8 *frame, size_t length)
+static void link_receive_packet(struct port *port, const u8 *frame, size_t length, bool looped)
 {
 	struct packet packet;
 
 	if (!packet_parse(&packet, frame, length))
 		port->counters[PORT_RCV_ERRORS]++;
-	else if (link_accepts(port, &packet))
+	else if (link_accepts(port, &packet, looped))
 		port->client->receive(port, &packet);
 }
 
@@ -76,7 +82,7 @@ void link_receive(struct port *port, const u8 *frame, size_t length)
 		hca->counters.packets_received++;
 		port->counters[PORT_RCV_PKTS]++;
 		port->counters[PORT_RCV_DATA] += length / 4;
-		link_receive_packet(port, frame, length);
+		link_receive_packet(port, frame, length, false);
 	}
 }
 
@@ -85,20 +91,30 @@ static void link_queue_frame(struct port *port, size_t length)
 	bool management = get(port->frame, LRH_VL) == MANAGEMENT_VL;
 
 	port->frame_is_duplicate = false;
-	if (port_state(port) >= (management ? PORT_INIT : PORT_ACTIVE))
+	if (port_state(port) >= (management ? PORT_INIT : PORT_ACTIVE) ||
+	    is_self_addressed(port, port->frame))
 		port->frame_length = length;
 	else
 		port->counters[PORT_XMIT_DISCARDS]++;
 
 	/* A multicast packet is also looped back to the port's own QPs. */
 	if (port_is_busy(port) && lid_is_multicast(get(port->frame, LRH_DLID)))
-		link_receive_packet(port, port->frame, length);
+		link_receive_packet(port, port->frame, length, true);
 }
 
 /* Both need a port that is not busy, and leave the packet for link_flush(). */
 void link_send(struct port *port, const struct packet *packet)
 {
-	link_queue_frame(port, packet_build(packet, port->frame));
+	struct faults *faults = &port->hca->faults;
+	struct packet sent = *packet;
+	u8 damaged[MAX_MTU];
+
+	if (faults->payloads_to_corrupt && packet->length) {
+		faults->payloads_to_corrupt--;
+		sent.payload = memcpy(damaged, packet->payload, packet->length);
+		damaged[packet->length - 1] ^= 1;
+	}
+	link_queue_frame(port, packet_build(&sent, port->frame));
 }
 
 void link_send_frame(struct port *port, const u8 *frame, size_t length)
@@ -157,8 +173,8 @@ void link_flush(struct port *port)
 	if (!link_announce(port))
 		return;
 
-	if (port_is_busy(port) && owns_lid(port, get(port->frame, LRH_DLID))) {
-		link_receive_packet(port, port->frame, port->frame_length);
+	if (port_is_busy(port) && is_self_addressed(port, port->frame)) {
+		link_receive_packet(port, port->frame, port->frame_length, true);
 		port->frame_length = 0;
 	}
 	while (port_is_busy(port))

@@ -25,7 +25,7 @@ enum qp_state {
 /* The result of one scheduling step, in which a QP sends at most one packet. */
 enum step {
 	STEP_IDLE,
-	STEP_BLOCKED,		/* by a full cable */
+	STEP_BLOCKED,		/* by a full cable, or by another QP */
 	STEP_DONE,
 };
 

@@ -21,6 +21,7 @@ struct qp_attr {
 	struct port *port;
 	u32 pd, pkey_index, qkey;
 	bool has_srq;
+	u8 schedule_queue;
 
 	/* The path */
 	struct address_vector av;

@@ -18,9 +18,14 @@ void rq_complete(struct qp *qp, struct completion completion)
 	qp_complete(qp, completion);
 }
 
-void rq_flush_wqe(struct qp *qp, u32 wqe_id)
+/* The CQE can stand for some following WQEs too. */
+void rq_flush_wqe(struct qp *qp, u32 wqe_id, u16 following)
 {
-	qp_complete(qp, (struct completion) { .wqe_id = wqe_id, .status = WC_WR_FLUSH_ERR });
+	qp_complete(qp, (struct completion) {
+		.wqe_id = wqe_id,
+		.status = WC_WR_FLUSH_ERR,
+		.doorbells = following,
+	});
 }
 
 /* WQEs that are still in an SRQ stay there for other QPs. */

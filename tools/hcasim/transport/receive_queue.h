@@ -7,7 +7,7 @@
 
 bool rq_take(struct qp *qp);
 void rq_complete(struct qp *qp, struct completion completion);
-void rq_flush_wqe(struct qp *qp, u32 wqe_id);
+void rq_flush_wqe(struct qp *qp, u32 wqe_id, u16 following);
 void rq_flush(struct qp *qp);
 
 #endif

@@ -16,7 +16,8 @@
  * The local ACK timeout may be detected up to four times late.  Taking all
  * of that leaves the most room for a peer whose emulator is short of CPU.
  */
-#define ACK_TIMEOUT_UNIT (4 * 4096ULL)
+#define ACK_TIMEOUT_UNIT	4096ULL
+#define ACK_TIMEOUT_LATENESS	4
 
 static u64 rnr_delay(unsigned int code)
 {
@@ -36,12 +37,13 @@ static bool awaits_response(const struct requester *requester)
 
 static void restart_ack_timer(struct qp *qp)
 {
+	u32 lateness = has_quirk(qp->hca, QUIRK_EARLY_ACK_TIMEOUT) ? 1 : ACK_TIMEOUT_LATENESS;
 	u32 code = qp->attr.local_ack_timeout;
 
 	if (qp->requester.rnr_wait || qp->state == QP_ERROR)
 		return;
 	if (code && awaits_response(&qp->requester))
-		qp_set_timer(qp, ACK_TIMEOUT_UNIT << code);
+		qp_set_timer(qp, lateness * ACK_TIMEOUT_UNIT << code);
 	else
 		qp->timer = HCASIM_NEVER;
 }

@@ -46,6 +46,20 @@ static void qp_flush(struct qp *qp)
 	}
 }
 
+static bool is_starved(const struct qp *qp)
+{
+	const struct qp *rival;
+
+	if (qp->attr.service != SERVICE_MLX || !has_quirk(qp->hca, QUIRK_STARVE_SPECIAL_QPS))
+		return false;
+	LIST_FOREACH(rival, &qp->hca->transport->qps, link)
+		if (rival->state == QP_RTS && qp_is_reliable(rival) &&
+		    rival->attr.schedule_queue == qp->attr.schedule_queue &&
+		    rival->sq.completed != rival->sq.posted)
+			return true;
+	return false;
+}
+
 static enum step qp_step(struct qp *qp)
 {
 	enum step result;
@@ -65,7 +79,7 @@ static enum step qp_step(struct qp *qp)
 	}
 
 	if (!qp_is_connected(qp))
-		return datagram_step(qp);
+		return is_starved(qp) ? STEP_BLOCKED : datagram_step(qp);
 	result = responder_step(qp);
 	return result == STEP_IDLE ? requester_step(qp) : result;
 }

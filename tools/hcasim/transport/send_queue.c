@@ -37,6 +37,20 @@ const struct send_wqe *sq_load(struct qp *qp, u32 index)
 	return slot->status ? NULL : &sq->wqe;
 }
 
+/* Makes the oldest WQE's error CQE cover all that are posted.  Returns their further doorbells. */
+static u16 sq_merge_errors(struct qp *qp)
+{
+	u16 doorbells = 0;
+
+	if (!has_quirk(qp->hca, QUIRK_MERGED_ERROR_CQES))
+		return 0;
+	for (u32 index = qp->sq.completed + 1; index != qp->sq.posted; index++) {
+		doorbells += sq_slot(qp, index)->has_doorbell;
+		sq_slot(qp, index)->shares_error_cqe |= sq_slot(qp, index)->has_doorbell;
+	}
+	return doorbells;
+}
+
 /* Completes the oldest WQE. */
 void sq_complete(struct qp *qp, enum wc_status status)
 {
@@ -50,6 +64,7 @@ void sq_complete(struct qp *qp, enum wc_status status)
 			.wqe_id = slot->wqe_id,
 			.is_send = true,
 			.status = status,
+			.doorbells = status ? sq_merge_errors(qp) : 0,
 			.length = slot->length,
 			.wr_opcode = slot->opcode,
 		});

@@ -70,6 +70,7 @@ struct completion {
 	u32 wqe_id;
 	bool is_send;
 	enum wc_status status;
+	u16 doorbells;			/* an error covers the WQEs of so many more */
 
 	u32 length;
 	enum wr_opcode wr_opcode;	/* of a send */

@@ -35,6 +35,7 @@ struct send_slot {
 	enum wr_opcode opcode;
 	bool fence, signaled;
 	bool shares_error_cqe;	/* if the WQE before it failed too, it gets no CQE */
+	bool has_doorbell;	/* an error CQE that covers it must count that */
 	u8 chip_private[4];
 
 	enum wc_status status;

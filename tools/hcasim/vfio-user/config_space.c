@@ -4,8 +4,7 @@
 
 #include "config_space.h"
 
-#define COMMAND_BITS	(PCI_COMMAND_MEMORY | PCI_COMMAND_MASTER | PCI_COMMAND_PARITY | \
-			 PCI_COMMAND_SERR | PCI_COMMAND_INTX_DISABLE)
+#define COMMAND_BITS	(PCI_COMMAND_MEMORY | PCI_COMMAND_MASTER | PCI_COMMAND_PARITY | PCI_COMMAND_SERR)
 
 static uint64_t get_register(const struct config_space *config, size_t offset, size_t size)
 {
@@ -81,7 +80,8 @@ void config_reset(struct config_space *config, const struct hcasim_chip *chip)
 
 	memset(config, 0, sizeof(*config));
 	add_register(config, PCI_VENDOR_ID, 4, identity, 0);
-	add_register(config, PCI_COMMAND, 2, 0, COMMAND_BITS);
+	add_register(config, PCI_COMMAND, 2, 0, COMMAND_BITS |
+		     (hcasim_has_quirk(chip, QUIRK_NO_INTX_DISABLE) ? 0 : PCI_COMMAND_INTX_DISABLE));
 	add_register(config, PCI_STATUS, 2, PCI_STATUS_CAP_LIST, 0);
 	add_register(config, PCI_REVISION_ID, 1, chip->pci_revision, 0);
 	add_register(config, PCI_CLASS_DEVICE, 2, HCASIM_CLASS_INFINIBAND, 0);
@@ -109,6 +109,11 @@ void config_show_intx(struct config_space *config, bool level)
 uint16_t config_command(const struct config_space *config)
 {
 	return get_register(config, PCI_COMMAND, 2);
+}
+
+bool config_is_in_d3(const struct config_space *config)
+{
+	return get_register(config, HCASIM_CAP_POWER + PCI_PM_CTRL, 2) == PCI_PM_CTRL_STATE_MASK;
 }
 
 uint64_t config_bar_address(const struct config_space *config, enum hcasim_bar bar)

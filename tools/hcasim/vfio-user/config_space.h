@@ -20,6 +20,7 @@ void config_write(struct config_space *config, size_t offset, const uint8_t *dat
 void config_show_intx(struct config_space *config, bool level);
 
 uint16_t config_command(const struct config_space *config);
+bool config_is_in_d3(const struct config_space *config);
 uint64_t config_bar_address(const struct config_space *config, enum hcasim_bar bar);
 /* How many vectors of MSI-X or MSI are enabled */
 unsigned int config_message_vectors(const struct config_space *config);

@@ -207,7 +207,11 @@ static ssize_t access_config(vfu_ctx_t *context, char *data, size_t count, loff_
 	if (!hcasim_accepts_config(function->hca, offset, is_write)) {
 		memset(data, UINT8_MAX, count);
 	} else if (is_write) {
+		bool slept = config_is_in_d3(&function->config);
+
 		config_write(&function->config, offset, (uint8_t *)data, count);
+		if (slept && !config_is_in_d3(&function->config))
+			hcasim_wake_from_d3(function->hca);
 		signal_intx(function);
 	} else {
 		memcpy(data, function->config.bytes + offset, count);
@@ -272,7 +276,7 @@ static bool describe_function(struct function *function)
 
 void function_init(struct function *function, const struct options *options)
 {
-	*function = (struct function) { .chip = options->chip, .segment = malloc(dma_sg_size()) };
+	*function = (struct function) { .chip = &options->chip, .segment = malloc(dma_sg_size()) };
 	for (unsigned int i = 0; i < HCASIM_MAX_PORTS; i++)
 		hcasim_jack_init(&function->jacks[i], options->cable[i].path,
 				 options->cable[i].listens);

@@ -10,11 +10,12 @@
 
 #define EXIT_USAGE 2
 
-enum { CABLE = 256, CABLE_LISTEN, CONTROL, GUID, HCA };
+enum { CABLE = 256, CABLE_LISTEN, CONTROL, GUID, HCA, QUIRKS };
 
 static void __attribute__((noreturn)) usage(int status)
 {
 	fputs("usage: hcasim-server --guid GUID [--hca sinai|arbel|arbel-tavor] [--control SOCKET]\n"
+	      "                     [--quirks NAME,...|all]\n"
 	      "                     [--cable SOCKET | --cable-listen SOCKET]... SOCKET\n",
 	      status ? stderr : stdout);
 	exit(status);
@@ -48,10 +49,13 @@ struct options parse_options(int argc, char **argv)
 		{ "control", required_argument, NULL, CONTROL },
 		{ "guid", required_argument, NULL, GUID },
 		{ "hca", required_argument, NULL, HCA },
+		{ "quirks", required_argument, NULL, QUIRKS },
 		{ "help", no_argument, NULL, 'h' },
 		{}
 	};
-	struct options options = { .chip = parse_chip("sinai") };
+	struct options options = { .chip = *parse_chip("sinai") };
+	char error[HCASIM_MAX_QUIRK_ERROR];
+	uint32_t quirks = 0;
 	int option;
 
 	while ((option = getopt_long(argc, argv, "h", known, NULL)) != -1) {
@@ -69,7 +73,11 @@ struct options parse_options(int argc, char **argv)
 				errx(EXIT_USAGE, NOT_A_GUID, optarg);
 			break;
 		case HCA:
-			options.chip = parse_chip(optarg);
+			options.chip = *parse_chip(optarg);
+			break;
+		case QUIRKS:
+			if (!hcasim_parse_quirks(optarg, &quirks, error))
+				errx(EXIT_USAGE, "%s", error);
 			break;
 		default:
 			usage(option == 'h' ? EXIT_SUCCESS : EXIT_USAGE);
@@ -79,8 +87,9 @@ struct options parse_options(int argc, char **argv)
 		usage(EXIT_USAGE);
 	if (!options.guid)
 		errx(EXIT_USAGE, "--guid is missing; each adapter of a subnet needs its own");
-	if (options.cables > options.chip->ports)
-		errx(EXIT_USAGE, "%s has no port %u", options.chip->name, options.chip->ports + 1);
+	if (options.cables > options.chip.ports)
+		errx(EXIT_USAGE, "%s has no port %u", options.chip.name, options.chip.ports + 1);
+	options.chip.quirks = quirks;
 	options.socket = argv[optind];
 	return options;
 }

@@ -6,7 +6,7 @@
 #include "hcasim.h"
 
 struct options {
-	const struct hcasim_chip *chip;
+	struct hcasim_chip chip;
 	uint64_t guid;
 	const char *socket, *control;
 	unsigned int cables;

@@ -41,7 +41,7 @@ static void wait_until(uint64_t deadline, struct function *function, struct watc
 	}
 	left = function->has_work || deadline < now ? 0 : deadline - now;
 	timeout = (struct timespec) { (time_t)(left / SECOND), (long)(left % SECOND) };
-	ppoll(&watched->listener, sizeof(*watched) / sizeof(struct pollfd), &timeout, NULL);
+	ppoll((struct pollfd *)watched, sizeof(*watched) / sizeof(struct pollfd), &timeout, NULL);
 }
 
 static void serve_ports(struct function *function, const struct watched *watched, bool may_connect)

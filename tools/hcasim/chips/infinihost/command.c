@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The rejection of a firmware command. */
+/* How a firmware command fails. */
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -19,4 +19,9 @@ enum status command_reject(struct hcasim *hca, const struct command *cmd, enum s
 	violation(hca, "%s (modifier %#x) fails with status %#04x: %s", cmd->name, cmd->modifier,
 		  status, reason);
 	return status;
+}
+
+enum status command_teardown_status(const struct hcasim *hca)
+{
+	return has_quirk(hca, QUIRK_TEARDOWN_ERRORS) ? STATUS_INTERNAL_ERR : STATUS_OK;
 }

@@ -72,6 +72,7 @@ enum opcode {
 	CMD_SQD2SQD_QP		= 0x038,
 	CMD_ARM_SRQ		= 0x040,
 	CMD_RUN_FW		= 0xff6,
+	CMD_DISABLE_LAM		= 0xff7,
 	CMD_ENABLE_LAM		= 0xff8,
 	CMD_UNMAP_ICM		= 0xff9,
 	CMD_MAP_ICM		= 0xffa,
@@ -96,5 +97,7 @@ struct command {
 /* Fails a command that a correct driver would not have issued. */
 enum status command_reject(struct hcasim *hca, const struct command *cmd, enum status status,
 			   const char *format, ...) __attribute__((format(printf, 4, 5)));
+/* Of a command that has taken something down, and whose status Linux ignores. */
+enum status command_teardown_status(const struct hcasim *hca);
 
 #endif

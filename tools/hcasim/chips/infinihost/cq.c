@@ -39,6 +39,7 @@ enum {
 	CQE_SLID		= FIELD(0x0c, 15, 0),
 	CQE_IMMEDIATE		= WORD(0x10),
 	CQE_SYNDROME		= FIELD(0x10, 31, 24),
+	CQE_DOORBELLS		= FIELD(0x10, 15, 0),
 	CQE_LENGTH		= WORD(0x14),
 	CQE_WQE_ADDRESS		= WORD(0x18),
 	CQE_OPCODE		= FIELD(0x1c, 31, 24),
@@ -107,6 +108,7 @@ static void cqe_encode(u8 *cqe, u32 qpn, const struct completion *completion)
 	put(cqe, CQE_WQE_ADDRESS, completion->wqe_id);
 	if (completion->status) {
 		put(cqe, CQE_SYNDROME, syndromes[completion->status]);
+		put(cqe, CQE_DOORBELLS, completion->doorbells);
 		put(cqe, CQE_OPCODE,
 		    completion->is_send ? OPCODE_SEND_ERROR : OPCODE_RECEIVE_ERROR);
 		return;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Tavor mode's on-board memory, and the commands that start, stop and describe it. */
+/* On-board memory: Tavor mode's DDR, and the LAM that a mem-free card may have. */
 #include <string.h>
 
 #include "core/dma.h"
@@ -101,5 +101,26 @@ enum status cmd_query_ddr(struct hcasim *hca, struct command *cmd)
 	put(cmd->out, DIMM_HIDDEN, hca->chip->hides_ddr);
 	put(cmd->out, DIMM_MIB, DDR_SIZE >> 20);
 	put64(cmd->out, DIMM_FIRST, chip_state(hca)->ddr_start);
+	return STATUS_OK;
+}
+
+/* Nothing is ever kept in it. */
+enum status cmd_enable_lam(struct hcasim *hca, struct command *cmd)
+{
+	if (!has_quirk(hca, QUIRK_HAS_LAM))
+		return STATUS_LAM_NOT_PRE;
+	chip_state(hca)->lam_enabled = true;
+	put64(cmd->out, DDR_FIRST, HIDDEN_START);
+	put64(cmd->out, DDR_LAST, HIDDEN_START + DDR_SIZE - 1);
+	put(cmd->out, DDR_HIDDEN, 1);
+	put(cmd->out, DDR_INTEGRITY, ECC_CORRECTION);
+	return STATUS_OK;
+}
+
+enum status cmd_disable_lam(struct hcasim *hca, struct command *cmd)
+{
+	if (!chip_state(hca)->lam_enabled)
+		return command_reject(hca, cmd, STATUS_BAD_SYS_STATE, "no LAM is enabled");
+	chip_state(hca)->lam_enabled = false;
 	return STATUS_OK;
 }

@@ -13,5 +13,7 @@ bool ddr_or_dma_read(struct hcasim *hca, u64 address, void *data, size_t length)
 enum status cmd_sys_en(struct hcasim *hca, struct command *cmd);
 enum status cmd_sys_dis(struct hcasim *hca, struct command *cmd);
 enum status cmd_query_ddr(struct hcasim *hca, struct command *cmd);
+enum status cmd_enable_lam(struct hcasim *hca, struct command *cmd);
+enum status cmd_disable_lam(struct hcasim *hca, struct command *cmd);
 
 #endif

@@ -56,6 +56,7 @@ enum {
 	EQ_WRITE_FAILED		= 0xa,
 
 	FIRST_MSIX_INTERRUPT	= 0x80,
+	LINUX_VECTORS		= 3,
 	LOG_MIN_EQES		= 2,
 };
 
@@ -189,8 +190,10 @@ void event_command(struct hcasim *hca, u16 token, enum status status, u64 out_pa
 void event_catastrophic(struct hcasim *hca)
 {
 	struct eq *eq = eq_find(hca, init_state(hca)->event_eq[EVENT_CATASTROPHIC]);
+	bool is_mapped = eq && event_is_mapped(hca, EVENT_CATASTROPHIC);
 
-	if (eq && event_is_mapped(hca, EVENT_CATASTROPHIC))
+	chip_state(hca)->error_reported |= is_mapped || !has_quirk(hca, QUIRK_ERRORS_NEED_EQ);
+	if (is_mapped)
 		eq_fire(hca, eq);
 }
 
@@ -279,12 +282,20 @@ enum status cmd_sw2hw_eq(struct hcasim *hca, struct command *cmd)
 
 	if (problem)
 		return command_reject(hca, cmd, STATUS_BAD_PARAM, "%s", problem);
+	/* The chip advertises more, so a driver may try them. */
+	if (has_quirk(hca, QUIRK_THREE_VECTORS) &&
+	    get(cmd->in, EQC_INTERRUPT) >= FIRST_MSIX_INTERRUPT + LINUX_VECTORS) {
+		note(hca, "EQ %u is refused, since there are only three vectors", cmd->modifier);
+		return STATUS_BAD_PARAM;
+	}
 
 	eq = zalloc(1, sizeof(*eq));
 	eq->object = (struct object) { .kind = OBJECT_EQ, .number = cmd->modifier };
 	memcpy(eq->context, cmd->in, EQC_SIZE);
 	put(eq->context, EQC_STATUS, 0);
 	put(eq->context, EQC_OWNER, 1);
+	if (has_quirk(hca, QUIRK_EQS_START_FIRED) && get(eq->context, EQC_STATE) == EQ_ARMED)
+		put(eq->context, EQC_STATE, EQ_FIRED);
 	status = object_add(hca, cmd, &eq->object);
 	if (status)
 		free(eq);
@@ -311,15 +322,27 @@ enum status cmd_hw2sw_eq(struct hcasim *hca, struct command *cmd)
 	return object_remove(hca, cmd, object_find(hca, OBJECT_EQ, cmd->modifier));
 }
 
+/* Whether the command maps an event that has an EQ, or unmaps it from another one. */
+static bool moves_events(const struct init_hca_state *init, const struct command *cmd)
+{
+	for (unsigned int type = 0; type < EVENT_TYPES; type++)
+		if (cmd->in_param & init->mapped_events & BIT(type) &&
+		    cmd->modifier != (MAP_EQ_UNMAP | init->event_eq[type]))
+			return true;
+	return false;
+}
+
 enum status cmd_map_eq(struct hcasim *hca, struct command *cmd)
 {
 	struct init_hca_state *init = init_state(hca);
 	struct object *object;
 	enum status status;
 
+	if (has_quirk(hca, QUIRK_MAP_EVENTS_ONCE) && moves_events(init, cmd))
+		return command_reject(hca, cmd, STATUS_BAD_RES_STATE, "an event has its EQ already");
 	if (cmd->modifier & MAP_EQ_UNMAP) {
 		init->mapped_events &= ~cmd->in_param;
-		return STATUS_OK;
+		return command_teardown_status(hca);
 	}
 
 	status = object_of_command(hca, cmd, OBJECT_EQ, &object);

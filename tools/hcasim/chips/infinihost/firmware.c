@@ -128,6 +128,8 @@ static void describe_areas(const struct hcasim *hca, const u8 *in, struct area *
 
 static const char *area_problem(struct hcasim *hca, const struct area *area)
 {
+	struct icm_range reserved = { area->base, area->reserved * area->entry_size };
+
 	if (area->log_entries > area->log_limit)
 		return "is larger than the device allows";
 	if (!area->entry_size)
@@ -141,8 +143,7 @@ static const char *area_problem(struct hcasim *hca, const struct area *area)
 		return "lies outside ICM";
 	if (area->base % (area->size_aligned ? area_size(area) : area->entry_size))
 		return "is misaligned";
-	if (!icm_is_mapped(hca, (struct icm_range) { area->base,
-						     area->reserved * area->entry_size }))
+	if (!icm_is_mapped(hca, icm_footprint(hca, reserved, area_size(area))))
 		return "is not mapped where firmware uses it";
 	return NULL;
 }
@@ -262,11 +263,6 @@ enum status cmd_run_fw(struct hcasim *hca, struct command *cmd)
 				      chip_state(hca)->icm.firmware_pages, FIRMWARE_PAGES);
 	chip_state(hca)->stage = STAGE_FIRMWARE;
 	return STATUS_OK;
-}
-
-enum status cmd_enable_lam(struct hcasim *hca, struct command *cmd)
-{
-	return STATUS_LAM_NOT_PRE;
 }
 
 enum status cmd_nop(struct hcasim *hca, struct command *cmd)

@@ -10,7 +10,6 @@ void firmware_close(struct hcasim *hca);
 enum status cmd_init_hca(struct hcasim *hca, struct command *cmd);
 enum status cmd_close_hca(struct hcasim *hca, struct command *cmd);
 enum status cmd_run_fw(struct hcasim *hca, struct command *cmd);
-enum status cmd_enable_lam(struct hcasim *hca, struct command *cmd);
 enum status cmd_nop(struct hcasim *hca, struct command *cmd);
 
 #endif

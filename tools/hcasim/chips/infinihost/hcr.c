@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The HCR, the command doorbell, and dispatch. */
+#include <inttypes.h>
 #include <string.h>
 
 #include "adapter/fault.h"
@@ -61,7 +62,8 @@ struct handler {
 
 static const struct handler handlers[] = {
 	COMMAND(QUERY_FW, cmd_query_fw, BOOTED | RUNNING, .out = 0x100),
-	COMMAND(ENABLE_LAM, cmd_enable_lam, BOOTED, .opcode_modifiers = 1, MEM_FREE),
+	COMMAND(ENABLE_LAM, cmd_enable_lam, BOOTED, .out = 0x100, .optional_out = true, MEM_FREE),
+	COMMAND(DISABLE_LAM, cmd_disable_lam, BOOTED, MEM_FREE),
 	COMMAND(MAP_FA, cmd_map_fa, BOOTED, .in_per_entry = 16, MEM_FREE),
 	COMMAND(UNMAP_FA, cmd_unmap_fa, BOOTED | FIRMWARE_UP, MEM_FREE),
 	COMMAND(RUN_FW, cmd_run_fw, BOOTED, MEM_FREE),
@@ -131,8 +133,11 @@ const char *command_name(size_t index)
 	return index < ARRAY_SIZE(handlers) ? handlers[index].name : NULL;
 }
 
-static const struct handler *find_handler(enum opcode opcode)
+static const struct handler *find_handler(const struct hcasim *hca, enum opcode opcode)
 {
+	/* That is the opcode with which Linux disables LAM on real cards. */
+	if (opcode == CMD_SYS_DIS && chip_state(hca)->lam_enabled)
+		opcode = CMD_DISABLE_LAM;
 	for (size_t i = 0; i < ARRAY_SIZE(handlers); i++)
 		if (handlers[i].opcode == opcode)
 			return &handlers[i];
@@ -170,6 +175,16 @@ static bool is_mailbox(u64 address)
 	return address && !(address % MAILBOX_ALIGNMENT);
 }
 
+/* A line for the command, and one for each word of its mailbox that is not zero */
+static void log_mailbox(struct hcasim *hca, const struct command *cmd, size_t length)
+{
+	log_as(hca, "mailbox", "%s %#x %#x %#" PRIx64, cmd->name, cmd->opcode_modifier,
+	       cmd->modifier, length ? 0 : cmd->in_param);
+	for (size_t at = 0; at < length; at += sizeof(u32))
+		if (get32(cmd->in, at))
+			log_as(hca, "mailbox", "+%#04zx %#010x", at, get32(cmd->in, at));
+}
+
 static enum status run_handler(struct hcasim *hca, const struct handler *handler,
 			       struct command *cmd)
 {
@@ -184,6 +199,8 @@ static enum status run_handler(struct hcasim *hca, const struct handler *handler
 				      "a mailbox is missing or misaligned");
 	if (in && !ddr_or_dma_read(hca, cmd->in_param, cmd->in, in))
 		return STATUS_INTERNAL_ERR;
+	if (hca->faults.log_mailboxes)
+		log_mailbox(hca, cmd, in);
 
 	status = handler->run(hca, cmd);
 	if (!status && out && !dma_write(hca, cmd->out_param, cmd->out, out))
@@ -193,7 +210,7 @@ static enum status run_handler(struct hcasim *hca, const struct handler *handler
 
 static enum status command_dispatch(struct hcasim *hca, struct command *cmd)
 {
-	const struct handler *handler = find_handler(cmd->opcode);
+	const struct handler *handler = find_handler(hca, cmd->opcode);
 	enum command_fault fault;
 	enum status status;
 

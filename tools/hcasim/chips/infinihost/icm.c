@@ -27,6 +27,8 @@ enum {
 
 	LOG_MAX_MAPPING_PAGES	= 20,
 	ICM_PER_AUX_PAGE	= 2 << 20,
+	MAX_FA_PIECES		= 256,
+	CHUNK_BYTES		= 256 << 10,
 	LEAF_PAGES		= 1 << ICM_LEAF_SHIFT,
 	LEAF_BYTES		= LEAF_PAGES * PAGE_BYTES,
 
@@ -78,6 +80,18 @@ bool icm_is_mapped(struct hcasim *hca, struct icm_range range)
 		if (!mapped_page(hca, at))
 			return false;
 	return true;
+}
+
+/* What the chip touches for some entries of a table.  A size of 0 is one that it is not told. */
+struct icm_range icm_footprint(const struct hcasim *hca, struct icm_range entries, u64 table_size)
+{
+	u64 chunk = table_size && table_size < CHUNK_BYTES ? table_size : CHUNK_BYTES;
+	u64 start = entries.address / chunk * chunk;
+	u64 end = (entries.address + entries.length + chunk - 1) / chunk * chunk;
+
+	if (!has_quirk(hca, QUIRK_WHOLE_ICM_CHUNKS) || is_tavor(hca) || !entries.length)
+		return entries;
+	return (struct icm_range) { start, end - start };
 }
 
 /* The range must be mapped. */
@@ -176,12 +190,19 @@ static enum status count_mappings(struct hcasim *hca, const struct command *cmd,
 
 enum status cmd_map_fa(struct hcasim *hca, struct command *cmd)
 {
-	return count_mappings(hca, cmd, &chip_state(hca)->icm.firmware_pages);
+	struct icm *icm = &chip_state(hca)->icm;
+
+	icm->firmware_pieces += cmd->modifier;
+	if (has_quirk(hca, QUIRK_FEW_FA_PIECES) && icm->firmware_pieces > MAX_FA_PIECES)
+		return command_reject(hca, cmd, STATUS_EXCEED_LIM,
+				      "the firmware area has more than %d pieces", MAX_FA_PIECES);
+	return count_mappings(hca, cmd, &icm->firmware_pages);
 }
 
 enum status cmd_unmap_fa(struct hcasim *hca, struct command *cmd)
 {
 	chip_state(hca)->icm.firmware_pages = 0;
+	chip_state(hca)->icm.firmware_pieces = 0;
 	chip_state(hca)->icm.aux_pages_needed = 0;
 	chip_state(hca)->stage = STAGE_BOOTED;
 	return STATUS_OK;
@@ -302,5 +323,5 @@ enum status cmd_unmap_icm(struct hcasim *hca, struct command *cmd)
 					      "a live object uses the ICM page at %#" PRIx64, at);
 	for (u64 at = start; (at = next_mapped(hca, at, end)) < end; at += PAGE_BYTES)
 		unmap_page(hca, at);
-	return STATUS_OK;
+	return command_teardown_status(hca);
 }

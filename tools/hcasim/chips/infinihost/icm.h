@@ -9,6 +9,8 @@ struct icm_range {
 	u64 address, length;
 };
 
+struct icm_range icm_footprint(const struct hcasim *hca, struct icm_range entries, u64 table_size);
+
 /* In Tavor mode these reach the on-board memory instead. */
 bool icm_is_mapped(struct hcasim *hca, struct icm_range range);
 void icm_pin(struct hcasim *hca, struct icm_range range, int change);

@@ -62,6 +62,7 @@ static struct resource_usage infinihost_usage(const struct hcasim *hca)
 		.cqs = state->live[OBJECT_CQ],
 		.eqs = state->live[OBJECT_EQ],
 		.regions = state->live[OBJECT_MPT],
+		.lams = state->lam_enabled,
 		.mapped_pages = state->icm.pages + state->icm.firmware_pages + state->icm.aux_pages,
 		.firmware_runs = state->stage != STAGE_BOOTED,
 	};

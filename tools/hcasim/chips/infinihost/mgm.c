@@ -21,6 +21,9 @@ enum {
 	MEMBER_SIZE	= 4,
 };
 
+/* The hash has 16 bits. */
+#define HASH_JUNK (UINT64_MAX << 16)
+
 _Static_assert(MAX_MGM_SIZE / MEMBER_SIZE <= MAX_MULTICAST_QPS, "a whole group can be listed");
 
 struct multicast_entry {
@@ -40,10 +43,13 @@ static struct multicast_entry *mgm_find(const struct multicast_table *table, u32
 }
 
 /* Silicon's hash is not published.  This one collides often, so that chains get used. */
-static u32 mgid_hash(const struct multicast_table *table, const u8 *gid)
+static u32 mgid_hash(const struct hcasim *hca, const u8 *gid)
 {
+	const struct multicast_table *table = &init_state(hca)->multicast;
 	u32 sum = 0;
 
+	if (has_quirk(hca, QUIRK_ONE_MGID_HASH))
+		return table->buckets - 1;
 	for (unsigned int i = 0; i < GID_SIZE; i++)
 		sum += gid[i];
 	return sum % table->buckets;
@@ -73,7 +79,8 @@ enum status cmd_mgid_hash(struct hcasim *hca, struct command *cmd)
 	enum status status = mgm_check_index(hca, cmd, 0);
 
 	if (!status)
-		cmd->out_param = mgid_hash(&init_state(hca)->multicast, cmd->in);
+		cmd->out_param = mgid_hash(hca, cmd->in) |
+				 (has_quirk(hca, QUIRK_ONE_MGID_HASH) ? HASH_JUNK : 0);
 	return status;
 }
 
@@ -114,7 +121,7 @@ static const u8 *mgm_find_group(struct hcasim *hca, const u8 *gid)
 	const struct multicast_entry *entry = NULL;
 
 	if (mgm_table_is_usable(table))
-		entry = mgm_find(table, mgid_hash(table, gid));
+		entry = mgm_find(table, mgid_hash(hca, gid));
 
 	for (u32 steps = 0; entry; steps++) {
 		u32 next = get(entry->bytes, MGM_NEXT);

@@ -90,6 +90,7 @@ static enum status attach_mtt(struct hcasim *hca, const struct command *cmd, str
 {
 	const struct init_hca_state *init = init_state(hca);
 	u64 last = region->start + region->length - 1;
+	struct icm_range entries;
 
 	if (get(region->entry, MPT_PHYSICAL) || !region->length)
 		return STATUS_OK;
@@ -105,9 +106,9 @@ static enum status attach_mtt(struct hcasim *hca, const struct command *cmd, str
 	if (region->mtt - init->mtt_base < init->mtt_unit << LOG_RESERVED_MTTS)
 		return command_reject(hca, cmd, STATUS_BAD_RESOURCE,
 				      "the MTT entries are reserved");
-	return object_require_icm(hca, cmd, &region->object, "MTT entries", (struct icm_range) {
-		region->mtt, (page_index(region, last) + 1) * MTT_SIZE
-	});
+	entries = (struct icm_range) { region->mtt, (page_index(region, last) + 1) * MTT_SIZE };
+	return object_require_icm(hca, cmd, &region->object, "MTT entries",
+				  icm_footprint(hca, entries, 0));
 }
 
 enum status cmd_sw2hw_mpt(struct hcasim *hca, struct command *cmd)

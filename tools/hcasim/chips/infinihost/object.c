@@ -76,6 +76,13 @@ enum status object_require_icm(struct hcasim *hca, const struct command *cmd, st
 	return STATUS_OK;
 }
 
+/* For an object that has been added.  The range must be mapped. */
+void object_pin_more(struct hcasim *hca, struct object *object, struct icm_range range)
+{
+	object->pins[object->pin_count++] = range;
+	icm_pin(hca, range, 1);
+}
+
 static void object_pin_icm(struct hcasim *hca, const struct object *object, int change)
 {
 	for (unsigned int i = 0; i < object->pin_count; i++)
@@ -95,6 +102,7 @@ enum status object_add(struct hcasim *hca, const struct command *cmd, struct obj
 		return command_reject(hca, cmd, STATUS_BAD_RES_STATE,
 				      "the hardware already owns %s %#x",
 				      kind_names[object->kind], table->slots[index]->number);
+	context = icm_footprint(hca, context, (u64)table->entries * table->entry_size);
 	status = object_require_icm(hca, cmd, object, "context", context);
 	if (status)
 		return status;

@@ -8,7 +8,7 @@
 #include "icm.h"
 #include "state.h"
 
-#define MAX_PINS 5
+#define MAX_PINS 6
 
 /* The first member of everything that the hardware can own. */
 struct object {
@@ -29,6 +29,7 @@ enum status object_of_command(struct hcasim *hca, const struct command *cmd,
 			      enum object_kind kind, struct object **object);
 enum status object_require_icm(struct hcasim *hca, const struct command *cmd, struct object *object,
 			       const char *what, struct icm_range range);
+void object_pin_more(struct hcasim *hca, struct object *object, struct icm_range range);
 enum status object_add(struct hcasim *hca, const struct command *cmd, struct object *object);
 enum status object_remove(struct hcasim *hca, const struct command *cmd, struct object *object);
 void object_drop_all(struct hcasim *hca);

@@ -85,7 +85,7 @@ enum status cmd_close_ib(struct hcasim *hca, struct command *cmd)
 		return command_reject(hca, cmd, STATUS_BAD_PARAM, "there is no such port");
 	port->enabled = false;
 	port_update_link(port);
-	return STATUS_OK;
+	return command_teardown_status(hca);
 }
 
 enum status cmd_set_ib(struct hcasim *hca, struct command *cmd)
@@ -105,8 +105,14 @@ enum status cmd_set_ib(struct hcasim *hca, struct command *cmd)
 
 enum status cmd_mad_ifc(struct hcasim *hca, struct command *cmd)
 {
-	struct port *port = port_find(hca, cmd->modifier & MODIFIER_PORT_MASK);
+	u32 number = cmd->modifier & MODIFIER_PORT_MASK;
+	struct port *port = port_find(hca, number);
 
+	/* iPXE asks every chip about two ports. */
+	if (!port && number == HCASIM_MAX_PORTS) {
+		note(hca, "MAD_IFC names port %u, which this chip lacks", number);
+		return STATUS_BAD_PARAM;
+	}
 	if (!port)
 		return command_reject(hca, cmd, STATUS_BAD_PARAM, "there is no such port");
 

@@ -24,6 +24,7 @@ enum {
 	MAILBOX_OPT_PARAM_MASK	= WORD(0x00),
 	MAILBOX_CONTEXT		= 0x08,
 
+	RESET_WITHOUT_OUTPUT	= 1,
 	RESET_FROM_ANY_STATE	= 2,
 };
 
@@ -68,6 +69,7 @@ static const struct {
 	{ QPC_LOG_SQ_SIZE,		AT_INIT },
 	{ QPC_SQ_STRIDE,		AT_INIT },
 	{ QPC_SCHEDULE_QUEUE,		OPT_SCHEDULE_QUEUE },
+	{ QPC_TAVOR_SCHEDULE_QUEUE,	OPT_SCHEDULE_QUEUE },
 	{ QPC_UAR,			AT_INIT },
 	{ QPC_REMOTE_QPN,		AT_RTR },
 	{ QPC_PORT,			AT_INIT | OPT_PORT },
@@ -234,6 +236,7 @@ static enum status qp_attach(struct hcasim *hca, const struct command *cmd, stru
 	struct icm_range eqpc = {
 		init->eqpc_base + index * variant_of(hca)->eqpc_size, variant_of(hca)->eqpc_size
 	};
+	u64 table_size = init->tables[OBJECT_QP].entries * eqpc.length;
 	const char *problem = rst2init_problem(qp);
 	u32 uar = qp_get(qp, QPC_UAR);
 	enum status status;
@@ -241,7 +244,8 @@ static enum status qp_attach(struct hcasim *hca, const struct command *cmd, stru
 	if (problem)
 		return command_reject(hca, cmd, STATUS_BAD_PARAM, "%s", problem);
 
-	status = object_require_icm(hca, cmd, &qp->object, "EQPC", eqpc);
+	status = object_require_icm(hca, cmd, &qp->object, "EQPC",
+				    icm_footprint(hca, eqpc, table_size));
 	if (!status)
 		status = db_record_attach(hca, cmd, &qp->object, &qp->sq.db_record, DB_RECORD_SQ,
 					  uar, qp_get(qp, QPC_SQ_DB_RECORD));
@@ -285,19 +289,40 @@ enum status cmd_rst2init_qp(struct hcasim *hca, struct command *cmd)
 	return STATUS_OK;
 }
 
-static const char *init2rtr_problem(struct hcasim *hca, const u8 *context)
+/* Empty if the QP answers no reads.  Drivers disagree on whether it includes the table's base. */
+static struct icm_range rdb_entries(const struct hcasim *hca, const u8 *context)
 {
 	u64 base = init_state(hca)->rdb_base;
-	struct icm_range rdb = {
-		.address = (base & ~(u64)UINT32_MAX) | get_unshifted(context, QPC_RDB),
-		.length = RDB_SIZE << get(context, QPC_LOG_RESPONDER_RESOURCES),
-	};
+	u32 position = get_unshifted(context, QPC_RDB);
 
+	if (get(context, QPC_SERVICE) != QPC_SERVICE_RC ||
+	    !(get(context, QPC_REMOTE_READ_ENABLE) || get(context, QPC_REMOTE_ATOMIC_ENABLE)))
+		return (struct icm_range) {};
+	return icm_footprint(hca, (struct icm_range) {
+		.address = base + (position < (u32)base ? position : position - (u32)base),
+		.length = RDB_SIZE << get(context, QPC_LOG_RESPONDER_RESOURCES),
+	}, 0);
+}
+
+static struct icm_range reserved_rdb_entries(const struct hcasim *hca, const u8 *context)
+{
+	bool used = has_quirk(hca, QUIRK_WHOLE_ICM_CHUNKS) && rdb_entries(hca, context).length;
+
+	return (struct icm_range) { init_state(hca)->rdb_base, used ? RDB_SIZE : 0 };
+}
+
+static bool rdb_is_mapped(struct hcasim *hca, const u8 *context)
+{
+	return !rdb_entries(hca, context).length ||
+	       (icm_is_mapped(hca, rdb_entries(hca, context)) &&
+		icm_is_mapped(hca, reserved_rdb_entries(hca, context)));
+}
+
+static const char *init2rtr_problem(struct hcasim *hca, const u8 *context)
+{
 	if (!get(context, QPC_MTU) || get(context, QPC_MTU) > MAX_MTU_CODE)
 		return "the MTU is out of range";
-	if (get(context, QPC_SERVICE) == QPC_SERVICE_RC &&
-	    (get(context, QPC_REMOTE_READ_ENABLE) || get(context, QPC_REMOTE_ATOMIC_ENABLE)) &&
-	    (rdb.address < base || !icm_is_mapped(hca, rdb)))
+	if (!rdb_is_mapped(hca, context))
 		return "the RDB entries are outside their table or not mapped";
 	return NULL;
 }
@@ -334,8 +359,11 @@ enum status cmd_modify_qp(struct hcasim *hca, struct command *cmd)
 	qp_context_decode(hca, &qp->base.attr, context);
 	qp->base.state = transition->to;
 	qp->base.sqd_event_requested = cmd->modifier & SQD_EVENT_REQUEST;
-	if (transition->required == AT_RTR)
+	if (transition->required == AT_RTR) {
 		qp->base.responder.psn = qp_get(qp, QPC_RECEIVE_PSN);
+		object_pin_more(hca, &qp->object, rdb_entries(hca, context));
+		object_pin_more(hca, &qp->object, reserved_rdb_entries(hca, context));
+	}
 	if (transition->required == AT_RTS)
 		requester_start(&qp->base, qp_get(qp, QPC_SEND_PSN));
 	if (transition->from == QP_SQ_ERROR)
@@ -387,6 +415,15 @@ enum status cmd_query_qp(struct hcasim *hca, struct command *cmd)
 	return STATUS_OK;
 }
 
+static enum status remove_qp(struct hcasim *hca, const struct command *cmd, struct chip_qp *qp)
+{
+	/* Software cleans the CQs next, and after that no CQE may name this QP. */
+	completions_release(hca, &qp->base);
+	if (qp_has_queues(&qp->base))
+		count_users(qp, -1);
+	return object_remove(hca, cmd, &qp->object);
+}
+
 enum status cmd_2rst_qp(struct hcasim *hca, struct command *cmd)
 {
 	struct chip_qp *qp = qp_find(hca, cmd->modifier);
@@ -395,14 +432,11 @@ enum status cmd_2rst_qp(struct hcasim *hca, struct command *cmd)
 	if (!(cmd->opcode_modifier & RESET_FROM_ANY_STATE) && (!qp || qp->base.state != QP_ERROR))
 		return command_reject(hca, cmd, STATUS_BAD_QP_STATE, "the QP is not in ERROR");
 	status = cmd_query_qp(hca, cmd);
-	if (status || !qp)
-		return status;
-
-	/* Software cleans the CQs next, and after that no CQE may name this QP. */
-	completions_release(hca, &qp->base);
-	if (qp_has_queues(&qp->base))
-		count_users(qp, -1);
-	return object_remove(hca, cmd, &qp->object);
+	if (!status && qp)
+		status = remove_qp(hca, cmd, qp);
+	/* Linux asks for the final context only when it destroys the QP. */
+	return status || cmd->opcode_modifier & RESET_WITHOUT_OUTPUT ? status :
+	       command_teardown_status(hca);
 }
 
 enum status cmd_conf_special_qp(struct hcasim *hca, struct command *cmd)
@@ -415,5 +449,5 @@ enum status cmd_conf_special_qp(struct hcasim *hca, struct command *cmd)
 		status = object_check_number(hca, cmd, OBJECT_QP, cmd->modifier);
 	if (!status)
 		init_state(hca)->special_qpn[cmd->opcode_modifier] = cmd->modifier;
-	return status;
+	return status || cmd->modifier ? status : command_teardown_status(hca);
 }

@@ -4,6 +4,7 @@
 
 #include "av.h"
 #include "qp_context.h"
+#include "variant.h"
 
 #define UNLIMITED_IN_FLIGHT 15
 
@@ -25,6 +26,8 @@ void qp_context_decode(struct hcasim *hca, struct qp_attr *attr, const u8 *conte
 		.pkey_index = get(context, QPC_PKEY_INDEX),
 		.qkey = get(context, QPC_QKEY),
 		.has_srq = get(context, QPC_USES_SRQ),
+		.schedule_queue = get(context, is_tavor(hca) ? QPC_TAVOR_SCHEDULE_QUEUE :
+							       QPC_SCHEDULE_QUEUE),
 
 		.dest_qpn = get(context, QPC_REMOTE_QPN),
 		.path_mtu = 128U << get(context, QPC_MTU),

@@ -104,6 +104,17 @@ static const u32 tavor_limits[][2] = {
 	{ FIELD(0x64, 21, 16), 24 },				/* log PDs */
 };
 
+/* Linux uses none of these, and no public dump shows them. */
+static const u32 maxima_unseen[][2] = {
+	{ FIELD(0x1c, 31, 24) },				/* EQEs */
+	{ FIELD(0x1c, 21, 16) },				/* MPT entries */
+	{ FIELD(0x20, 5, 0) },					/* MTT entries */
+	{ FIELD(0x28, 5, 0) },					/* reads as responder */
+	{ FIELD(0x2c, 5, 0) },					/* RDB entries */
+	{ FIELD(0x60, 23, 16) },				/* QPs in a group */
+	{ FIELD(0x60, 7, 0) },					/* multicast groups */
+};
+
 enum status cmd_query_dev_lim(struct hcasim *hca, struct command *cmd)
 {
 	const struct hcasim_chip *chip = hca->chip;
@@ -159,6 +170,8 @@ enum status cmd_query_dev_lim(struct hcasim *hca, struct command *cmd)
 		put_all(cmd->out, tavor_limits, ARRAY_SIZE(tavor_limits));
 	else
 		describe_mem_free_limits(hca, cmd->out);
+	if (has_quirk(hca, QUIRK_ZERO_MAXIMA))
+		put_all(cmd->out, maxima_unseen, ARRAY_SIZE(maxima_unseen));
 	return STATUS_OK;
 }
 

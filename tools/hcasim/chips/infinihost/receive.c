@@ -12,7 +12,8 @@
 #include "wqe.h"
 
 /* Mem-free, a receive posted to a QP in error rings no doorbell, so its record is polled. */
-#define FLUSH_INTERVAL (2 * MILLISECOND)
+#define FLUSH_INTERVAL		(2 * MILLISECOND)
+#define LATE_FLUSH_INTERVAL	(500 * MILLISECOND)
 
 enum {
 	DOORBELL_ADDRESS	= FIELD(0x00, 31, 6),
@@ -117,17 +118,30 @@ bool rq_fetch(struct qp *base, struct receive_wqe *wqe)
 	return is_tavor(base->hca) ? rq_take_from_chain(qp, wqe) : rq_take_from_ring(qp, wqe);
 }
 
+static void rq_flush_chain(struct chip_qp *qp)
+{
+	bool merges = has_quirk(qp->base.hca, QUIRK_MERGED_ERROR_CQES);
+	struct receive_wqe first, next;
+
+	while (rq_take_from_chain(qp, &first)) {
+		u16 following = 0;
+
+		while (merges && rq_take_from_chain(qp, &next))
+			following++;
+		rq_flush_wqe(&qp->base, first.id, following);
+	}
+}
+
 void rq_flush_posted(struct qp *base)
 {
 	struct chip_qp *qp = to_chip_qp(base);
-	struct receive_wqe wqe;
 
 	if (is_tavor(base->hca)) {
-		while (rq_take_from_chain(qp, &wqe))
-			rq_flush_wqe(base, wqe.id);
+		rq_flush_chain(qp);
 		return;
 	}
 	for (u16 count = rq_available(qp); count; count--)
-		rq_flush_wqe(base, ring_address(&qp->rq, qp->rq_taken++));
-	qp_set_timer(base, FLUSH_INTERVAL);
+		rq_flush_wqe(base, ring_address(&qp->rq, qp->rq_taken++), 0);
+	qp_set_timer(base, has_quirk(base->hca, QUIRK_LATE_FLUSH) ? LATE_FLUSH_INTERVAL :
+								    FLUSH_INTERVAL);
 }

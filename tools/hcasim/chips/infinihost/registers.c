@@ -30,6 +30,7 @@ enum uar_register {
 /* Word 0 is the type, of which "internal" is 0; so another word has to show the error. */
 #define ERROR_DUMP_OFFSET	4
 #define ERROR_DUMP		0xdead0001
+#define ERROR_JUNK		0x5a5a5a00
 
 static bool within(u32 offset, u32 start, u32 size)
 {
@@ -50,13 +51,19 @@ void registers_check_config_write(struct hcasim *hca, u32 offset)
 		violation(hca, "write to the reserved configuration word %#x", offset);
 }
 
+static u32 read_error_buffer(const struct hcasim *hca, u32 offset)
+{
+	if (has_quirk(hca, QUIRK_JUNK_ERROR_BUFFER) && chip_state(hca)->stage != STAGE_INITIALIZED)
+		return ERROR_JUNK + offset;
+	return chip_state(hca)->error_reported && offset == ERROR_DUMP_OFFSET ? ERROR_DUMP : 0;
+}
+
 static u32 read_word(struct hcasim *hca, enum hcasim_bar bar, u32 offset)
 {
 	if (bar == HCASIM_BAR_CONTROL && within(offset, REG_HCR, HCR_SIZE))
 		return get32(chip_state(hca)->commands.hcr, offset - REG_HCR);
 	if (bar == HCASIM_BAR_CONTROL && within(offset, REG_ERROR_BUFFER, ERROR_BUFFER_WORDS * 4))
-		return hca->catastrophic_error && offset == REG_ERROR_BUFFER + ERROR_DUMP_OFFSET ?
-		       ERROR_DUMP : 0;
+		return read_error_buffer(hca, offset - REG_ERROR_BUFFER);
 	if (bar == HCASIM_BAR_CONTROL && within(offset, REG_EVENT_CAUSE, 8) && is_tavor(hca))
 		return init_state(hca)->event_causes >> (offset % 8 ? 0 : 32);
 
@@ -97,7 +104,8 @@ static void write_control(struct hcasim *hca, u32 offset, u32 value)
 	} else if (within(offset, REG_INTERRUPT_CLEAR, 8)) {
 		eq_clear_interrupt(hca, word_of_u64(offset, value));
 	} else if (offset == REG_RESET && value == 1) {
-		reset_request(hca, REBOOT_TIME);
+		reset_request(hca,
+			      has_quirk(hca, QUIRK_SLOW_RESET) ? SLOW_REBOOT_TIME : REBOOT_TIME);
 	} else {
 		violation(hca, "write of %#x to BAR0 + %#x has no meaning", value, offset);
 	}

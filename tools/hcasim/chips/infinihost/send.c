@@ -152,6 +152,7 @@ static void sq_post_chain(struct chip_qp *qp, const u8 *doorbell)
 	if (!slot)
 		return;
 	slot->wqe_id = address | get(doorbell, DOORBELL_UNITS);
+	slot->has_doorbell = true;
 	describe_by_doorbell(slot, doorbell);
 
 	while (qp_read_ring(qp, address, link, sizeof(link)) && get(link, WQE_NEXT_UNITS) &&
@@ -238,6 +239,13 @@ static void decode_segments(struct send_wqe *wqe, const u8 *raw)
 	wqe->keep_slid = get(raw, MLX_KEEP_SLID);
 }
 
+/* Only Tavor mode is known to take them. */
+static bool has_inline_headers(const struct qp *base, const u8 *first_segment)
+{
+	return base->attr.service == SERVICE_MLX && !is_tavor(base->hca) &&
+	       get(first_segment, SEGMENT_INLINE);
+}
+
 enum wc_status sq_fetch(struct qp *base, u32 index, struct send_wqe *wqe)
 {
 	struct send_slot *slot = sq_slot(base, index);
@@ -261,6 +269,10 @@ enum wc_status sq_fetch(struct qp *base, u32 index, struct send_wqe *wqe)
 	if (get(raw, WQE_ALWAYS_SET) == (base->attr.service == SERVICE_MLX))
 		violation(hca, "bit 0 of the control word of WQE %u on QP %#x is wrong", index,
 			  base->qpn);
+	if (has_quirk(hca, QUIRK_NO_INLINE_HEADERS) && has_inline_headers(base, raw + start)) {
+		violation(hca, "the headers of WQE %u on QP %#x are inline", index, base->qpn);
+		return WC_LOC_QP_OP_ERR;
+	}
 	slot->signaled = qp_get(qp, QPC_SIGNAL_ALL_SENDS) || get(raw, WQE_SIGNALED);
 	decode_segments(wqe, raw);
 	return wqe_parse_gather(hca, &wqe->list, base->attr.pd, raw, start, size);

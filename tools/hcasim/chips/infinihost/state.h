@@ -71,6 +71,7 @@ struct icm {
 	LIST_HEAD(, icm_leaf) leaves_in_use;
 	unsigned int leaf_count;
 	u64 pages, firmware_pages, aux_pages, aux_pages_needed;
+	u32 firmware_pieces;
 };
 
 struct command_interface {
@@ -96,6 +97,8 @@ struct chip_state {
 	struct half_doorbell half_doorbells[UAR_PAGES];
 	struct icm icm;
 	u64 ddr_start;
+	bool lam_enabled;
+	bool error_reported;	/* in the error buffer */
 	struct init_hca_state init;
 };
 

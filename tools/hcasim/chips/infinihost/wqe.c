@@ -7,7 +7,6 @@
 #include "wqe.h"
 
 enum {
-	SEGMENT_INLINE	= FLAG(0x00, 31),
 	SEGMENT_LENGTH	= FIELD(0x00, 30, 0),
 	SEGMENT_LKEY	= WORD(0x04),
 	SEGMENT_ADDRESS	= 0x08,
@@ -87,6 +86,14 @@ static bool ends_list(const struct hcasim *hca, const u8 *raw)
 	       (!is_tavor(hca) || !get(raw, SEGMENT_LENGTH));
 }
 
+static const u8 *find_zero_entry(const u8 *wqe, size_t end)
+{
+	for (size_t at = WQE_UNIT; at < end; at += WQE_UNIT)
+		if (!get64(wqe, at) && !get64(wqe, at + SEGMENT_ADDRESS))
+			return wqe + at;
+	return NULL;
+}
+
 void wqe_parse_scatter(struct hcasim *hca, struct receive_wqe *receive, u32 pd, const u8 *wqe,
 		       size_t end)
 {
@@ -94,6 +101,11 @@ void wqe_parse_scatter(struct hcasim *hca, struct receive_wqe *receive, u32 pd, 
 		violation(hca, "the receive WQE at %#x starts with a word of zero, an erratum",
 			  receive->id);
 	sg_clear(&receive->list);
+	/* Coming first, its key of 0 fails the receive. */
+	if (has_quirk(hca, QUIRK_NO_ZERO_SCATTER) && find_zero_entry(wqe, end)) {
+		append_pointer(&receive->list, pd, find_zero_entry(wqe, end));
+		return;
+	}
 	for (size_t at = WQE_UNIT; at < end && !ends_list(hca, wqe + at); at += WQE_UNIT)
 		append_pointer(&receive->list, pd, wqe + at);
 }

@@ -16,6 +16,9 @@ enum {
 	WQE_NEXT_UNITS		= FIELD(0x04, 5, 0),
 };
 
+/* In a data segment */
+enum { SEGMENT_INLINE = FLAG(0x00, 31) };
+
 enum wr_opcode wqe_decode_opcode(u8 opcode);
 u8 wqe_encode_opcode(enum wr_opcode opcode);
 /* Inline segments in the list point into the WQE. */
