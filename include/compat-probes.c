@@ -36,18 +36,18 @@ enum { ib_umem_get_va };
 
 #ifdef COMPAT_NO_RESIZE_USER_CQ
 #include <rdma/ib_verbs.h>
-static_assert(offsetof(struct ib_device_ops, resize_cq));
+static_assert(offsetof(const struct ib_device_ops, resize_cq));
 #endif
 
 /* Under either name of the member */
 #ifdef COMPAT_SIGNED_CQ_SIZE
 #define resize_cq resize_user_cq
 #include <rdma/ib_verbs.h>
-static_assert(__same_type(((struct ib_device_ops *)0)->resize_user_cq,
+static_assert(__same_type(((const struct ib_device_ops *)0)->resize_user_cq,
 			  int (*)(struct ib_cq *, int, struct ib_udata *)));
 #endif
 
 #ifdef COMPAT_NO_DMAH
 #include <rdma/ib_verbs.h>
-static_assert(sizeof(((struct ib_device_ops *)0)->reg_user_mr(NULL, 0, 0, 0, 0, NULL)));
+static_assert(sizeof(((const struct ib_device_ops *)0)->reg_user_mr(NULL, 0, 0, 0, 0, NULL)));
 #endif

@@ -45,8 +45,9 @@ EXPORT_SYMBOL_NS_GPL(ib_user_alloc_pd, "IB_CORE_INTERNAL");
 struct ib_mr *ib_user_reg_mr(struct ib_pd *pd, u64 start, u64 length, u64 iova, int access,
 			     struct ib_udata *udata)
 {
-	struct ib_mr *mr = pd->device->ops.reg_user_mr(pd, start, length, iova, access, NULL, udata);
+	struct ib_mr *mr;
 
+	mr = pd->device->ops.reg_user_mr(pd, start, length, iova, access, NULL, udata);
 	if (IS_ERR(mr))
 		return mr;
 	mr->device = pd->device;

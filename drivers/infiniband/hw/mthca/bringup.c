@@ -127,6 +127,7 @@ static struct mthca_dev *mthca_alloc_dev(struct pci_dev *pdev)
 	dev->gen = dev->chip->generation;
 	dev->hca.revoke_user_uars = mthca_revoke_user_uars;
 	mutex_init(&dev->hca.cmd_mutex);
+	spin_lock_init(&dev->hca.reboot_lock);
 	spin_lock_init(&dev->doorbell_lock);
 	spin_lock_init(&dev->node_desc_lock);
 	mutex_init(&dev->ucontexts_mutex);

@@ -17,7 +17,6 @@
 #include "hca.h"
 #include "mem/db.h"
 #include "mem/icm.h"
-#include "mem/pages.h"
 #include "mem/table.h"
 #include "mem/tpt.h"
 #include "port_cache.h"
@@ -25,11 +24,12 @@
 
 struct dentry;
 
-/* From QUERY_FW */
+/* From QUERY_FW and ENABLE_LAM */
 struct mthca_firmware {
 	u64 version;
-	struct mthca_pages area;	/* the FA */
 	unsigned int fa_pages;
+	unsigned int error_words;
+	bool lam_enabled;
 	u64 ddr_start;			/* Tavor mode: of the firmware's part of on-board memory */
 	void __iomem *clr_int;
 	void __iomem *eq_arm;

@@ -54,4 +54,10 @@ static inline u32 mthca_dev_lim_pow2(const struct mthca_query_dev_lim *lim, u64 
 	return 1U << min(mthca_dev_lim(lim, field), 30);
 }
 
+/* For a maximum that no proven driver reads, and that firmware may therefore leave at 0 */
+static inline u32 mthca_dev_lim_max(const struct mthca_query_dev_lim *lim, u64 field, u32 otherwise)
+{
+	return mthca_dev_lim(lim, field) ? mthca_dev_lim_pow2(lim, field) : otherwise;
+}
+
 #endif

@@ -40,7 +40,7 @@ int mthca_identify_firmware(struct mthca_dev *dev)
 	dev->fw.version = MTHCA_FIRMWARE(be16_to_cpu(fw.major), be16_to_cpu(fw.minor),
 					 be16_to_cpu(fw.subminor));
 	dev->hca.error_buffer = mthca_bar0_reg(dev, fw.error_buffer);
-	dev->hca.error_words = be32_to_cpu(fw.error_words);
+	dev->fw.error_words = be32_to_cpu(fw.error_words);
 	dev->gen->read_query_fw(dev, &fw);
 	mthca_check_fw_version(dev);
 	mthca_hcr_map_doorbell(&dev->hcr, &fw);
@@ -80,13 +80,18 @@ int mthca_start_hca(struct mthca_dev *dev)
 		.uar = cpu_to_be32(FIELD_PREP(INIT_HCA_LOG_UAR_PAGES,
 					      PAGE_SHIFT - MTHCA_PAGE_SHIFT)),
 	};
+	int err;
 
 	dev->gen->fill_init_hca(dev, &init);
-	return mthca_INIT_HCA(&dev->hcr, &init);
+	err = mthca_INIT_HCA(&dev->hcr, &init);
+	if (!err)
+		dev->hca.error_words = dev->fw.error_words;
+	return err;
 }
 
 void mthca_stop_hca(struct mthca_dev *dev)
 {
+	dev->hca.error_words = 0;
 	mthca_CLOSE_HCA(&dev->hcr);
 }
 

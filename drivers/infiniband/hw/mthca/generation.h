@@ -57,6 +57,7 @@ struct mthca_generation {
 	mthca_mtt_writer *write_mtt;
 	void (*fill_eqc)(struct mthca_dev *dev, struct mthca_eq_context *context);
 	void (*fill_qpc)(const struct mthca_qp *qp, struct mthca_qp_context *context);
+	void (*set_schedule_queue)(struct mthca_qp_context *context, u32 queue);
 	void (*fill_srqc)(const struct mthca_srq *srq, union mthca_srq_context *context);
 	u16 (*srq_limit)(const union mthca_srq_context *context);
 	u8 (*encode_rate)(unsigned int port_rate, unsigned int path_rate);

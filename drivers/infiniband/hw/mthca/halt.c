@@ -29,10 +29,6 @@ void mthca_schedule_flush(struct mthca_hca *hca)
  */
 void mthca_fence(struct mthca_hca *hca, const char *cause)
 {
-	if (mthca_is_halted(hca))
-		return;
-	/* The handler no longer clears the interrupt, so mask INTx. */
-	pci_intx(hca->pdev, 0);
 	if (cmpxchg(&hca->state, MTHCA_RUNNING, MTHCA_FENCED) == MTHCA_RUNNING && cause)
 		mthca_err(hca, "stopped the adapter: %s\n", cause);
 }
@@ -59,6 +55,12 @@ void mthca_halt(struct mthca_hca *hca, const char *cause)
 	mthca_fence(hca, cause);
 	guard(mutex)(&hca->cmd_mutex);
 	mthca_stop_dma(hca);
+}
+
+/* For memory that the adapter has been asked to give back, and may still use */
+void mthca_halt_to_reclaim(struct mthca_hca *hca)
+{
+	mthca_halt(hca, "its firmware will not release a resource");
 }
 
 static const char *mthca_catas_name(u32 first_word)

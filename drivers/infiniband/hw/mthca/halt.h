@@ -9,6 +9,7 @@ void mthca_schedule_flush(struct mthca_hca *hca);
 void mthca_fence(struct mthca_hca *hca, const char *cause);
 void mthca_stop_dma(struct mthca_hca *hca);
 void mthca_halt(struct mthca_hca *hca, const char *cause);
+void mthca_halt_to_reclaim(struct mthca_hca *hca);
 void mthca_check_health(struct mthca_hca *hca);
 
 #endif

@@ -5,7 +5,7 @@
  *
  * A chip that is being reset must not be touched. So registers are used only
  * after testing mthca_is_halted(), and either under cmd_mutex or in an RCU
- * read-side section.
+ * read-side section. Only INTx is cleared later too, under reboot_lock.
  */
 #ifndef MTHCA_HCA_H
 #define MTHCA_HCA_H
@@ -34,10 +34,12 @@ struct mthca_hca {
 	u32 bridge_splits[2];		/* its registers that pci_save_state() leaves out */
 	void __iomem *regs;		/* BAR 0 */
 	void __iomem *error_buffer;	/* of catastrophic errors */
-	unsigned int error_words;
+	unsigned int error_words;	/* 0 outside INIT_HCA, when it may hold anything */
 
 	enum mthca_state state;
 	bool defer_reset;		/* keep the chip's state after a catastrophic error */
+	spinlock_t reboot_lock;		/* rebooting, and the write that starts a reset */
+	bool rebooting;
 	struct mutex cmd_mutex;		/* held for a whole firmware command, and to stop DMA */
 
 	/* Set by the verbs layer: called before DMA is stopped, and queued after it */

@@ -140,13 +140,17 @@ static int mthca_reset_chip(struct mthca_hca *hca)
 	bool back;
 	int err;
 
+	spin_lock_irq(&hca->reboot_lock);
+	hca->rebooting = true;
 	iowrite32be(1, hca->regs + MTHCA_REG_RESET);
+	spin_unlock_irq(&hca->reboot_lock);
 	msleep(MTHCA_RESET_WAIT_MS);
 	err = readx_poll_timeout(pci_device_is_present, outermost, back, back, MTHCA_RESET_POLL_US,
 				 MTHCA_RESET_TIMEOUT_US) ?: mthca_restore_bridge(hca);
 	if (!err) {
 		pci_restore_state(pdev);
 		pci_clear_master(pdev);
+		WRITE_ONCE(hca->rebooting, false);
 		/*
 		 * pci_restore_state() consumes the saved state, and a failed chip
 		 * cannot be saved.

@@ -11,6 +11,8 @@
 struct ib_mad_agent;
 
 struct mthca_port {
+	bool is_open;			/* under its QP0's mutex */
+
 	struct mutex mutex;		/* changes of the capability mask; the cached block */
 	__be16 block_attribute;		/* GUIDInfo or P_KeyTable; 0 if nothing is cached */
 	u32 block_number;

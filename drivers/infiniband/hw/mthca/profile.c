@@ -16,6 +16,12 @@
 #define MTHCA_MIN_MCGS		8
 #define MTHCA_SINAI_MAX_MPTS	BIT(23)
 
+/* The limits where QUERY_DEV_LIM gives none */
+#define MTHCA_MAX_RDBS		128
+#define MTHCA_MAX_MCGS		SZ_64K
+#define MTHCA_MAX_MPTS		SZ_16M
+#define MTHCA_MAX_MTTS		SZ_1G
+
 static void mthca_read_dev_lim(struct mthca_dev *dev, const struct mthca_query_dev_lim *lim)
 {
 	u32 log_segment = max_t(u32, mthca_params.log_mtts_per_seg, dev->gen->min_log_segment);
@@ -34,7 +40,7 @@ static void mthca_read_dev_lim(struct mthca_dev *dev, const struct mthca_query_d
 		.has_migration = mthca_dev_lim(lim, DEV_LIM_HAS_MIGRATION),
 		.has_atomics = mthca_dev_lim(lim, DEV_LIM_HAS_ATOMICS),
 		.checks_ud_port = mthca_dev_lim(lim, DEV_LIM_CHECKS_UD_PORT),
-		.qps_per_mcg = min(mthca_dev_lim_pow2(lim, DEV_LIM_LOG_QPS_PER_MCG),
+		.qps_per_mcg = min(mthca_dev_lim_max(lim, DEV_LIM_LOG_QPS_PER_MCG, U32_MAX),
 				   MTHCA_QPS_PER_MGM),
 		.qp_wqes = mthca_dev_lim_pow2(lim, DEV_LIM_LOG_QP_WQES),
 		.srq_wqes = min(mthca_dev_lim_pow2(lim, DEV_LIM_LOG_SRQ_WQES),
@@ -45,7 +51,7 @@ static void mthca_read_dev_lim(struct mthca_dev *dev, const struct mthca_query_d
 		.initiator_depth = mthca_dev_lim_pow2(lim, DEV_LIM_LOG_RA_REQ_QP),
 		.reserved_pds = mthca_dev_lim(lim, DEV_LIM_RESERVED_PDS),
 		.segment_pages = BIT(log_segment),
-		.mtts = mthca_dev_lim_pow2(lim, DEV_LIM_LOG_MTTS),
+		.mtts = mthca_dev_lim_max(lim, DEV_LIM_LOG_MTTS, MTHCA_MAX_MTTS),
 		.reserved_mtts = mthca_dev_lim_pow2(lim, DEV_LIM_LOG_RESERVED_MTTS),
 	};
 	dev->gen->read_dev_lim(dev, lim);
@@ -91,13 +97,13 @@ static void mthca_size_queue_tables(struct mthca_dev *dev, const struct mthca_qu
 				    min(mthca_dev_lim_pow2(lim, DEV_LIM_LOG_CQS),
 					dev->limits.eqes));
 	u32 rdbs = mthca_clamp_param(dev, "rdb_per_qp", mthca_params.rdb_per_qp, 1,
-				     mthca_dev_lim_pow2(lim, DEV_LIM_LOG_RA_RES_QP));
+				     mthca_dev_lim_max(lim, DEV_LIM_LOG_RA_RES_QP, MTHCA_MAX_RDBS));
 
 	dev->limits.responder_resources = rdbs;
 
 	mthca_size_table(dev, MTHCA_QPC, mthca_dev_lim(lim, DEV_LIM_QPC_SIZE), qps, reserved_qps);
 	mthca_size_table(dev, MTHCA_EQPC, mthca_dev_lim(lim, DEV_LIM_EQPC_SIZE), qps, reserved_qps);
-	mthca_size_table(dev, MTHCA_RDB, MTHCA_RDB_SIZE * rdbs, qps, 0);
+	mthca_size_table(dev, MTHCA_RDB, MTHCA_RDB_SIZE * rdbs, qps, reserved_qps);
 	mthca_size_table(dev, MTHCA_EEC, mthca_dev_lim(lim, DEV_LIM_EEC_SIZE), 1, 0);
 	mthca_size_table(dev, MTHCA_EEEC, mthca_dev_lim(lim, DEV_LIM_EEEC_SIZE), 1, 0);
 	mthca_size_table(dev, MTHCA_CQC, mthca_dev_lim(lim, DEV_LIM_CQC_SIZE), cqs, reserved_cqs);
@@ -115,11 +121,11 @@ static void mthca_size_memory_tables(struct mthca_dev *dev, const struct mthca_q
 	u32 reserved_mpts = mthca_dev_lim_pow2(lim, DEV_LIM_LOG_RESERVED_MPTS);
 	u32 uars = (SZ_1M >> PAGE_SHIFT) * mthca_dev_lim_pow2(lim, DEV_LIM_LOG_UAR_MIB);
 	u32 mpts = mthca_clamp_param(dev, "num_mpt", mthca_params.num_mpt, 2 * reserved_mpts,
-				     mthca_dev_lim_pow2(lim, DEV_LIM_LOG_MPTS));
+				     mthca_dev_lim_max(lim, DEV_LIM_LOG_MPTS, MTHCA_MAX_MPTS));
 	u32 mtts = mthca_clamp_param(dev, "num_mtt", mthca_params.num_mtt,
 				     2 * limits->reserved_mtts, limits->mtts);
 	u32 mcgs = mthca_clamp_param(dev, "num_mcg", mthca_params.num_mcg, MTHCA_MIN_MCGS,
-				     mthca_dev_lim_pow2(lim, DEV_LIM_LOG_MCGS));
+				     mthca_dev_lim_max(lim, DEV_LIM_LOG_MCGS, MTHCA_MAX_MCGS));
 
 	mthca_size_table(dev, MTHCA_MPT, limits->mpt_size, mpts, reserved_mpts);
 	mthca_size_table(dev, MTHCA_MTT, limits->segment_pages * sizeof(__be64), mtts,
@@ -160,6 +166,7 @@ int mthca_read_limits(struct mthca_dev *dev)
 		return -ENODEV;
 	}
 
+	dev->ib.phys_port_cnt = dev->limits.ports;
 	mthca_size_queue_tables(dev, &lim);
 	mthca_size_memory_tables(dev, &lim);
 	return 0;

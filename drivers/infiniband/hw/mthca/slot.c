@@ -208,10 +208,18 @@ static void mthca_complete_sleep(struct device *device)
 	mthca_slot_resume(to_pci_dev(device));
 }
 
-/* Clients may wait for disks as they detach, and disks are awake in these two phases. */
+/* No proven driver enters D3hot, and the PCI core leaves a device with a saved state in D0. */
+static int mthca_stay_in_d0(struct device *device)
+{
+	return pci_save_state(to_pci_dev(device));
+}
+
+/* Clients may wait for disks as they detach, and disks are awake in the first two phases. */
 static const struct dev_pm_ops mthca_pm_ops = {
 	.prepare = mthca_prepare_sleep,
 	.complete = mthca_complete_sleep,
+	.suspend_noirq = mthca_stay_in_d0,
+	.poweroff_noirq = mthca_stay_in_d0,
 };
 
 /* rdma-core's udev rules look for this name. */

@@ -5,6 +5,7 @@
  */
 
 #include "hw/mthca/fw/commands.c"
+#include "hw/mthca/mem/area.c"
 #include "hw/mthca/mem/db.c"
 #include "hw/mthca/mem/icm.c"
 #include "hw/mthca/mem/pages.c"
@@ -18,7 +19,7 @@
 #define ENTRY_SIZE	256
 #define SEGMENT_PAGES	2
 #define SEGMENTS	32
-#define ICM_PAGES	1024
+#define ICM_PAGES	2048
 
 struct rig {
 	struct mthca_hca hca;
@@ -35,15 +36,18 @@ struct rig {
 	int regions;
 	int commands;
 	int fail_at;
+	bool unmap_reports_error;
 };
 
-static void set_mapped(struct rig *rig, u64 addr, bool mapped)
+static void set_mapped(struct rig *rig, u64 addr, u64 fw_pages, bool mapped)
 {
-	unsigned long page = addr >> PAGE_SHIFT;
+	unsigned long end = (addr + (fw_pages << MTHCA_PAGE_SHIFT)) >> PAGE_SHIFT;
 
-	KUNIT_ASSERT_LT(rig->test, page, ICM_PAGES);
-	KUNIT_EXPECT_NE(rig->test, test_bit(page, rig->mapped), mapped);
-	__assign_bit(page, rig->mapped, mapped);
+	KUNIT_ASSERT_LE(rig->test, end, ICM_PAGES);
+	for (unsigned long page = addr >> PAGE_SHIFT; page < end; page++) {
+		KUNIT_EXPECT_NE(rig->test, test_bit(page, rig->mapped), mapped);
+		__assign_bit(page, rig->mapped, mapped);
+	}
 }
 
 int mthca_hcr_exec(struct mthca_hcr *hcr, struct mthca_cmd *cmd)
@@ -53,20 +57,26 @@ int mthca_hcr_exec(struct mthca_hcr *hcr, struct mthca_cmd *cmd)
 
 	if (++rig->commands == rig->fail_at)
 		return -EIO;
-	if (cmd->op == MTHCA_OP_SET_ICM_SIZE)
-		cmd->value = 1 << FW_PAGES_SHIFT;
 	for (u32 i = 0; cmd->op == MTHCA_OP_MAP_ICM && i < cmd->modifier; i++)
-		set_mapped(rig, be64_to_cpu(entries[i].icm_addr), true);
+		set_mapped(rig, be64_to_cpu(entries[i].icm_addr),
+			   BIT(be64_to_cpu(entries[i].bus_addr_log_pages) % MTHCA_PAGE_SIZE), true);
 	rig->regions += cmd->op == MTHCA_OP_SW2HW_MPT;
 	return 0;
+}
+
+int mthca_hcr_exec_retry(struct mthca_hcr *hcr, struct mthca_cmd *cmd)
+{
+	struct rig *rig = container_of(hcr, struct rig, hcr);
+
+	if (cmd->op == MTHCA_OP_UNMAP_ICM)
+		set_mapped(rig, cmd->value, cmd->modifier, false);
+	return rig->unmap_reports_error ? -EIO : 0;
 }
 
 void mthca_hcr_exec_nofail(struct mthca_hcr *hcr, struct mthca_cmd *cmd)
 {
 	struct rig *rig = container_of(hcr, struct rig, hcr);
 
-	for (u32 i = 0; cmd->op == MTHCA_OP_UNMAP_ICM && i < cmd->modifier >> FW_PAGES_SHIFT; i++)
-		set_mapped(rig, cmd->value + i * PAGE_SIZE, false);
 	rig->regions -= cmd->op == MTHCA_OP_HW2SW_MPT;
 }
 
@@ -84,7 +94,7 @@ static void close_rig(void *context)
 	mthca_tables_put_reserved(rig->tables);
 	KUNIT_EXPECT_EQ(rig->test, pages_mapped(rig), 0);
 	KUNIT_EXPECT_EQ(rig->test, rig->regions, 0);
-	mthca_icm_exit(&rig->icm);
+	mthca_unmap_fa(&rig->icm);
 	mthca_tables_exit(rig->tables);
 }
 
@@ -95,6 +105,8 @@ static void size_tables(struct mthca_table *tables)
 		tables[id].count = ENTRIES;
 		tables[id].reserved = RESERVED;
 	}
+	tables[MTHCA_QPC].entry_size = 4 * MTHCA_CHUNK_SIZE / ENTRIES;
+	tables[MTHCA_MPT].entry_size = MTHCA_CHUNK_SIZE / RESERVED;
 	tables[MTHCA_RDB].entry_size = 96;
 	tables[MTHCA_MTT].entry_size = SEGMENT_PAGES * sizeof(__be64);
 	tables[MTHCA_MTT].count = RESERVED + SEGMENTS;
@@ -126,7 +138,7 @@ static int open_rig(struct kunit *test)
 
 	KUNIT_ASSERT_LE(test, mthca_tables_lay_out(rig->tables, 0), ICM_PAGES * PAGE_SIZE);
 	mthca_tables_init(rig->tables, &rig->hca, &rig->icm);
-	KUNIT_ASSERT_EQ(test, mthca_icm_init(&rig->icm, &rig->hcr, ICM_PAGES * PAGE_SIZE), 0);
+	KUNIT_ASSERT_EQ(test, mthca_map_fa(&rig->icm, &rig->hcr, 1), 0);
 	KUNIT_ASSERT_EQ(test, mthca_tables_get_reserved(rig->tables), 0);
 	KUNIT_ASSERT_EQ(test, mthca_tpt_init(&rig->tpt), 0);
 	mthca_db_table_init(&rig->dbs, &rig->tables[MTHCA_UARC], 1);
@@ -193,16 +205,38 @@ static void icm_page_stays_until_its_last_user(struct kunit *test)
 	struct rig *rig = test->priv;
 	int before = pages_mapped(rig);
 
-	KUNIT_ASSERT_EQ(test, mthca_icm_get(&rig->icm, middle, 1), 0);
+	KUNIT_ASSERT_EQ(test, mthca_icm_get(&rig->icm, PAGE_SIZE, middle, 1), 0);
 	rig->fail_at = rig->commands + 2;
-	KUNIT_EXPECT_EQ(test, mthca_icm_get(&rig->icm, start, 5 * PAGE_SIZE), -EIO);
+	KUNIT_EXPECT_EQ(test, mthca_icm_get(&rig->icm, PAGE_SIZE, start, 5 * PAGE_SIZE), -EIO);
 	KUNIT_EXPECT_EQ(test, pages_mapped(rig), before + 1);
 
-	KUNIT_ASSERT_EQ(test, mthca_icm_get(&rig->icm, start, 5 * PAGE_SIZE), 0);
-	mthca_icm_put(&rig->icm, middle, 1);
+	KUNIT_ASSERT_EQ(test, mthca_icm_get(&rig->icm, PAGE_SIZE, start, 5 * PAGE_SIZE), 0);
+	mthca_icm_put(&rig->icm, PAGE_SIZE, middle, 1);
 	KUNIT_EXPECT_EQ(test, pages_mapped(rig), before + 5);
-	mthca_icm_put(&rig->icm, start, 5 * PAGE_SIZE);
+	mthca_icm_put(&rig->icm, PAGE_SIZE, start, 5 * PAGE_SIZE);
 	KUNIT_EXPECT_EQ(test, pages_mapped(rig), before);
+}
+
+static void chunk_is_kept_if_its_unmap_fails(struct kunit *test)
+{
+	const u64 start = ICM_PAGES * PAGE_SIZE - MTHCA_CHUNK_SIZE;
+	const u64 last = ICM_PAGES * PAGE_SIZE - 1;
+	struct rig *rig = test->priv;
+	int before = pages_mapped(rig);
+	u8 *byte;
+
+	KUNIT_ASSERT_EQ(test, mthca_icm_get(&rig->icm, MTHCA_CHUNK_SIZE, start, 1), 0);
+	KUNIT_EXPECT_EQ(test, pages_mapped(rig), before + MTHCA_CHUNK_SIZE / PAGE_SIZE);
+	byte = mthca_icm_at(&rig->icm, MTHCA_CHUNK_SIZE, last);
+	*byte = 1;
+	rig->unmap_reports_error = true;
+	mthca_icm_put(&rig->icm, MTHCA_CHUNK_SIZE, start, 1);
+	KUNIT_EXPECT_NOT_NULL(test, mthca_find_chunk(&rig->icm, start));
+
+	KUNIT_ASSERT_EQ(test, mthca_icm_get(&rig->icm, MTHCA_CHUNK_SIZE, last, 1), 0);
+	KUNIT_ASSERT_PTR_EQ(test, mthca_icm_at(&rig->icm, MTHCA_CHUNK_SIZE, last), byte);
+	KUNIT_EXPECT_EQ(test, *byte, 0);
+	mthca_icm_put(&rig->icm, MTHCA_CHUNK_SIZE, last, 1);
 }
 
 static int alloc_ring(struct rig *rig, struct mthca_ring *ring, unsigned int pages)
@@ -215,7 +249,8 @@ static bool translates(struct rig *rig, const struct mthca_ring *ring)
 	u64 addr = mthca_table_addr(rig->tpt.mtt, ring->first_segment);
 
 	for (unsigned int i = 0; i < ring->pages.count; i++) {
-		__be64 *entry = mthca_icm_at(&rig->icm, addr + i * sizeof(*entry));
+		__be64 *entry = mthca_icm_at(&rig->icm, rig->tpt.mtt->chunk_size,
+					     addr + i * sizeof(*entry));
 
 		if (be64_to_cpu(*entry) != (ring->pages.page[i].bus | MTT_PRESENT))
 			return false;
@@ -321,6 +356,7 @@ static struct kunit_case mthca_memory_cases[] = {
 	KUNIT_CASE(full_table_is_named_and_recovers),
 	KUNIT_CASE(freed_number_is_not_reused_at_once),
 	KUNIT_CASE(icm_page_stays_until_its_last_user),
+	KUNIT_CASE(chunk_is_kept_if_its_unmap_fails),
 	KUNIT_CASE(freed_mtt_segments_join_up),
 	KUNIT_CASE(each_step_of_a_ring_fails),
 	KUNIT_CASE(doorbell_records_grow_from_both_ends),

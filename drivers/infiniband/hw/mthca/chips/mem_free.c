@@ -21,6 +21,12 @@
 #include "doorbell.h"
 #include "mem_free.h"
 
+static void mthca_disable_lam(struct mthca_dev *dev)
+{
+	if (dev->fw.lam_enabled)
+		mthca_DISABLE_LAM(&dev->hcr);
+}
+
 int mthca_start_firmware(struct mthca_dev *dev)
 {
 	int err;
@@ -29,30 +35,37 @@ int mthca_start_firmware(struct mthca_dev *dev)
 	err = mthca_ENABLE_LAM(&dev->hcr);
 	if (err && err != -ENODATA)
 		return err;
+	dev->fw.lam_enabled = !err;
 
-	err = mthca_map_fa(&dev->hcr, &dev->fw.area, dev->fw.fa_pages);
+	err = mthca_map_fa(&dev->icm, &dev->hcr, dev->fw.fa_pages);
 	if (err)
-		return err;
-
+		goto disable_lam;
 	err = mthca_RUN_FW(&dev->hcr);
 	if (err)
-		mthca_stop_firmware(dev);
+		goto unmap_fa;
+	return 0;
+
+unmap_fa:
+	mthca_unmap_fa(&dev->icm);
+disable_lam:
+	mthca_disable_lam(dev);
 	return err;
 }
 
 void mthca_stop_firmware(struct mthca_dev *dev)
 {
-	mthca_unmap_fa(&dev->hcr, &dev->fw.area);
+	mthca_unmap_fa(&dev->icm);
+	mthca_disable_lam(dev);
 }
 
 int mthca_start_icm(struct mthca_dev *dev)
 {
-	return mthca_icm_init(&dev->icm, &dev->hcr, dev->tables_size);
+	return mthca_map_aux(&dev->icm, dev->tables_size);
 }
 
 void mthca_stop_icm(struct mthca_dev *dev)
 {
-	mthca_icm_exit(&dev->icm);
+	mthca_unmap_aux(&dev->icm);
 }
 
 static void mthca_memfree_read_query_fw(struct mthca_dev *dev, const struct mthca_query_fw *fw)
@@ -67,7 +80,7 @@ static void mthca_memfree_read_dev_lim(struct mthca_dev *dev, const struct mthca
 {
 	struct mthca_limits *limits = &dev->limits;
 
-	limits->eqes = mthca_dev_lim_pow2(lim, DEV_LIM_LOG_EQES);
+	limits->eqes = mthca_dev_lim_max(lim, DEV_LIM_LOG_EQES, MTHCA_MAX_EQES);
 	limits->sges = min(limits->sges, mthca_dev_lim(lim, DEV_LIM_RECV_SGES));
 	limits->wqe_size = min(limits->wqe_size, mthca_dev_lim(lim, DEV_LIM_RECV_WQE_SIZE));
 	limits->mpt_size = mthca_dev_lim(lim, DEV_LIM_MPT_SIZE);
@@ -112,6 +125,11 @@ static void mthca_memfree_fill_qpc(const struct mthca_qp *qp, struct mthca_qp_co
 	context->sq_db = cpu_to_be32(qp->sq.db.index);
 	context->recv_ring = cpu_to_be32(qp->rq.offset);
 	context->rq_db = cpu_to_be32(qp->rq.db.index);
+}
+
+static void mthca_memfree_set_schedule_queue(struct mthca_qp_context *context, u32 queue)
+{
+	context->sizes |= cpu_to_be32(FIELD_PREP(QPC_SCHEDULE_QUEUE, queue));
 }
 
 static void mthca_memfree_fill_srqc(const struct mthca_srq *srq, union mthca_srq_context *context)
@@ -236,6 +254,7 @@ const struct mthca_generation mthca_mem_free = {
 
 	.fill_eqc = mthca_memfree_fill_eqc,
 	.fill_qpc = mthca_memfree_fill_qpc,
+	.set_schedule_queue = mthca_memfree_set_schedule_queue,
 	.fill_srqc = mthca_memfree_fill_srqc,
 	.srq_limit = mthca_memfree_srq_limit,
 	.encode_rate = mthca_memfree_encode_rate,

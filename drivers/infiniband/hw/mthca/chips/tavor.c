@@ -14,6 +14,7 @@
 #include "../prm/doorbell.h"
 #include "../prm/eq.h"
 #include "../prm/init.h"
+#include "../prm/qp.h"
 #include "../prm/regs.h"
 #include "../prm/srq.h"
 #include "../prm/wqe.h"
@@ -26,7 +27,6 @@
 #include "doorbell.h"
 #include "tavor.h"
 
-#define TAVOR_EQES		SZ_128K
 #define TAVOR_MPT_SIZE		64
 #define TAVOR_MIN_LOG_SEGMENT	3
 
@@ -62,7 +62,7 @@ static void mthca_tavor_read_dev_lim(struct mthca_dev *dev, const struct mthca_q
 
 	/* A queue holds 2^n - 1 WQEs, and the driver's rings are powers of two. */
 	limits->qp_wqes /= 2;
-	limits->eqes = TAVOR_EQES;
+	limits->eqes = MTHCA_MAX_EQES;
 	limits->mpt_size = TAVOR_MPT_SIZE;
 }
 
@@ -77,6 +77,11 @@ static void mthca_tavor_fill_eqc(struct mthca_dev *dev, struct mthca_eq_context 
 {
 	context->log_size_uar |= cpu_to_be32(dev->uar_index);
 	context->tavor_pd = cpu_to_be32(dev->driver_pdn);
+}
+
+static void mthca_tavor_set_schedule_queue(struct mthca_qp_context *context, u32 queue)
+{
+	context->tavor_schedule_queue = cpu_to_be32(queue);
 }
 
 static void mthca_tavor_fill_srqc(const struct mthca_srq *srq, union mthca_srq_context *context)
@@ -188,8 +193,7 @@ static u32 mthca_tavor_prepare_send_wqe(struct mthca_ctrl_seg *wqe, bool first)
 static void mthca_tavor_write_av(const struct mthca_qp *qp, struct mthca_ud_seg *ud,
 				 const struct mthca_path *av)
 {
-	const struct mthca_wq *sq = &qp->sq;
-	u32 offset = mthca_wqe_offset(sq, sq->head) + BIT(sq->stride_shift) - sizeof(*av);
+	u32 offset = mthca_wqe_end(&qp->sq, qp->sq.head) - sizeof(*av);
 
 	memcpy(mthca_ring_at(&qp->ring, offset), av, sizeof(*av));
 	ud->av_pointer = (struct mthca_data_seg){
@@ -233,6 +237,7 @@ const struct mthca_generation mthca_tavor = {
 	.write_mtt = mthca_write_mtt_by_command,
 
 	.fill_eqc = mthca_tavor_fill_eqc,
+	.set_schedule_queue = mthca_tavor_set_schedule_queue,
 	.fill_srqc = mthca_tavor_fill_srqc,
 	.srq_limit = mthca_tavor_srq_limit,
 	.encode_rate = mthca_tavor_encode_rate,

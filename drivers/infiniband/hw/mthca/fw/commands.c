@@ -90,6 +90,12 @@ int mthca_ENABLE_LAM(struct mthca_hcr *hcr)
 	return mthca_hcr_exec(hcr, &cmd);
 }
 
+/* The PRM has an opcode of its own for this, but SYS_DIS is what has run on real cards. */
+void mthca_DISABLE_LAM(struct mthca_hcr *hcr)
+{
+	mthca_hcr_exec_retry(hcr, MTHCA_CMD(SYS_DIS));
+}
+
 int mthca_MAP_FA(struct mthca_hcr *hcr, const struct mthca_map_entry *in, u32 count)
 {
 	struct mthca_cmd cmd = {
@@ -150,9 +156,9 @@ int mthca_MAP_ICM(struct mthca_hcr *hcr, const struct mthca_map_entry *in, u32 c
 	return mthca_hcr_exec(hcr, &cmd);
 }
 
-void mthca_UNMAP_ICM(struct mthca_hcr *hcr, u64 addr, u32 pages)
+int mthca_UNMAP_ICM(struct mthca_hcr *hcr, u64 addr, u32 pages)
 {
-	mthca_hcr_exec_nofail(hcr, MTHCA_CMD(UNMAP_ICM, .value = addr, .modifier = pages));
+	return mthca_hcr_exec_retry(hcr, MTHCA_CMD(UNMAP_ICM, .value = addr, .modifier = pages));
 }
 
 int mthca_INIT_IB(struct mthca_hcr *hcr, u32 port, const struct mthca_init_ib *in)
@@ -162,7 +168,7 @@ int mthca_INIT_IB(struct mthca_hcr *hcr, u32 port, const struct mthca_init_ib *i
 
 void mthca_CLOSE_IB(struct mthca_hcr *hcr, u32 port)
 {
-	mthca_hcr_exec_nofail(hcr, MTHCA_CMD(CLOSE_IB, .modifier = port));
+	mthca_hcr_exec_retry(hcr, MTHCA_CMD(CLOSE_IB, .modifier = port));
 }
 
 int mthca_SET_IB(struct mthca_hcr *hcr, u32 port, const struct mthca_set_ib *in)
@@ -262,7 +268,7 @@ void mthca_MAP_EQ_unmap(struct mthca_hcr *hcr, u32 eqn, u64 events)
 		.value = events,
 	};
 
-	mthca_hcr_exec_nofail(hcr, &cmd);
+	mthca_hcr_exec_retry(hcr, &cmd);
 }
 
 int mthca_SW2HW_CQ(struct mthca_hcr *hcr, u32 cqn, const struct mthca_cq_context *in)
@@ -371,15 +377,17 @@ int mthca_2ERR_QPEE(struct mthca_hcr *hcr, u32 qpn, const struct mthca_qp_contex
 	return mthca_hcr_exec(hcr, MTHCA_CMD(2ERR_QP, .modifier = qpn, MTHCA_IN(*in)));
 }
 
-void mthca_2RST_QPEE(struct mthca_hcr *hcr, u32 qpn)
+/* Like Linux, this asks for the context if it is the QP's @last command. */
+int mthca_2RST_QPEE(struct mthca_hcr *hcr, u32 qpn, bool last)
 {
 	struct mthca_cmd cmd = {
 		.op = MTHCA_OP_2RST_QP,
 		.modifier = qpn,
-		.op_modifier = TO_RESET_FROM_ANY,
+		.op_modifier = TO_RESET_FROM_ANY | (last ? 0 : TO_RESET_NO_OUTPUT),
+		.has_output = last,
 	};
 
-	mthca_hcr_exec_nofail(hcr, &cmd);
+	return mthca_hcr_exec(hcr, &cmd);
 }
 
 int mthca_QUERY_QPEE(struct mthca_hcr *hcr, u32 qpn, struct mthca_qp_context *out)
@@ -401,7 +409,7 @@ int mthca_CONF_SPECIAL_QP(struct mthca_hcr *hcr, enum ib_qp_type type, u32 qpn)
 
 void mthca_CONF_SPECIAL_QP_off(struct mthca_hcr *hcr, enum ib_qp_type type)
 {
-	mthca_hcr_exec_nofail(hcr, MTHCA_CMD(CONF_SPECIAL_QP, .op_modifier = type == IB_QPT_GSI));
+	mthca_hcr_exec_retry(hcr, MTHCA_CMD(CONF_SPECIAL_QP, .op_modifier = type == IB_QPT_GSI));
 }
 
 int mthca_MGID_HASH(struct mthca_hcr *hcr, const union ib_gid *mgid, u32 *hash)

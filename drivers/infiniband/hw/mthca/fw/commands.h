@@ -46,6 +46,7 @@ int mthca_QUERY_DDR(struct mthca_hcr *hcr, u64 *start);
 
 /* Mem-free mode only. Page counts are in units of MTHCA_PAGE_SIZE. */
 int mthca_ENABLE_LAM(struct mthca_hcr *hcr);
+void mthca_DISABLE_LAM(struct mthca_hcr *hcr);
 int mthca_MAP_FA(struct mthca_hcr *hcr, const struct mthca_map_entry *in, u32 count);
 void mthca_UNMAP_FA(struct mthca_hcr *hcr);
 int mthca_RUN_FW(struct mthca_hcr *hcr);
@@ -53,7 +54,7 @@ int mthca_SET_ICM_SIZE(struct mthca_hcr *hcr, u64 size, u64 *aux_pages);
 int mthca_MAP_ICM_AUX(struct mthca_hcr *hcr, const struct mthca_map_entry *in, u32 count);
 void mthca_UNMAP_ICM_AUX(struct mthca_hcr *hcr);
 int mthca_MAP_ICM(struct mthca_hcr *hcr, const struct mthca_map_entry *in, u32 count);
-void mthca_UNMAP_ICM(struct mthca_hcr *hcr, u64 addr, u32 pages);
+int mthca_UNMAP_ICM(struct mthca_hcr *hcr, u64 addr, u32 pages);
 
 /* Ports and MADs */
 int mthca_INIT_IB(struct mthca_hcr *hcr, u32 port, const struct mthca_init_ib *in);
@@ -96,7 +97,7 @@ int mthca_SQD2SQD_QPEE(struct mthca_hcr *hcr, u32 qpn, const struct mthca_qp_con
 int mthca_SQD2RTS_QPEE(struct mthca_hcr *hcr, u32 qpn, const struct mthca_qp_context *in);
 int mthca_SQERR2RTS_QPEE(struct mthca_hcr *hcr, u32 qpn, const struct mthca_qp_context *in);
 int mthca_2ERR_QPEE(struct mthca_hcr *hcr, u32 qpn, const struct mthca_qp_context *in);
-void mthca_2RST_QPEE(struct mthca_hcr *hcr, u32 qpn);
+int mthca_2RST_QPEE(struct mthca_hcr *hcr, u32 qpn, bool last);
 int mthca_QUERY_QPEE(struct mthca_hcr *hcr, u32 qpn, struct mthca_qp_context *out);
 int mthca_CONF_SPECIAL_QP(struct mthca_hcr *hcr, enum ib_qp_type type, u32 qpn);
 void mthca_CONF_SPECIAL_QP_off(struct mthca_hcr *hcr, enum ib_qp_type type);

@@ -200,16 +200,17 @@ int mthca_hcr_exec(struct mthca_hcr *hcr, struct mthca_cmd *cmd)
 	return 0;
 }
 
-/*
- * For a command that takes a resource back from the adapter. If it fails twice
- * the adapter is halted, which also ends its use of the resource.
- */
+/* For a command that takes something down, and may be repeated */
+int mthca_hcr_exec_retry(struct mthca_hcr *hcr, struct mthca_cmd *cmd)
+{
+	return mthca_hcr_exec(hcr, cmd) ? mthca_hcr_exec(hcr, cmd) : 0;
+}
+
+/* For one that takes memory back. If that fails, a halt ends the adapter's use of it. */
 void mthca_hcr_exec_nofail(struct mthca_hcr *hcr, struct mthca_cmd *cmd)
 {
-	for (int tries = 0; tries < 2; tries++)
-		if (!mthca_hcr_exec(hcr, cmd))
-			return;
-	mthca_halt(hcr->hca, "its firmware will not release a resource");
+	if (mthca_hcr_exec_retry(hcr, cmd))
+		mthca_halt_to_reclaim(hcr->hca);
 }
 
 void mthca_hcr_use_events(struct mthca_hcr *hcr, bool on)

@@ -33,6 +33,7 @@ struct mthca_hcr {
 
 void mthca_hcr_event(struct mthca_hcr *hcr, const struct mthca_eqe *eqe);
 int mthca_hcr_exec(struct mthca_hcr *hcr, struct mthca_cmd *cmd);
+int mthca_hcr_exec_retry(struct mthca_hcr *hcr, struct mthca_cmd *cmd);
 void mthca_hcr_exec_nofail(struct mthca_hcr *hcr, struct mthca_cmd *cmd);
 void mthca_hcr_use_events(struct mthca_hcr *hcr, bool on);
 void mthca_hcr_map_doorbell(struct mthca_hcr *hcr, const struct mthca_query_fw *fw);

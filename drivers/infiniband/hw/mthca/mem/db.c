@@ -41,7 +41,8 @@ static int mthca_db_map_up_to(struct mthca_db_table *table, int group, u32 rank)
 
 	guard(mutex)(&table->mutex);
 	for (; *mapped <= rank / DB_RECORDS_PER_PAGE; ++*mapped) {
-		int err = mthca_icm_get(table->icm, mthca_db_page_addr(table, group, *mapped), 1);
+		int err = mthca_icm_get(table->icm, PAGE_SIZE,
+					mthca_db_page_addr(table, group, *mapped), 1);
 
 		if (err)
 			return err;
@@ -72,7 +73,7 @@ int mthca_alloc_db(struct mthca_db_table *table, struct mthca_db *db, enum mthca
 	}
 
 	db->index = mthca_db_mirror(group, rank);
-	db->record = mthca_icm_at(table->icm, mthca_db_addr(table, db->index));
+	db->record = mthca_icm_at(table->icm, PAGE_SIZE, mthca_db_addr(table, db->index));
 	db->record->resource = cpu_to_be32(FIELD_PREP(DB_RECORD_NUMBER, number) |
 					   FIELD_PREP(DB_RECORD_TYPE, type));
 	return 0;
@@ -103,7 +104,8 @@ void mthca_db_table_exit(struct mthca_db_table *table)
 		unsigned int pages = table->pages_mapped[group];
 
 		while (pages--)
-			mthca_icm_put(table->icm, mthca_db_page_addr(table, group, pages), 1);
+			mthca_icm_put(table->icm, PAGE_SIZE,
+				      mthca_db_page_addr(table, group, pages), 1);
 		ida_destroy(&table->in_use[group]);
 	}
 }

@@ -9,24 +9,29 @@
 #include <linux/mutex.h>
 #include <linux/xarray.h>
 
-#include "pages.h"
+#include "area.h"
 
 struct mthca_hcr;
 
-/* The ICM is a large, sparse address space. A page of it is mapped while it has users. */
+/*
+ * The ICM is a large, sparse address space. A chunk of it is mapped while it has
+ * users. All users of an address must give the same chunk size, a power of two
+ * from PAGE_SIZE to MTHCA_CHUNK_SIZE.
+ */
 struct mthca_icm {
 	struct mthca_hcr *hcr;
-	struct mutex mutex;		/* pages and their counts */
-	struct xarray pages;
-	struct mthca_pages aux;
+	struct mutex mutex;		/* chunks and their counts */
+	struct xarray chunks;		/* by their first page */
+	struct mthca_area fa;
+	struct mthca_area aux;
 };
 
-int mthca_map_fa(struct mthca_hcr *hcr, struct mthca_pages *fa, u64 fw_pages);
-void mthca_unmap_fa(struct mthca_hcr *hcr, struct mthca_pages *fa);
-int mthca_icm_init(struct mthca_icm *icm, struct mthca_hcr *hcr, u64 size);
-void mthca_icm_exit(struct mthca_icm *icm);
-int mthca_icm_get(struct mthca_icm *icm, u64 addr, u64 len);
-void mthca_icm_put(struct mthca_icm *icm, u64 addr, u64 len);
-void *mthca_icm_at(struct mthca_icm *icm, u64 addr);
+int mthca_map_fa(struct mthca_icm *icm, struct mthca_hcr *hcr, u64 fw_pages);
+void mthca_unmap_fa(struct mthca_icm *icm);
+int mthca_map_aux(struct mthca_icm *icm, u64 icm_size);
+void mthca_unmap_aux(struct mthca_icm *icm);
+int mthca_icm_get(struct mthca_icm *icm, u32 chunk_size, u64 addr, u64 len);
+void mthca_icm_put(struct mthca_icm *icm, u32 chunk_size, u64 addr, u64 len);
+void *mthca_icm_at(struct mthca_icm *icm, u32 chunk_size, u64 addr);
 
 #endif

@@ -6,18 +6,18 @@
 #include "../hca.h"
 #include "pages.h"
 
-/* The page is zeroed, which firmware requires. */
-bool mthca_alloc_page(struct mthca_hca *hca, struct mthca_page *page)
+static bool mthca_alloc_page(struct mthca_hca *hca, struct mthca_page *page)
 {
 	page->cpu = dma_alloc_coherent(&hca->pdev->dev, PAGE_SIZE, &page->bus, GFP_KERNEL);
 	return page->cpu;
 }
 
-void mthca_free_page(struct mthca_hca *hca, struct mthca_page *page)
+static void mthca_free_page(struct mthca_hca *hca, struct mthca_page *page)
 {
 	dma_free_coherent(&hca->pdev->dev, PAGE_SIZE, page->cpu, page->bus);
 }
 
+/* The pages are zeroed. */
 int mthca_alloc_pages(struct mthca_hca *hca, struct mthca_pages *pages, size_t size)
 {
 	unsigned int wanted = DIV_ROUND_UP(size, PAGE_SIZE);

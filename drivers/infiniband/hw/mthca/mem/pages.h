@@ -17,8 +17,6 @@ struct mthca_pages {
 	unsigned int count;
 };
 
-bool mthca_alloc_page(struct mthca_hca *hca, struct mthca_page *page);
-void mthca_free_page(struct mthca_hca *hca, struct mthca_page *page);
 int mthca_alloc_pages(struct mthca_hca *hca, struct mthca_pages *pages, size_t size);
 void mthca_free_pages(struct mthca_hca *hca, struct mthca_pages *pages);
 

@@ -45,6 +45,7 @@ void mthca_tables_init(struct mthca_table *tables, struct mthca_hca *hca, struct
 		tables[id].id = id;
 		tables[id].hca = hca;
 		tables[id].icm = icm;
+		tables[id].chunk_size = min_t(u64, mthca_table_size(&tables[id]), MTHCA_CHUNK_SIZE);
 		tables[id].first_free = tables[id].reserved;
 		xa_init_flags(&tables[id].objects, XA_FLAGS_ALLOC);
 	}
@@ -61,14 +62,14 @@ int mthca_table_get(struct mthca_table *table, u32 index, u32 count)
 {
 	if (!table->icm)
 		return 0;
-	return mthca_icm_get(table->icm, mthca_table_addr(table, index),
+	return mthca_icm_get(table->icm, table->chunk_size, mthca_table_addr(table, index),
 			     (u64)count * table->entry_size);
 }
 
 void mthca_table_put(struct mthca_table *table, u32 index, u32 count)
 {
 	if (table->icm)
-		mthca_icm_put(table->icm, mthca_table_addr(table, index),
+		mthca_icm_put(table->icm, table->chunk_size, mthca_table_addr(table, index),
 			      (u64)count * table->entry_size);
 }
 

@@ -19,6 +19,7 @@ struct mthca_table {
 	struct mthca_hca *hca;
 	struct mthca_icm *icm;		/* NULL if the table is in on-board memory */
 	u64 base;
+	u32 chunk_size;			/* the unit in which its ICM is mapped */
 	u32 entry_size;
 	u32 count;			/* a power of two */
 	u32 reserved;			/* so many entries at the start belong to firmware */

@@ -67,7 +67,7 @@ int mthca_write_mtt_in_icm(struct mthca_tpt *tpt, u64 addr, size_t pages, mthca_
 			   void *cursor)
 {
 	for (; pages--; addr += sizeof(__be64)) {
-		__be64 *entry = mthca_icm_at(tpt->mtt->icm, addr);
+		__be64 *entry = mthca_icm_at(tpt->mtt->icm, tpt->mtt->chunk_size, addr);
 
 		*entry = cpu_to_be64(next(cursor) | MTT_PRESENT);
 	}

@@ -5,6 +5,8 @@
 
 #include "types.h"
 
+#define MTHCA_MAX_EQES		BIT(17)
+
 /* PRM: eqc */
 struct mthca_eq_context {
 	__be32 flags;
@@ -31,7 +33,9 @@ enum mthca_event_type {
 	MTHCA_EVENT_SQ_DRAINED = 0x03,
 	MTHCA_EVENT_CQ_ERROR = 0x04,
 	MTHCA_EVENT_QP_FATAL = 0x05,
+	MTHCA_EVENT_EE_FATAL = 0x06,
 	MTHCA_EVENT_PATH_MIG_FAILED = 0x07,
+	MTHCA_EVENT_CATASTROPHIC = 0x08,
 	MTHCA_EVENT_PORT_CHANGE = 0x09,
 	MTHCA_EVENT_COMMAND = 0x0a,
 	MTHCA_EVENT_ECC = 0x0e,

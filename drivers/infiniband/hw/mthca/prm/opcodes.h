@@ -63,7 +63,8 @@ enum mthca_opcode {
 #define MTHCA_STATUS_BAD_SIZE	0x40
 
 #define HW2SW_MPT_NO_OUTPUT	1
-#define TO_RESET_FROM_ANY	3	/* and write no output */
+#define TO_RESET_NO_OUTPUT	BIT(0)
+#define TO_RESET_FROM_ANY	BIT(1)
 #define TO_DRAINED_WITH_EVENT	BIT(31)
 #define RESIZE_KEEP_COUNTERS	1
 #define NOP_AT_ONCE		0x1f

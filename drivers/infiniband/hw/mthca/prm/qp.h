@@ -28,9 +28,11 @@ struct mthca_qp_context {
 #define QP_OPT_ALT_RNR_RETRY	BIT(13)
 #define QP_OPT_ACK_TIMEOUT	BIT(14)
 #define QP_OPT_RNR_RETRY	BIT(15)
+#define QP_OPT_SCHEDULE_QUEUE	BIT(16)
 	__be32 reserved1;
 	__be32 flags;
 #define QPC_STATE		GENMASK(31, 28)
+#define QPC_STATE_RESET		0
 #define QPC_STATE_DRAINING	7
 #define QPC_SERVICE		GENMASK(18, 16)
 #define QPC_SERVICE_RC		0
@@ -42,7 +44,7 @@ struct mthca_qp_context {
 #define QPC_REARM		1
 #define QPC_MIGRATED		3
 #define QPC_WQE_EVENTS		BIT(8)
-	__be32 reserved2;
+	__be32 tavor_schedule_queue;
 	__be32 sizes;
 #define QPC_MTU			GENMASK(31, 29)
 #define QPC_LOG_MESSAGE		GENMASK(28, 24)
@@ -50,13 +52,14 @@ struct mthca_qp_context {
 #define QPC_RQ_STRIDE		GENMASK(18, 16)
 #define QPC_LOG_SQ_SIZE		GENMASK(14, 11)
 #define QPC_SQ_STRIDE		GENMASK(10, 8)
+#define QPC_SCHEDULE_QUEUE	GENMASK(3, 0)
 	__be32 uar;
 	__be32 qpn;
 	__be32 remote_qpn;
-	__be32 reserved3[2];
+	__be32 reserved2[2];
 	struct mthca_path path;
 	struct mthca_path alternate_path;
-	__be32 reserved4;
+	__be32 reserved3;
 	__be32 pd;
 	__be32 ring_high;
 	__be32 ring_lkey;
@@ -70,12 +73,12 @@ struct mthca_qp_context {
 #define QPC_ATOMIC		BIT(13)
 #define QPC_NO_CREDITS		BIT(4)
 #define QPC_SIGNAL_ALL		BIT(3)
-	__be32 reserved5;
+	__be32 reserved4;
 	__be32 send_psn;
 	__be32 send_cqn;
 	__be32 send_ring;
 	__be32 sq_db;
-	__be32 reserved6[2];
+	__be32 reserved5[2];
 	__be32 responder;
 	__be32 recv_psn;
 #define QPC_RNR_TIMER		GENMASK(28, 24)

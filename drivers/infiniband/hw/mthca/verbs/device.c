@@ -231,7 +231,6 @@ int mthca_register_device(struct mthca_dev *dev)
 
 	ibdev->node_guid = node.node_guid;
 	ibdev->node_type = RDMA_NODE_IB_CA;
-	ibdev->phys_port_cnt = dev->limits.ports;
 	ibdev->num_comp_vectors = mthca_completion_vectors(dev);
 	ibdev->dev.parent = &dev->hca.pdev->dev;
 	ib_set_device_ops(ibdev, &mthca_ops);

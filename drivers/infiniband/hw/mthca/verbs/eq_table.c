@@ -14,6 +14,7 @@
 	(BIT(MTHCA_EVENT_PATH_MIGRATED) | BIT(MTHCA_EVENT_COMM_EST) |		\
 	 BIT(MTHCA_EVENT_SQ_DRAINED) | BIT(MTHCA_EVENT_CQ_ERROR) |		\
 	 BIT(MTHCA_EVENT_QP_FATAL) | BIT(MTHCA_EVENT_PATH_MIG_FAILED) |		\
+	 BIT(MTHCA_EVENT_EE_FATAL) | BIT(MTHCA_EVENT_CATASTROPHIC) |		\
 	 BIT(MTHCA_EVENT_PORT_CHANGE) | BIT(MTHCA_EVENT_ECC) |			\
 	 BIT(MTHCA_EVENT_INVALID_REQUEST) | BIT(MTHCA_EVENT_ACCESS_VIOLATION))
 
@@ -64,20 +65,6 @@ struct mthca_eq *mthca_assign_eq(struct mthca_dev *dev, unsigned int vector)
 	}
 }
 
-/* Sends command completion events to an EQ. Commands must be in polling mode. */
-int mthca_map_cmd_events(struct mthca_dev *dev, unsigned int role)
-{
-	return mthca_MAP_EQ(&dev->hcr, dev->eqs[role].eqn, BIT(MTHCA_EVENT_COMMAND));
-}
-
-/* Completion events go to the EQ in the CQ context, and need no MAP_EQ. */
-static u64 mthca_eq_event_mask(struct mthca_dev *dev, int role)
-{
-	if (role == MTHCA_EQ_ASYNC)
-		return MTHCA_ASYNC_EVENTS | (dev->limits.has_srq ? MTHCA_SRQ_EVENTS : 0);
-	return role == MTHCA_EQ_COMMAND ? BIT(MTHCA_EVENT_COMMAND) : 0;
-}
-
 static int mthca_eq_to_hw(struct mthca_eq *eq, int role)
 {
 	struct mthca_dev *dev = eq->dev;
@@ -98,7 +85,6 @@ static int mthca_eq_to_hw(struct mthca_eq *eq, int role)
 static int mthca_create_eq(struct mthca_dev *dev, int role)
 {
 	struct mthca_eq *eq = &dev->eqs[role];
-	u64 events = mthca_eq_event_mask(dev, role);
 	int err;
 
 	eq->dev = dev;
@@ -113,17 +99,7 @@ static int mthca_create_eq(struct mthca_dev *dev, int role)
 		return err;
 	err = mthca_eq_to_hw(eq, role);
 	if (err)
-		goto free_ring;
-	if (events)
-		err = mthca_MAP_EQ(&dev->hcr, eq->eqn, events);
-	if (err)
-		goto hw2sw;
-	return 0;
-
-hw2sw:
-	mthca_HW2SW_EQ(&dev->hcr, eq->eqn);
-free_ring:
-	mthca_free_ring(&dev->tpt, &eq->ring);
+		mthca_free_ring(&dev->tpt, &eq->ring);
 	return err;
 }
 
@@ -131,16 +107,13 @@ static void mthca_destroy_eqs_below(struct mthca_dev *dev, int role)
 {
 	while (role--) {
 		struct mthca_eq *eq = &dev->eqs[role];
-		u64 events = mthca_eq_event_mask(dev, role);
 
-		if (events)
-			mthca_MAP_EQ_unmap(&dev->hcr, eq->eqn, events);
 		mthca_HW2SW_EQ(&dev->hcr, eq->eqn);
 		mthca_free_ring(&dev->tpt, &eq->ring);
 	}
 }
 
-/* The EQs start armed, for MSI-X or INTx as dev->msix says. */
+/* For MSI-X or INTx, as dev->msix says. None has events until mthca_map_events(). */
 int mthca_create_eqs(struct mthca_dev *dev)
 {
 	for (int role = 0; role < dev->nr_eqs; role++) {
@@ -157,4 +130,33 @@ int mthca_create_eqs(struct mthca_dev *dev)
 void mthca_destroy_eqs(struct mthca_dev *dev)
 {
 	mthca_destroy_eqs_below(dev, dev->nr_eqs);
+}
+
+static u64 mthca_async_events(struct mthca_dev *dev)
+{
+	return MTHCA_ASYNC_EVENTS | (dev->limits.has_srq ? MTHCA_SRQ_EVENTS : 0);
+}
+
+static void mthca_unmap_async_events(struct mthca_dev *dev)
+{
+	mthca_MAP_EQ_unmap(&dev->hcr, dev->eqs[MTHCA_EQ_ASYNC].eqn, mthca_async_events(dev));
+}
+
+/* Completion events go to the EQ in the CQ context, and need no MAP_EQ. */
+int mthca_map_events(struct mthca_dev *dev)
+{
+	int err = mthca_MAP_EQ(&dev->hcr, dev->eqs[MTHCA_EQ_ASYNC].eqn, mthca_async_events(dev));
+
+	if (err)
+		return err;
+	err = mthca_MAP_EQ(&dev->hcr, dev->eqs[MTHCA_EQ_COMMAND].eqn, BIT(MTHCA_EVENT_COMMAND));
+	if (err)
+		mthca_unmap_async_events(dev);
+	return err;
+}
+
+void mthca_unmap_events(struct mthca_dev *dev)
+{
+	mthca_unmap_async_events(dev);
+	mthca_MAP_EQ_unmap(&dev->hcr, dev->eqs[MTHCA_EQ_COMMAND].eqn, BIT(MTHCA_EVENT_COMMAND));
 }

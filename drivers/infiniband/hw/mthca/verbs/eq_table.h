@@ -8,8 +8,9 @@ struct mthca_eq;
 
 unsigned int mthca_max_eqs(struct mthca_dev *dev);
 struct mthca_eq *mthca_assign_eq(struct mthca_dev *dev, unsigned int vector);
-int mthca_map_cmd_events(struct mthca_dev *dev, unsigned int role);
 int mthca_create_eqs(struct mthca_dev *dev);
 void mthca_destroy_eqs(struct mthca_dev *dev);
+int mthca_map_events(struct mthca_dev *dev);
+void mthca_unmap_events(struct mthca_dev *dev);
 
 #endif

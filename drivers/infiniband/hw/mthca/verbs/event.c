@@ -103,6 +103,9 @@ static void mthca_dispatch_eqe(struct mthca_eq *eq, const struct mthca_eqe *eqe)
 		return mthca_srq_async_event(dev, eqe, IB_EVENT_SRQ_ERR);
 	case MTHCA_EVENT_SRQ_LIMIT:
 		return mthca_srq_async_event(dev, eqe, IB_EVENT_SRQ_LIMIT_REACHED);
+	case MTHCA_EVENT_CATASTROPHIC:
+		/* The health poll finds it in the error buffer. */
+		return;
 	default:
 		mthca_warn_limited(&dev->hca, "unexpected event 0x%02x, subtype 0x%02x\n",
 				   eqe->type, eqe->subtype);

@@ -7,14 +7,12 @@
 #include <linux/interrupt.h>
 
 #include "../dev.h"
-#include "../fw/commands.h"
 #include "../fw/hcr.h"
 #include "../params.h"
 #include "eq_table.h"
 #include "event.h"
 #include "irq.h"
-
-#define MTHCA_IRQ_TEST_SECONDS	2
+#include "irq_test.h"
 
 /* Arming an EQ that has EQEs interrupts at once, so no event is missed. */
 static irqreturn_t mthca_msix_interrupt(int irq, void *data)
@@ -28,6 +26,23 @@ static irqreturn_t mthca_msix_interrupt(int irq, void *data)
 	return IRQ_HANDLED;
 }
 
+static void mthca_write_clr_int(struct mthca_dev *dev)
+{
+	iowrite32be(BIT(dev->intx_pin % 32),
+		    dev->fw.clr_int + (dev->intx_pin < 32 ? sizeof(u32) : 0));
+}
+
+/* Works on a halted chip too. It may ignore INTx Disable, and would then hold a shared line. */
+static void mthca_clear_intx(struct mthca_dev *dev)
+{
+	unsigned long flags;
+
+	spin_lock_irqsave(&dev->hca.reboot_lock, flags);
+	if (!READ_ONCE(dev->hca.rebooting))
+		mthca_write_clr_int(dev);
+	spin_unlock_irqrestore(&dev->hca.reboot_lock, flags);
+}
+
 /* Clears the interrupt first, and then polls every EQ that may have raised it. */
 static irqreturn_t mthca_intx_interrupt(int irq, void *data)
 {
@@ -35,10 +50,11 @@ static irqreturn_t mthca_intx_interrupt(int irq, void *data)
 	bool ours = false;
 	u32 ecr, seen = 0;
 
-	if (mthca_is_halted(&dev->hca))
+	if (mthca_is_halted(&dev->hca)) {
+		mthca_clear_intx(dev);
 		return IRQ_NONE;
-	iowrite32be(BIT(dev->intx_pin % 32),
-		    dev->fw.clr_int + (dev->intx_pin < 32 ? sizeof(u32) : 0));
+	}
+	mthca_write_clr_int(dev);
 	ecr = dev->gen->read_clear_ecr(dev);
 	for (int i = 0; i < MTHCA_MIN_EQS; i++) {
 		if (!(ecr & BIT(dev->eqs[i].eqn)))
@@ -101,28 +117,12 @@ static int mthca_request_irqs(struct mthca_dev *dev)
 	return 0;
 }
 
-static int mthca_test_cmd_irq(struct mthca_dev *dev)
+/* Whatever its context says, a new EQ is not known to be armed. */
+static void mthca_arm_new_eqs(struct mthca_dev *dev)
 {
-	mthca_hcr_use_events(&dev->hcr, true);
-	return mthca_NOP(&dev->hcr, MTHCA_IRQ_TEST_SECONDS);
-}
-
-static int mthca_test_irq(struct mthca_dev *dev, unsigned int role)
-{
-	mthca_hcr_use_events(&dev->hcr, false);
-	return mthca_map_cmd_events(dev, role) ?: mthca_test_cmd_irq(dev);
-}
-
-/* No known driver uses more than three vectors, so each further one is tested with a NOP. */
-static int mthca_test_irqs(struct mthca_dev *dev)
-{
-	int err = 0;
-
-	if (dev->nr_eqs == MTHCA_MIN_EQS)
-		return mthca_test_cmd_irq(dev);
-	for (unsigned int role = MTHCA_MIN_EQS; !err && role < dev->nr_eqs; role++)
-		err = mthca_test_irq(dev, role);
-	return err ?: mthca_test_irq(dev, MTHCA_EQ_COMMAND);
+	guard(rcu)();
+	if (!mthca_is_halted(&dev->hca))
+		dev->gen->arm_eqs(dev, GENMASK(dev->eqs[dev->nr_eqs - 1].eqn, dev->eqs[0].eqn));
 }
 
 /* Returns -ENOSPC if the platform refuses this kind, -ETIMEDOUT if it never delivers it. */
@@ -144,12 +144,19 @@ static int mthca_try_irqs(struct mthca_dev *dev, bool msix, unsigned int most_eq
 	err = mthca_request_irqs(dev);
 	if (err)
 		goto destroy_eqs;
+	err = mthca_map_events(dev);
+	if (err)
+		goto free_irqs;
 
+	mthca_arm_new_eqs(dev);
+	mthca_hcr_use_events(&dev->hcr, true);
 	err = mthca_test_irqs(dev);
 	if (err)
 		mthca_stop_irqs(dev);
 	return err;
 
+free_irqs:
+	mthca_free_irqs(dev, mthca_irq_count(dev));
 destroy_eqs:
 	mthca_destroy_eqs(dev);
 free_vectors:
@@ -161,13 +168,17 @@ static int mthca_try_msix(struct mthca_dev *dev)
 {
 	int err = mthca_try_irqs(dev, true,
 				 min(MTHCA_MIN_EQS - 1 + num_online_cpus(), mthca_max_eqs(dev)));
+	bool lost = err == -ETIMEDOUT;
 
-	if (err != -ETIMEDOUT || mthca_is_halted(&dev->hca) || dev->nr_eqs == MTHCA_MIN_EQS)
+	if (!err || mthca_is_halted(&dev->hca) || dev->nr_eqs == MTHCA_MIN_EQS)
 		return err;
 	err = mthca_try_irqs(dev, true, MTHCA_MIN_EQS);
-	if (!err)
+	if (!err && lost)
 		mthca_warn(&dev->hca,
 			   "MSI-X vectors beyond three do not arrive; one CPU takes all completions\n");
+	else if (!err)
+		mthca_warn(&dev->hca,
+			   "MSI-X vectors beyond three cannot be set up; one CPU takes all completions\n");
 	return err;
 }
 
@@ -191,13 +202,14 @@ int mthca_start_irqs(struct mthca_dev *dev)
 	return err;
 }
 
-/* INTx is masked first, since nothing clears the interrupt once the handler is gone. */
+/* Without events no EQ fires any more, but one may have fired too late for its handler. */
 void mthca_stop_irqs(struct mthca_dev *dev)
 {
 	mthca_hcr_use_events(&dev->hcr, false);
-	if (!dev->msix)
-		pci_intx(dev->hca.pdev, 0);
+	mthca_unmap_events(dev);
 	mthca_free_irqs(dev, mthca_irq_count(dev));
+	if (!dev->msix)
+		mthca_clear_intx(dev);
 	mthca_destroy_eqs(dev);
 	pci_free_irq_vectors(dev->hca.pdev);
 }

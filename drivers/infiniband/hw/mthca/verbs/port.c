@@ -53,13 +53,21 @@ int mthca_open_port(struct mthca_dev *dev, u32 port)
 		.gids = cpu_to_be32(limits->gids),
 		.pkeys = cpu_to_be32(limits->pkeys),
 	};
+	int err;
 
-	return mthca_INIT_IB(&dev->hcr, port, &init);
+	if (dev->ports[port - 1].is_open)
+		return 0;
+	err = mthca_INIT_IB(&dev->hcr, port, &init);
+	dev->ports[port - 1].is_open = !err;
+	mthca_invalidate_table_block(dev, port);
+	return err;
 }
 
 void mthca_close_port(struct mthca_dev *dev, u32 port)
 {
-	mthca_CLOSE_IB(&dev->hcr, port);
+	if (dev->ports[port - 1].is_open)
+		mthca_CLOSE_IB(&dev->hcr, port);
+	dev->ports[port - 1].is_open = false;
 }
 
 /* Returns a bit for each enum ib_event_type that the changes call for. */
@@ -184,7 +192,7 @@ static int mthca_read_table_block(struct mthca_dev *dev, u32 number, __be16 attr
 
 	guard(mutex)(&port->mutex);
 	if (port->block_attribute != attribute || port->block_number != block) {
-		int err = mthca_sma_get(dev, number, attribute, block, port->block);
+		int err = mthca_sma_get_block(dev, number, attribute, block, port->block);
 
 		if (err)
 			return err;
@@ -195,7 +203,7 @@ static int mthca_read_table_block(struct mthca_dev *dev, u32 number, __be16 attr
 	return 0;
 }
 
-/* Call after each Set by an SM. Nothing else changes the tables. */
+/* Call after INIT_IB, and after each Set by an SM. Nothing else changes the tables. */
 void mthca_invalidate_table_block(struct mthca_dev *dev, u32 port)
 {
 	guard(mutex)(&dev->ports[port - 1].mutex);

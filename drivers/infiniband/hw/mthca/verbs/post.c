@@ -15,8 +15,8 @@
 #include "qp.h"
 #include "wq.h"
 
-#define MLX_MAX_HEADERS	(sizeof(struct mthca_lrh) + sizeof(struct ib_grh) + \
-			 sizeof(struct mthca_bth_deth))
+#define MLX_HEADER_ROOM	ALIGN(sizeof(struct mthca_lrh) + sizeof(struct ib_grh) + \
+			      sizeof(struct mthca_bth_deth), MTHCA_UNIT)
 
 static const u8 mthca_send_opcodes[] = {
 	[IB_WR_RDMA_WRITE] = WQE_RDMA_WRITE,
@@ -35,8 +35,8 @@ u32 mthca_send_overhead(enum ib_qp_type type)
 		return header + sizeof(struct mthca_raddr_seg);
 	if (type == IB_QPT_UD)
 		return header + sizeof(struct mthca_ud_seg);
-	/* An MLX WQE has inline segments for the packet's headers and its ICRC. */
-	return header + ALIGN(sizeof(__be32) + MLX_MAX_HEADERS, MTHCA_UNIT) + MTHCA_UNIT;
+	/* An MLX WQE has segments for the headers and the ICRC. The headers end its slot. */
+	return header + 2 * MTHCA_UNIT + MLX_HEADER_ROOM;
 }
 
 /* Returns the end of the segments. Empty SGEs are skipped: a byte count of 0 means 2 GiB. */
@@ -51,6 +51,15 @@ static void *mthca_write_data_segs(struct mthca_data_seg *to, const struct ib_sg
 		to++;
 	}
 	return to;
+}
+
+/* The adapter may look beyond the end of the list, so no entry of a slot is left zero. */
+void mthca_init_scatter_list(struct mthca_ctrl_seg *wqe, u32 stride_shift)
+{
+	struct mthca_data_seg *end = (void *)wqe + BIT(stride_shift);
+
+	for (struct mthca_data_seg *entry = (void *)(wqe + 1); entry < end; entry++)
+		entry->lkey = cpu_to_be32(WQE_END_OF_LIST);
 }
 
 /* Returns the WQE's size in 16-byte units. */
@@ -239,21 +248,26 @@ static int mthca_write_mlx_headers(struct mthca_qp *qp, struct mthca_lrh *lrh,
 	return err ?: routing + sizeof(struct mthca_bth_deth);
 }
 
+/* No proven driver has the headers inline on a mem-free chip. */
 static void *mthca_write_mlx_wqe(struct mthca_qp *qp, struct mthca_ctrl_seg *wqe,
 				 const struct ib_ud_wr *wr)
 {
 	const struct mthca_path *av = &to_mthca_ah(wr->ah)->av;
 	u32 rate = FIELD_GET(PATH_RATE, be32_to_cpu(av->route));
 	u32 sl = FIELD_GET(PATH_SL, be32_to_cpu(av->flow));
-	__be32 *inline_length = (void *)(wqe + 1);
-	struct mthca_lrh *lrh = (void *)(inline_length + 1);
-	struct mthca_data_seg *icrc;
+	u32 offset = mthca_wqe_end(&qp->sq, qp->sq.head) - MLX_HEADER_ROOM;
+	struct mthca_lrh *lrh = mthca_ring_at(&qp->ring, offset);
+	struct mthca_data_seg *headers = (void *)(wqe + 1), *icrc;
 	int len;
 
 	len = mthca_write_mlx_headers(qp, lrh, wr);
 	if (len < 0)
 		return ERR_PTR(len);
-	*inline_length = cpu_to_be32(WQE_INLINE | len);
+	*headers = (struct mthca_data_seg){
+		.length = cpu_to_be32(len),
+		.lkey = cpu_to_be32(qp->ring.lkey),
+		.addr = cpu_to_be64(offset),
+	};
 
 	wqe->flags = cpu_to_be32((wr->wr.send_flags & IB_SEND_SIGNALED ? WQE_SIGNAL : 0) |
 				 (lrh->vl ? WQE_MLX_VL15 : 0) |
@@ -261,9 +275,7 @@ static void *mthca_write_mlx_wqe(struct mthca_qp *qp, struct mthca_ctrl_seg *wqe
 				 FIELD_PREP(WQE_MLX_RATE, rate) | FIELD_PREP(WQE_MLX_SL, sl));
 	wqe->immediate = cpu_to_be32(FIELD_PREP(WQE_MLX_DLID, be16_to_cpu(lrh->dlid)));
 
-	icrc = mthca_write_data_segs((void *)inline_length +
-				     ALIGN(sizeof(*inline_length) + len, MTHCA_UNIT),
-				     wr->wr.sg_list, wr->wr.num_sge);
+	icrc = mthca_write_data_segs(headers + 1, wr->wr.sg_list, wr->wr.num_sge);
 	*icrc = (struct mthca_data_seg){
 		.length = cpu_to_be32(WQE_INLINE | MTHCA_ICRC_SIZE),
 	};

@@ -8,6 +8,7 @@
 struct mthca_ctrl_seg;
 
 u32 mthca_send_overhead(enum ib_qp_type type);
+void mthca_init_scatter_list(struct mthca_ctrl_seg *wqe, u32 stride_shift);
 u8 mthca_write_scatter_list(struct mthca_ctrl_seg *wqe, u32 stride_shift,
 			    const struct ib_recv_wr *wr);
 int mthca_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,

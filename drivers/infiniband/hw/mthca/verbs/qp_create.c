@@ -118,6 +118,7 @@ static void mthca_link_wqes(struct mthca_dev *dev, struct mthca_qp *qp, struct m
 			continue;
 		wqe->next |= cpu_to_be32(dev->gen->recv_link_flags);
 		wqe->next_size = cpu_to_be32(units);
+		mthca_init_scatter_list(wqe, wq->stride_shift);
 	}
 }
 
@@ -255,7 +256,7 @@ int mthca_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 	if (!qp->ucontext)
 		mthca_unlink_from_cqs(qp);
 	scoped_guard(mutex, &qp->mutex)
-		mthca_reset_qp(qp);
+		mthca_reset_qp(qp, true);
 	mthca_qp_remove_contexts(dev, qp);
 	mthca_qp_free_memory(dev, qp);
 	return 0;

@@ -3,6 +3,7 @@
 
 #include "../dev.h"
 #include "../fw/commands.h"
+#include "../halt.h"
 #include "../prm/av.h"
 #include "../prm/qp.h"
 #include "ah.h"
@@ -21,6 +22,10 @@
 #define MTHCA_LOG_IN_FLIGHT	9
 #define MTHCA_LOG_MAX_MSG	31
 #define MTHCA_LOG_MAX_UD_MSG	11
+
+/* All other QPs are in schedule queue 0, where busy RC QPs could starve QP0 and QP1. */
+#define MTHCA_KERNEL_RC_QUEUE	1
+#define MTHCA_USER_RC_QUEUE	2
 
 #define MTHCA_QP_ATTRIBUTES								\
 	(IB_QP_STATE | IB_QP_CUR_STATE | IB_QP_ACCESS_FLAGS | IB_QP_PKEY_INDEX |	\
@@ -216,6 +221,14 @@ static void mthca_encode_change(struct mthca_qp *qp, const struct mthca_qp_chang
 	context->qkey = cpu_to_be32(change->qkey);
 }
 
+static void mthca_encode_schedule_queue(struct mthca_dev *dev, const struct mthca_qp *qp,
+					struct mthca_qp_context *context)
+{
+	dev->gen->set_schedule_queue(context,
+				     qp->ucontext ? MTHCA_USER_RC_QUEUE : MTHCA_KERNEL_RC_QUEUE);
+	context->options |= cpu_to_be32(QP_OPT_SCHEDULE_QUEUE);
+}
+
 static int mthca_encode_paths(struct mthca_dev *dev, const struct ib_qp_attr *attr, int mask,
 			      u8 port, struct mthca_qp_context *context)
 {
@@ -235,20 +248,15 @@ static int mthca_encode_paths(struct mthca_dev *dev, const struct ib_qp_attr *at
 }
 
 /* A port is open, between INIT_IB and CLOSE_IB, while its QP0 can receive. */
-static bool mthca_qp_keeps_port_open(const struct mthca_qp *qp, enum ib_qp_state state)
-{
-	return qp->ib.qp_type == IB_QPT_SMI && state >= IB_QPS_RTR && state != IB_QPS_ERR;
-}
-
 static int mthca_qp_set_state(struct mthca_dev *dev, struct mthca_qp *qp, enum ib_qp_state state)
 {
-	bool was_open = mthca_qp_keeps_port_open(qp, qp->state);
-	bool open = mthca_qp_keeps_port_open(qp, state);
-
 	qp->state = state;
-	if (was_open && !open)
-		mthca_close_port(dev, qp->port);
-	return !was_open && open ? mthca_open_port(dev, qp->port) : 0;
+	if (qp->ib.qp_type != IB_QPT_SMI)
+		return 0;
+	if (state >= IB_QPS_RTR && state != IB_QPS_ERR)
+		return mthca_open_port(dev, qp->port);
+	mthca_close_port(dev, qp->port);
+	return 0;
 }
 
 static void mthca_rewind_wq(struct mthca_wq *wq)
@@ -263,14 +271,29 @@ static void mthca_rewind_wq(struct mthca_wq *wq)
 	spin_unlock_irqrestore(&wq->lock, flags);
 }
 
+/* 2RST may act and still report an error. Only if it has not acted are the rings at stake. */
+static void mthca_stop_qp(struct mthca_dev *dev, struct mthca_qp *qp, bool last)
+{
+	struct mthca_qp_context context;
+
+	for (int tries = 0; tries < 2; tries++) {
+		if (!mthca_2RST_QPEE(&dev->hcr, qp->qpn, last))
+			return;
+		if (!mthca_QUERY_QPEE(&dev->hcr, qp->qpn, &context) &&
+		    be32_get_bits(context.flags, QPC_STATE) == QPC_STATE_RESET)
+			return;
+	}
+	mthca_halt_to_reclaim(&dev->hca);
+}
+
 /* Cannot fail. Afterwards the QP has no completions left, and will get none. */
-void mthca_reset_qp(struct mthca_qp *qp)
+void mthca_reset_qp(struct mthca_qp *qp, bool last)
 {
 	struct mthca_dev *dev = to_mthca_dev(qp->ib.device);
 
 	lockdep_assert_held(&qp->mutex);
 	if (qp->state != IB_QPS_RESET)
-		mthca_2RST_QPEE(&dev->hcr, qp->qpn);
+		mthca_stop_qp(dev, qp, last);
 	mthca_qp_set_state(dev, qp, IB_QPS_RESET);
 	qp->responder_resources = 0;
 	/* libmthca cleans a user QP's queues itself. */
@@ -322,6 +345,8 @@ static int mthca_qp_transition(struct mthca_qp *qp, enum ib_qp_state from, enum 
 
 	mthca_encode_fixed_fields(dev, qp, &context);
 	mthca_encode_change(qp, &change, to, &context);
+	if (qp->ib.qp_type == IB_QPT_RC && to == IB_QPS_RTR)
+		mthca_encode_schedule_queue(dev, qp, &context);
 	for (int i = 0; i < ARRAY_SIZE(mthca_qp_options); i++)
 		if (mask & mthca_qp_options[i].attribute)
 			context.options |= cpu_to_be32(mthca_qp_options[i].options);
@@ -387,6 +412,6 @@ int mthca_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask, struc
 
 	if (to != IB_QPS_RESET)
 		return mthca_qp_transition(qp, from, to, attr, mask);
-	mthca_reset_qp(qp);
+	mthca_reset_qp(qp, false);
 	return 0;
 }

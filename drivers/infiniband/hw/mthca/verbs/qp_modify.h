@@ -7,7 +7,7 @@
 
 struct mthca_qp;
 
-void mthca_reset_qp(struct mthca_qp *qp);
+void mthca_reset_qp(struct mthca_qp *qp, bool last);
 int mthca_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask, struct ib_udata *udata);
 
 #endif

@@ -8,5 +8,6 @@
 struct mthca_dev;
 
 int mthca_sma_get(struct mthca_dev *dev, u32 port, __be16 attribute, u32 modifier, void *data);
+int mthca_sma_get_block(struct mthca_dev *dev, u32 port, __be16 table, u32 block, void *data);
 
 #endif

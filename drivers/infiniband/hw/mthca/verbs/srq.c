@@ -111,6 +111,8 @@ static int mthca_srq_alloc_ring(struct mthca_dev *dev, struct mthca_srq *srq)
 		kvfree(srq->slots);
 		return err;
 	}
+	for (u32 slot = 0; slot < srq->size; slot++)
+		mthca_init_scatter_list(mthca_srq_wqe_at(srq, slot), srq->stride_shift);
 	for (u32 slot = 1; slot < srq->size; slot++)
 		mthca_srq_append_free(srq, slot);
 	srq->last_posted = srq->last_free;

@@ -55,6 +55,7 @@ void mthca_dealloc_ucontext(struct ib_ucontext *ibctx)
 	for (u32 page = 0; page < ARRAY_SIZE(ucontext->db_pages); page++) {
 		if (!ucontext->db_pages[page])
 			continue;
+		/* The adapter only reads the page, so a refusal puts no memory at stake. */
 		mthca_UNMAP_ICM(&dev->hcr, mthca_uarc_page_addr(dev, ucontext, page), 1);
 		ib_umem_release(ucontext->db_pages[page]);
 	}

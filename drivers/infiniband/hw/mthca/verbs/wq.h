@@ -30,6 +30,12 @@ static inline u32 mthca_wqe_offset(const struct mthca_wq *wq, u32 counter)
 	return wq->offset + ((counter & (wq->size - 1)) << wq->stride_shift);
 }
 
+/* The end of the WQE's slot */
+static inline u32 mthca_wqe_end(const struct mthca_wq *wq, u32 counter)
+{
+	return mthca_wqe_offset(wq, counter) + BIT(wq->stride_shift);
+}
+
 static inline u32 mthca_stride_shift(u32 wqe_size)
 {
 	return order_base_2(max(wqe_size, MTHCA_MIN_STRIDE));
