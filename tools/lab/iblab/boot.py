@@ -6,7 +6,7 @@ import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from . import disks, qemu, record, wiring
+from . import disks, ipxe, qemu, record, wiring
 from .guest import MAX_ADAPTERS, NODES, Guest
 from .host import REPO, KernelError, LabError, locked, need_packages, run, say
 from .node import Node, Rebooted, socket_address
@@ -36,10 +36,13 @@ def remove_files(folder: Path, *suffixes: str) -> None:
         path.unlink(missing_ok=True)
 
 
-def prepare(guest: Guest) -> None:
+def prepare(guest: Guest, target: Guest) -> None:
     node = guest.node
-    guest.root_image()
     node.file("console").touch()
+    if not guest.runs_linux:
+        node.file("initramfs").write_text(ipxe.script(target.guids[0]))
+        return
+    guest.root_image()
     if guest.root:
         disks.build_empty_disk(node.file("modules"))
     else:
@@ -76,7 +79,8 @@ def launch(guest: Guest, model: Path, names: list[str],
         ends = [end.fileno() for end in (ethernet, inside, *cables)]
         Processes(node.folder).start(guest.qemu_command(model, names, *ends),
                                      node.file("model"), ends, **environment)
-        start_server(node, "relay", outside, "exec")
+        if guest.runs_linux:
+            start_server(node, "relay", outside, "exec")
 
 
 def serve_adapters(guests: list[Guest], model: Path, has_switch: bool) -> None:
@@ -93,7 +97,7 @@ def serve_adapters(guests: list[Guest], model: Path, has_switch: bool) -> None:
         for number, guid in enumerate(guest.guids, 1):
             wiring.start_listener(
                 [model / "hcasim-server", f"--hca={guest.card.chip}",
-                 f"--guid={guid:x}",
+                 f"--guid={guid:x}", f"--quirks={','.join(guest.card.quirks)}",
                  *(cables.pop(0) for _ in range(guest.machine.ports)),
                  f"--control={guest.node.name}.control{number}",
                  f"{guest.node.name}.adapter{number}"],
@@ -169,7 +173,7 @@ def up(guests: list[Guest], back_to_back: bool) -> None:
         (folder / wiring.LOG).unlink(missing_ok=True)
         remove_files(folder, *LOGS, *WORKING_FILES)
         for guest in guests:
-            prepare(guest)
+            prepare(guest, target)
         record.write(folder, guests)
 
         say("booting " + ", ".join(f"{guest.node.name} ({guest.stack})"
@@ -178,7 +182,8 @@ def up(guests: list[Guest], back_to_back: bool) -> None:
             launch_all(guests, model, back_to_back)
             # The subnet manager's node comes last, and finds the others ready.
             for guest in (*guests[2:], *guests[1:2], target):
-                wait_for_boot(guest.node)
+                if guest.runs_linux:
+                    wait_for_boot(guest.node)
                 start(guest.node, guest.start_scripts)
         except BaseException:
             processes.stop()
@@ -204,6 +209,9 @@ def reboot_from_inside(node: Node, has_systemd: bool) -> None:
 
 def reboot(node: Node, hard: bool) -> None:
     guest = record.read_node(node)
+    if guest.stack == "ipxe":
+        node.monitor("system_reset")
+        return
     node.monitor("set-action", reboot="reset")
     try:
         if hard:

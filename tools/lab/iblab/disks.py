@@ -14,8 +14,9 @@ from .rootfs import SQUASHFS_OPTIONS
 
 GUEST = Path(__file__).resolve().parents[1] / "guest"
 
-BOOT_MODULES = ("virtio_pci", "virtio_blk", "virtio_console", "squashfs",
-                "overlay")
+# Without virtio-rng the first getrandom() spins for a second.
+BOOT_MODULES = ("virtio_pci", "virtio_blk", "virtio_console", "virtio-rng",
+                "squashfs", "overlay")
 
 OUR_MODULES = {"own": ("ib_core", "ib_cm", "ib_umad", "ib_uverbs", "ib_mthca",
                        "ib_srpt", "ib_selftest"),
@@ -25,7 +26,8 @@ OUR_MODULES = {"own": ("ib_core", "ib_cm", "ib_umad", "ib_uverbs", "ib_mthca",
 
 # All that goes into a module disk, besides the kernel's own modules
 SOURCES = ("Kbuild", "Makefile", "drivers", "include", "scripts",
-           "tools/testing/kernel", "tools/lab/iblab/disks.py")
+           "tools/selftest", "tools/testing/kernel",
+           "tools/lab/iblab/disks.py")
 # Every edit makes new ones.  All tests together use about fifteen.
 DISKS_KEPT = 32
 

@@ -39,6 +39,8 @@ SYSTEMD_OPTIONS = ("LAB_INIT=systemd systemd.wants=lab-agent.service "
 START_INITIATOR = "modprobe -a ib_mthca ib_umad ib_uverbs ib_srp sd_mod sg"
 START_SM = "opensm --daemon --sweep 1"
 
+BIOS_ON_SERIAL = ("-machine", "graphics=off")
+
 # A vfio-user server reaches the guest's memory through this.
 SHARED_MEMORY = ("-object",
                  f"memory-backend-memfd,id=ram,size={MEMORY},share=on",
@@ -86,6 +88,10 @@ class Guest:
     def cables(self) -> int:
         return len(self.guids) * self.machine.ports
 
+    @property
+    def runs_linux(self) -> bool:
+        return self.stack != "ipxe"
+
     def root_image(self) -> Path:
         return self.root or rootfs.image(self.packages)
 
@@ -129,27 +135,14 @@ class Guest:
             f"LAB_HOSTS={','.join(names)}", *[SYSTEMD_OPTIONS] * self.systemd,
             *["LAB_KEEP_DISK=1"] * self.keeps_disk, *self.kernel_args))
 
-    def qemu_command(self, model: Path, names: Sequence[str], ethernet: int,
-                     agent: int, *cables: int) -> list[str | Path]:
+    def linux_options(self, names: Sequence[str], ethernet: int,
+                      agent: int) -> list[str]:
         name = self.node.name
         disk = "if=virtio,format=raw,readonly=on,file="
-        listening = "server=on,wait=off"
         changes = f"if=virtio,format=raw,cache=unsafe,file={name}.changes"
 
         return [
-            qemu.STOCK_EXECUTABLE if self.vfio_user else qemu.executable(),
-            "-name", name, "-nodefaults", "-no-user-config",
-            "-display", "none",
-            "-L", "/usr/share/seabios", "-L", "/usr/share/qemu",
-            "-machine", "q35,sata=off,smbus=off", *self.accelerator(model),
-            "-cpu", CPU_MODEL, "-smp", str(self.cpus), "-m", MEMORY,
-            "-kernel", self.kernel.image, "-initrd", f"{name}.initramfs",
-            "-append", self.command_line(names), *self.machine.options(),
-            "-chardev", f"socket,id=console,path={name}.terminal,{listening},"
-                        f"logfile={name}.console",
-            "-serial", "chardev:console",
-            "-qmp", f"unix:{name}.monitor,{listening}",
-            "-gdb", f"unix:{name}.gdb,{listening}",
+            "-append", self.command_line(names),
             "-drive", disk + quoted(self.root_image()),
             "-drive", f"{disk}{name}.modules",
             *(("-drive", changes) if self.keeps_disk else ("-no-reboot",)),
@@ -160,7 +153,29 @@ class Guest:
             "-chardev", f"socket,id=agent,fd={agent}",
             "-device", "virtio-serial-pci,max_ports=2",
             "-device", "virtserialport,chardev=agent",
-            "-device", "virtio-rng-pci",
+            "-device", "virtio-rng-pci"]
+
+    def qemu_command(self, model: Path, names: Sequence[str], ethernet: int,
+                     agent: int, *cables: int) -> list[str | Path]:
+        name = self.node.name
+        listening = "server=on,wait=off"
+
+        return [
+            qemu.STOCK_EXECUTABLE if self.vfio_user else qemu.executable(),
+            "-name", name, "-nodefaults", "-no-user-config",
+            "-display", "none",
+            "-L", "/usr/share/seabios", "-L", "/usr/share/qemu",
+            "-machine", "q35,sata=off,smbus=off", *self.accelerator(model),
+            "-cpu", CPU_MODEL, "-smp", str(self.cpus), "-m", MEMORY,
+            "-kernel", self.kernel.image, "-initrd", f"{name}.initramfs",
+            *self.machine.options(),
+            "-chardev", f"socket,id=console,path={name}.terminal,{listening},"
+                        f"logfile={name}.console",
+            "-serial", "chardev:console",
+            "-qmp", f"unix:{name}.monitor,{listening}",
+            "-gdb", f"unix:{name}.gdb,{listening}",
+            *(self.linux_options(names, ethernet, agent) if self.runs_linux
+              else BIOS_ON_SERIAL),
             *(self.served_adapters() if self.vfio_user
               else self.adapters(list(cables))),
             *self.qemu_args,

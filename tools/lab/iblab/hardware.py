@@ -5,6 +5,13 @@ from dataclasses import dataclass
 
 CHIPS = ("sinai", "arbel", "arbel-tavor", "tavor")
 WITH_MEMORY = ("arbel-tavor", "tavor")
+QUIRKS = (
+    "starve-special-qps", "whole-icm-chunks", "few-fa-pieces",
+    "map-events-once", "three-vectors", "eqs-start-fired", "teardown-errors",
+    "no-zero-scatter", "junk-error-buffer", "errors-need-eq",
+    "late-table-blocks", "zero-maxima", "no-inline-headers", "no-intx-disable",
+    "slow-wake", "has-lam", "slow-reset", "early-ack-timeout", "late-flush",
+    "one-mgid-hash", "merged-error-cqes", "single-traps")
 
 # The BIOS moves all 64-bit BARs up if they do not all fit below 4 GiB.
 HUGE_WINDOW = "pcie-root-port,id=huge,chassis=99,pref64-reserve=8G"
@@ -17,6 +24,7 @@ class Card:
     hidden_memory: bool = False
     pci_id: tuple[int, int] | None = None
     firmware: str | None = None
+    quirks: tuple[str, ...] = ()
 
     def properties(self) -> str:
         text = f"chip={self.chip}" + ",hide-memory=on" * self.hidden_memory
@@ -24,6 +32,9 @@ class Card:
             text += ",vendor-id={:#x},device-id={:#x}".format(*self.pci_id)
         if self.firmware:
             text += f",firmware={self.firmware}"
+        if self.quirks:
+            # QEMU reads two commas as one.
+            text += ",quirks=" + ",,".join(self.quirks)
         return text
 
 

@@ -91,6 +91,10 @@ class Node:
                 connection.connect(address)
         except (FileNotFoundError, ConnectionRefusedError):
             connection.close()
+            if suffix == "exec" and self.file("monitor").exists() and (
+                    not self.file("exec").exists()):
+                raise LabError(f"the {self.name} runs iPXE, which takes "
+                               "commands only from 'lab console'") from None
             raise LabError(f"the {self.name} of {self.folder} is not running;"
                            " start it with 'lab up'") from None
         return connection

@@ -9,7 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Callable
 
-from . import hardware, kernel, linux, wiring
+from . import hardware, ipxe, kernel, linux, wiring
 from .guest import (DEFAULT_GUIDS, GUIDS_PER_ADAPTER, INITIATORS, MAX_ADAPTERS,
                     MAX_INITIATORS, NODES, START_INITIATOR, START_SM, Guest)
 from .host import LabError
@@ -73,6 +73,16 @@ def packages_option(text: str) -> list[str]:
                             for name in names):
         raise argparse.ArgumentTypeError(
             f"{text!r} is not a list of Debian packages, as in nvme-cli,tmux")
+    return names
+
+
+def quirks_option(text: str) -> list[str]:
+    names = text.lower().replace("_", "-").replace(",", " ").split()
+    for name in names or [text]:
+        if name not in ("all", *hardware.QUIRKS):
+            raise argparse.ArgumentTypeError(
+                f"there is no quirk {name!r}; take all, or some of "
+                + ", ".join(hardware.QUIRKS))
     return names
 
 
@@ -154,7 +164,18 @@ def check_binding_options(options: argparse.Namespace) -> None:
             raise LabError(f"{name} needs the in-process binding")
 
 
+def check_ipxe_options(options: argparse.Namespace) -> None:
+    if options.initiator != "ipxe":
+        return
+    if options.hca not in ipxe.CHIPS:
+        raise LabError(f"iPXE has no driver for {options.hca}; use --hca "
+                       + " or ".join(ipxe.CHIPS))
+    if boots_tree(options, INITIATORS[0]):
+        raise LabError("--initiator ipxe boots no Linux tree")
+
+
 def check(options: argparse.Namespace) -> None:
+    check_ipxe_options(options)
     check_kernel_options(options)
     check_binding_options(options)
     for name, _ in (*options.kernel_args, *options.qemu_args):
@@ -195,7 +216,7 @@ def stack_of(options: argparse.Namespace, name: str) -> str:
 
 
 def start_scripts(options: argparse.Namespace, name: str) -> list[str]:
-    if name == "target" or options.persistent:
+    if name == "target" or options.persistent or options.initiator == "ipxe":
         return []
     manages = name == INITIATORS[0] and not options.no_sm
     return [START_INITIATOR, *[START_SM] * manages]
@@ -214,6 +235,8 @@ def guests(options: argparse.Namespace, folder: Path) -> list[Guest]:
     def kernel_of(name: str) -> kernel.Kernel:
         if boots_tree(options, name):
             return tree()
+        if stack_of(options, name) == "ipxe":
+            return ipxe.kernel()
         if name != "target":
             return kernel.debian_kernel()
         if options.kernel_image:
@@ -229,7 +252,8 @@ def guests(options: argparse.Namespace, folder: Path) -> list[Guest]:
             stock_modules=options.stock_module * (stack == "mixed"),
             guids=guids[name],
             card=hardware.Card(options.hca, options.hidden_memory,
-                               options.pci_id, options.firmware),
+                               options.pci_id, options.firmware,
+                               tuple(options.quirks)),
             machine=hardware.Machine(ports, options.iommu and is_target,
                                      options.high_addresses and is_target),
             cpus=options.cpus,
@@ -255,9 +279,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--target", choices=("own", "mixed", "stock"),
         help="the target's stack (default: own, or on the kernel of --linux "
         "stock, which is the tree's)")
-    add("--initiator", choices=("stock", "mixed", "none"), default="stock",
-        help="the initiators' stack (default: stock); none leaves the cable "
-        "to a scripted peer")
+    add("--initiator", choices=("stock", "mixed", "ipxe", "none"),
+        default="stock", help="the initiators' stack (default: stock); ipxe "
+        "boots from the target, and none leaves the cable to a scripted peer")
     add("--initiators", type=number_up_to(MAX_INITIATORS), default=1,
         metavar="N", help="initiators; more than one brings a switch")
     add("--adapters", type=number_up_to(MAX_ADAPTERS), default=1,
@@ -274,6 +298,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         help="the adapters' PCI identity")
     add("--firmware", type=firmware_option, metavar="X.Y.Z",
         help="the version that the adapters report")
+    add("--quirks", type=quirks_option, action="extend", default=[],
+        metavar="NAME,...|all", help="unfriendly behaviour of the adapters")
     add("--ports", type=number_up_to(2), default=1, metavar="N",
         help="cabled ports on each of the target's adapters; 2 brings a "
         "switch")

@@ -34,8 +34,9 @@ def collect(folder: Path) -> dict[str, Any]:
 def as_text(status: dict[str, Any]) -> str:
     lines = []
     for node in status["nodes"]:
-        lines.append("{name}: {state}, Linux {release} ({kernel}), "
-                     "the {stack} stack".format(**node)
+        system = ("iPXE {release}" if node["stack"] == "ipxe" else
+                  "Linux {release} ({kernel}), the {stack} stack")
+        lines.append(("{name}: {state}, " + system).format(**node)
                      + ", on KVM" * (node["accelerator"] == "kvm"))
         for number, adapter in enumerate(node["adapters"], 1):
             faults = ", ".join(adapter["faults"]) or "none"

@@ -95,7 +95,8 @@ def try_script(chosen: argparse.Namespace, folder: Path) -> list[str]:
         return [str(error)]
     try:
         problems = run_script(chosen, folder)
-        problems += [line for node in nodes for line in silence(node)]
+        problems += [line for guest in guests if guest.runs_linux
+                     for line in silence(guest.node)]
     finally:
         boot.down(folder)
     return problems + [line for node in nodes for line in logged_trouble(node)]
