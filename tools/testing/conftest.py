@@ -23,10 +23,13 @@ LONGEST_FILES = (
     "test_hosts", "test_linux_tree", "test_kernels",
     "test_fabric", "test_packages", "test_in_tree", "test_getting_started",
     "test_peer_sessions", "test_failures", "test_stuck_disks",
-    "test_peer_bad_input", "test_user_safety", "test_adapters", "test_modules",
-    "test_srp_io", "test_mixed", "test_srp_admin", "test_recovery",
-    "test_systemd", "test_user_space", "test_model_stock", "test_lab",
-    "test_backstores", "test_vfio_user", "test_model_fuzz")
+    "test_peer_bad_input", "test_user_safety", "test_selftest",
+    "test_recovery", "test_systemd", "test_quirks", "test_srp_admin",
+    "test_srp_io", "test_modules", "test_adapters", "test_backstores",
+    "test_model_stock", "test_lab", "test_user_space", "test_mixed",
+    "test_rdma_cm", "test_core", "test_frugality", "test_faults",
+    "test_shares", "test_peer_stock", "test_observability", "test_cm",
+    "test_install", "test_model_fuzz")
 
 # The areas whose tests run again on the newest kernel
 KERNEL_AREAS = ("core", "mthca", "srpt")
@@ -113,6 +116,16 @@ def pytest_configure(config: pytest.Config) -> None:
             if config.getoption("resume", False) else progress.Count())
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_make_scheduler(config: pytest.Config, log: object) -> object:
+    # The host's own pytest, which only hands over, may lack xdist.
+    from schedule import FilesInOrder
+
+    if config.getoption("dist") == "loadfile":
+        return FilesInOrder(config, log)
+    return None
+
+
 def boots_debug_kernel(module: object) -> bool:
     return "debug" in getattr(module, "LAB_OPTIONS", ())
 
@@ -127,14 +140,15 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
                              scope="module")
 
 
-def place_on_newest(item: pytest.Function) -> bool:
-    """The quick tests run there too, but most of them only in a full run."""
-    if getattr(item, "callspec", None) is None or item.callspec.params.get(
-            "target_kernel") != "newest":
+def place_on_kernel(item: pytest.Function) -> bool:
+    """A quick test runs on both kernels, but on one only in a full run."""
+    callspec = getattr(item, "callspec", None)
+    if not callspec or "target_kernel" not in callspec.params:
         return True
+    is_newest = callspec.params["target_kernel"] == "newest"
     if item.get_closest_marker("slow") or item.get_closest_marker("debug"):
-        return False
-    if not item.get_closest_marker("newest"):
+        return not is_newest
+    if is_newest != bool(item.get_closest_marker("newest")):
         item.add_marker("slow")
     return True
 
@@ -151,7 +165,7 @@ def pytest_collection_modifyitems(config: pytest.Config,
             item.add_marker("guest")
         if boots_debug_kernel(item.module):
             item.add_marker("debug")
-    items[:] = filter(place_on_newest, items)
+    items[:] = filter(place_on_kernel, items)
     if config.getoption("resume", False):
         passed = progress.passed_before(record_of_passes())
         items[:] = [item for item in items if item.nodeid not in passed]

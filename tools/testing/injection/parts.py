@@ -46,9 +46,11 @@ def scanned(lab: Lab, tally: Tally) -> Tally:
 
 
 def sweep_part(stack: str, fault: str, phases: list[str],
-               folder: Path, card: str = "sinai") -> Iterator[Tally]:
-    options = (*rig.OPTIONS, "--target", stack, *cards.CARDS[card].options)
-    where = stack if card == "sinai" else f"{stack} on {card}"
+               folder: Path, card: str = "sinai",
+               quirks: bool = False) -> Iterator[Tally]:
+    options = (*rig.OPTIONS, "--target", stack, *cards.CARDS[card].options,
+               *("--quirks", "all") * quirks)
+    where = stack + f" on {card}" * (card != "sinai") + " with quirks" * quirks
     with Lab(folder, *options) as lab, rig.Rig(lab) as bench:
         for name in phases:
             sweep = Sweep(PHASES[name](bench),
@@ -138,6 +140,11 @@ PARTS: dict[str, Part] = {
     "slab": partial(sweep_part, "own", "slab", TARGET_PHASES[1:]),
     "page-probe": partial(sweep_part, "own", "page", ["probe"]),
     "page": partial(sweep_part, "own", "page", TARGET_PHASES[1:]),
+    **{f"quirks-{fault}": partial(sweep_part, "own", fault, TARGET_PHASES,
+                                  quirks=True)
+       for fault in ("firmware", "slab", "page")},
+    "quirks-tavor": partial(sweep_part, "own", "firmware", TARGET_PHASES,
+                            card="tavor", quirks=True),
     "user-firmware": partial(sweep_part, "own", "firmware", ["program"]),
     "user-attach": partial(sweep_part, "own", "slab", ["user-attach"]),
     "user-slab": partial(sweep_part, "own", "slab", ["program"]),

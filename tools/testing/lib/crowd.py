@@ -11,6 +11,7 @@ from harness import REPO, Lab, wait_for
 from iblab.host import locked, run
 from peer import Channel, Peer, PeerError, cm, iu
 from peer.memory import Descriptor
+from peer.rc import QueuePair
 
 CHANNELS = 256
 LINUX_IU_SIZE = 8260
@@ -80,7 +81,9 @@ def flood(channels: list[Channel], direction: str, size: int, depth: int,
         link.wait("the last acknowledgements", lambda: not link.unsent
                   and not any(qp.unacknowledged for qp in pairs), 60)
         numbers = [link.cable.fileno(), link.lid, link.target_lid,
-                   pairs[0].mtu, depth, commands]
+                   pairs[0].mtu, depth, commands, len(pairs)]
+        pairs += [qp for qp in link.endpoints.values()
+                  if isinstance(qp, QueuePair) and qp not in pairs]
         for qp in pairs:
             numbers += [qp.number, qp.remote_number, qp.next_psn,
                         qp.expected_psn]

@@ -177,7 +177,7 @@ class Lab:
     def runs_our_code(self, node: Node) -> bool:
         if node is self.target:
             return self.option("--target", "own") != "stock"
-        return self.option("--initiator", "stock") != "stock"
+        return self.option("--initiator", "stock") == "mixed"
 
     def unchecked(self, log: Path) -> str:
         data = log.read_bytes() if log.exists() else b""

@@ -2,27 +2,33 @@
 """Exporting disks over SRP and using them, with Debian's own tools."""
 
 import json
+import shlex
 from dataclasses import dataclass
 from typing import Any, Mapping, Sequence
 
-from harness import Lab, LabError, Node, wait_for
+from harness import REPO, Lab, LabError, Node, wait_for
 
 # So that a test does not wait long for the initiator to recover.
 INITIATOR_DEFAULTS: dict[str, str | int] = {"reconnect_delay": 1,
                                             "fast_io_fail_tmo": "off"}
 ADD_TARGET = "/sys/class/infiniband_srp/*-1/add_target"
 
+FORKER = (REPO / "tools/testing/guest/targetcli_forker.py").read_text()
+RUN_TARGETCLI = f"""
+    fifo=/run/targetcli-forker
+    if mkfifo $fifo 2>/dev/null; then
+        printf %s {shlex.quote(FORKER)} >$fifo.py
+        setsid python3 $fifo.py $fifo >/dev/null 2>&1 &
+    fi
+    mkfifo $fifo.$$; echo $$ >$fifo; cat $fifo.$$; rm $fifo.$$"""
+
 
 def targetcli(node: Node, *commands: str) -> str:
-    """Run commands in one targetcli, which is slow to start."""
-    # targetcli starts in a folder that an earlier one has visited.
-    script = "".join(f"{command}\n" for command in (
-        "cd /", "set global auto_save_on_exit=false", *commands, "exit"))
-    result = node.run("targetcli", stdin=script)
+    """Run commands in one targetcli."""
+    script = "".join(f"{command}\n" for command in (*commands, "exit"))
+    result = node.run(RUN_TARGETCLI, stdin=script)
     # In a batch, a command that fails does not change the exit status.
-    if result.stderr.replace(
-            "Warning: Could not load preferences file "
-            "/root/.targetcli/prefs.bin.", "").strip():
+    if result.stderr.strip():
         raise LabError(f"targetcli failed on:\n{script}"
                        f"{result.stdout}{result.stderr}")
     return result.stdout
@@ -80,9 +86,8 @@ def export(lab: Lab | Sequence[Lab], backstores: Mapping[str, str], *,
 
 def unexport(lab: Lab) -> None:
     """Remove the whole configuration, so that ib_srpt can be unloaded."""
-    lab.target.run("""
-        targetctl clear
-        cd /sys/kernel/config/target; [ ! -d srpt ] || rmdir srpt""")
+    targetcli(lab.target, "clearconfig confirm=true")
+    lab.target.run("cd /sys/kernel/config/target; [ ! -d srpt ] || rmdir srpt")
 
 
 def reload_initiator(lab: Lab, **parameters: str | int) -> None:

@@ -81,9 +81,9 @@ struct mad {
 enum { GET = 0x01, GET_RESPONSE = 0x81 };
 enum { RMPP_DATA = 1, RMPP_ACK, RMPP_STOP, RMPP_ABORT };
 enum { RMPP_ACTIVE = 1, RMPP_FIRST = 2, RMPP_LAST = 4 };
-enum role { CLIENT = 0, SERVER = 1, OWN_RMPP = 2 };
+enum { CLIENT = 0, SERVER = 1, OWN_RMPP = 2 };
 
-int open_agent(enum role role);
+int open_agent(unsigned int role);
 void address_request(struct mad *mad, uint32_t tid, uint32_t timeout_ms);
 ssize_t write_mad(int fd, const struct mad *mad, size_t size);
 size_t read_mad(int fd, struct mad *mad);

@@ -136,7 +136,7 @@ int command(int fd, uint32_t code, const void *request, size_t request_size, siz
 	return (int)write(fd, &message, sizeof(message.hdr) + request_size);
 }
 
-int open_agent(enum role role)
+int open_agent(unsigned int role)
 {
 	struct ib_user_mad_reg_req2 request = {
 		.qpn = 1, .mgmt_class = VENDOR_CLASS, .mgmt_class_version = 1, .oui = 0x020000,

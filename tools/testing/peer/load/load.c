@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A load generator for the host's end of a cable. It borrows channels that the
- * scripted peer has opened, and repeats one request on them in turn.
+ * scripted peer has opened, and repeats one request on the first USED in turn.
+ * On the others it only acknowledges the target's probes of an idle channel.
  *
- *   load CABLE LID TARGET_LID MTU DEPTH COMMANDS [QPN TARGET_QPN PSN TARGET_PSN]...
+ *   load CABLE LID TARGET_LID MTU DEPTH COMMANDS USED [QPN TARGET_QPN PSN TARGET_PSN]...
  *
  * The request comes on standard input. It prints each channel's two PSNs, then
  * the nanoseconds of the run, then those of each command.
@@ -25,7 +26,7 @@
 #define PATIENCE_MS	60000
 #define MAX_REQUEST	16384
 
-enum { CABLE = 1, LID, TARGET_LID, MTU, DEPTH, COMMANDS, CHANNELS };
+enum { CABLE = 1, LID, TARGET_LID, MTU, DEPTH, COMMANDS, USED, CHANNELS };
 enum { SRP_RSP = 0xc1, SRP_TAG = 8, SRP_STATUS = 19, SRP_RSP_SIZE = 36 };
 
 struct channel {
@@ -118,7 +119,7 @@ static u32 queue_message(const struct channel *channel, unsigned int kind, u32 p
 
 static void start_command(void)
 {
-	struct channel *channel = &channels[started % channel_count];
+	struct channel *channel = &channels[started % settings[USED]];
 
 	put64(request, SRP_TAG, started);
 	times[started++] = now();
@@ -212,7 +213,7 @@ int main(int argc, char **argv)
 	u64 start;
 
 	if (argc <= CHANNELS || (argc - CHANNELS) % 4)
-		errx(2, "usage: load CABLE LID TARGET_LID MTU DEPTH COMMANDS [QPN QPN PSN PSN]...");
+		errx(2, "usage: load CABLE LID LID MTU DEPTH COMMANDS USED [QPN QPN PSN PSN]...");
 	for (int i = CABLE; i < CHANNELS; i++)
 		settings[i] = number(argv[i]);
 	if (!settings[MTU] || settings[MTU] > MAX_MTU)
@@ -222,6 +223,8 @@ int main(int argc, char **argv)
 		channels[channel_count++] = (struct channel) {
 			number(at[0]), number(at[1]), number(at[2]) & PSN_MASK, number(at[3]), 0
 		};
+	if (!settings[USED] || settings[USED] > channel_count)
+		errx(2, "from 1 to %u channels can be used", channel_count);
 	times = allocate(settings[COMMANDS], sizeof(*times));
 	request_length = fread(request, 1, sizeof(request), stdin);
 

@@ -5,6 +5,7 @@ import pytest
 
 import adapter
 from harness import Lab, LabError, wait_for
+from iblab.boot import BOOT_ID
 from iblab.processes import Processes
 
 pytestmark = [pytest.mark.slow, pytest.mark.guest]
@@ -45,7 +46,7 @@ def test_a_kept_disk_outlasts_every_kind_of_reboot(boot):
     boots = set()
 
     def note_boot():
-        boots.add(node.output("cat /proc/sys/kernel/random/boot_id"))
+        boots.add(node.output(BOOT_ID))
         node.run("echo up >>/root/boots; sync")
 
     note_boot()
@@ -61,8 +62,10 @@ def test_a_kept_disk_outlasts_every_kind_of_reboot(boot):
 def test_a_guest_with_systemd_reboots(boot):
     lab = boot(*ALONE, "--persistent")
     wait_for("systemd", lambda: lab.target.succeeds("systemctl show"), 300)
+    before = lab.target.output(BOOT_ID)
     assert lab.command("reboot", "target").returncode == 0
-    assert lab.target.console().count("Linux version") == 2
+    assert lab.target.output(BOOT_ID) != before
+    assert "systemd-shutdown" in lab.target.console()
 
 
 def test_gdb_knows_debians_kernel_and_our_modules(boot):

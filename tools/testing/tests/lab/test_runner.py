@@ -68,3 +68,10 @@ def test_later(): assert os.path.exists("mended")
     assert run(source, "--resume").endswith("2 passed, 0 failed\n")
     # That finished the run, so this is a new one.
     assert run(source, "--resume").endswith("1 passed, 1 failed\n")
+
+
+def test_a_long_file_starts_before_one_with_more_tests(run, tmp_path):
+    (tmp_path / "test_recovery.py").write_text("def test_long(): pass")
+    text = run("def test_one(): pass\ndef test_two(): pass",
+               "-n1", "--dist=loadfile", "-v")
+    assert text.index("test_long") < text.index("test_one")

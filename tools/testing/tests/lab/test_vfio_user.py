@@ -256,6 +256,7 @@ def serve_and_verify(lab):
     srp.log_out(lab)
 
 
+@pytest.mark.slow
 def test_stock_guests_serve_a_disk_in_debians_qemu(boot):
     lab = boot("--binding", "vfio-user", "--target", "stock")
     programs = {Path(f"/proc/{pid}/cmdline").read_text().split("\0")[0]

@@ -105,7 +105,8 @@ def exported(lab):
     srp.reload_initiator(lab, cmd_sg_entries=60)
 
 
-@pytest.mark.parametrize("use_srq", [0, 1])
+@pytest.mark.parametrize("use_srq", [pytest.param(0, marks=pytest.mark.slow),
+                                     1])
 def test_srp_does_verified_io_and_logs_out(lab, exported, use_srq):
     lab.target.run(f"echo {use_srq} >$(echo "
                    "/sys/kernel/config/target/srpt/0x*/tpgt_1/attrib/use_srq)")

@@ -78,8 +78,8 @@ def serve_on_both_ports(lab, use_srq=0):
     return [fabric.log_in(pair)[0] for pair in pairs]
 
 
-@pytest.mark.parametrize("use_srq", [pytest.param(0, marks=pytest.mark.slow),
-                                     1])
+@pytest.mark.slow
+@pytest.mark.parametrize("use_srq", [0, 1])
 def test_both_ports_serve_at_once(lab, use_srq):
     disks = serve_on_both_ports(lab, use_srq)
     with ThreadPoolExecutor() as pool:

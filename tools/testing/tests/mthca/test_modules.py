@@ -49,8 +49,9 @@ def test_make_run_serves_ext4_on_our_modules_alone(lab, log):
     assert log.complaints() == []
 
 
-@pytest.mark.parametrize("first, second", [("ib_mthca", "ib_srpt"),
-                                           ("ib_srpt", "ib_mthca")])
+@pytest.mark.parametrize("first, second", [
+    pytest.param("ib_mthca", "ib_srpt", marks=pytest.mark.slow),
+    ("ib_srpt", "ib_mthca")])
 def test_either_order_of_loading_and_unloading(lab, log, first, second):
     lab.target.run(f"modprobe {first}")
     if first == "ib_mthca":
@@ -73,8 +74,8 @@ def test_function_graph_names_the_steps_of_attaching(lab, log):
     assert lab.target.counters()["live_srqs"] == 1
 
 
-@pytest.mark.parametrize("fault, parameter", [("no-msix", ""),
-                                              ("clear", "msi_x=0")])
+@pytest.mark.parametrize("fault, parameter", [
+    ("no-msix", ""), pytest.param("clear", "msi_x=0", marks=pytest.mark.slow)])
 def test_intx(lab, log, fault, parameter):
     lab.target.fault(fault)
     lab.target.run(f"modprobe ib_mthca {parameter}; modprobe ib_srpt")
@@ -130,6 +131,14 @@ def test_probe_unwinds_from_every_kind_of_command(lab, log, no_link):
         counters = lab.target.counters()
         assert (counters["live_objects"], counters["mapped_pages"]) == (0, 0)
     lab.target.run(f"echo {device} >{DRIVER}/bind")
+
+
+def test_a_port_that_did_not_open_is_not_closed(lab, log, no_link):
+    lab.target.fault("fail-command", "INIT_IB")
+    lab.target.run("modprobe ib_mthca debug_level=1")
+    names = re.findall(r"firmware command (\w+),", log.text())
+    assert [name for name in names if name.endswith("_IB")] == ["INIT_IB"]
+    assert names[-1] == "UNMAP_FA"
 
 
 def test_attach_unwinds_from_every_command(lab, log, no_link):

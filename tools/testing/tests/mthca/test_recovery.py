@@ -13,7 +13,9 @@ def work(boot_shared):
     return recovery.Workload(boot_shared())
 
 
-@pytest.mark.parametrize("upset", recovery.UPSETS)
+@pytest.mark.parametrize("upset", [
+    pytest.param(name, marks=[pytest.mark.slow] * (name == "reconfigure"))
+    for name in recovery.UPSETS])
 def test_writes_resume_and_none_is_lost(work, upset):
     work.survive(recovery.UPSETS[upset])
 

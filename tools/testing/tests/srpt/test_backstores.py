@@ -17,8 +17,6 @@ from rig import Rig
 # The debug kernel warns of a work item on the stack of LIO's EXTENDED COPY.
 LAB_OPTIONS = ("--initiator", "none")
 
-pytestmark = pytest.mark.newest
-
 COMMANDS = 600
 MIB = 1 << 20
 KEY, OTHER_KEY = 0x1111, 0x2222

@@ -173,12 +173,26 @@ def test_an_idle_channel_settles_its_last_responses(lab, channel):
     channel.read(0, 256)
 
 
+@pytest.mark.slow
+def test_the_load_generator_answers_for_idle_channels(lab, peer, channel):
+    idle, = crowd.log_in(peer, 1)
+    idle.read(0, 1)
+    before = idle.qp.expected_psn
+    with peer.link.lock:
+        wait_for("the target's probe to be acknowledged", lambda: crowd.flood(
+            [channel], "read", 4 * KIB, 1, COMMANDS)
+            and idle.qp.expected_psn != before, 120)
+    crowd.flood([channel, idle], "read", 4 * KIB, 2, COMMANDS)
+    idle.log_out()
+
+
 def completion_interrupts(node):
     """For each completion vector, how many each CPU has taken"""
     lines = node.output("grep ib_mthca-comp /proc/interrupts").splitlines()
     return [[int(count) for count in line.split()[1:5]] for line in lines]
 
 
+@pytest.mark.slow
 def test_channels_spread_over_the_cpus(boot):
     lab = boot("--initiator", "none", "--cpus", "4")
     with crowd.serving(lab) as peer:

@@ -109,8 +109,8 @@ def test_every_backstore_passes_verification(lab, log_in, use_srq, immediate):
     assert log.complaints() == []
 
 
-@pytest.mark.parametrize("use_srq", [0, pytest.param(1, marks=SLOW)],
-                         ids=["own-queue", "srq"])
+@SLOW
+@pytest.mark.parametrize("use_srq", [0, 1], ids=["own-queue", "srq"])
 def test_62_commands_of_one_mebibyte_at_once(lab, log_in, use_srq):
     session = log_in(attributes={"use_srq": use_srq})
     for backstore, disk in zip(BACKSTORES, session.disks):
