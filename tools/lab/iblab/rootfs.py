@@ -12,11 +12,11 @@ BOOTSTRAP = REPO / "scripts/bootstrap"
 
 PACKAGES = (
     "mount", "kmod", "procps", "psmisc", "dbus", "python3", "iproute2",
-    "iputils-ping", "pciutils", "e2fsprogs", "less", "strace", "trace-cmd",
-    "kexec-tools", "targetcli-fb", "rdma-core", "ibverbs-providers",
-    "ibverbs-utils", "infiniband-diags", "rdmacm-utils", "srptools", "opensm",
-    "perftest", "fio", "sg3-utils", "lsscsi", "multipath-tools",
-    "libiscsi-bin", "python3-pyverbs", "systemd", "udev",
+    "iputils-ping", "ethtool", "pciutils", "e2fsprogs", "less", "strace",
+    "trace-cmd", "kexec-tools", "targetcli-fb", "rdma-core",
+    "ibverbs-providers", "ibverbs-utils", "infiniband-diags", "rdmacm-utils",
+    "srptools", "opensm", "perftest", "fio", "sg3-utils", "lsscsi",
+    "multipath-tools", "libiscsi-bin", "python3-pyverbs", "systemd", "udev",
 )
 
 # Compression would cost the emulated CPU more than the disk costs the host.
