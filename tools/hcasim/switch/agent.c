@@ -19,6 +19,8 @@ enum {
 	TYPE_URGENT		= 1,
 	LINK_CHANGE_NUMBER	= 128,
 	LINK_CHANGE_LID		= FIELD(0x48, 15, 0),
+	MULTICAST_POSITION	= FIELD(0x14, 31, 28),
+	MULTICAST_BLOCK		= FIELD(0x14, 8, 0),
 };
 
 static void agent_node_info(const struct switch_port *in, u8 *data)
@@ -30,7 +32,7 @@ static void agent_node_info(const struct switch_port *in, u8 *data)
 	put64(data, NODEINFO_SYSTEM_GUID, sw->guid);
 	put64(data, NODEINFO_NODE_GUID, sw->guid);
 	put64(data, NODEINFO_PORT_GUID, sw->guid);
-	put(data, NODEINFO_PARTITION_CAP, sizeof(sw->pkeys) / sizeof(u16));
+	put(data, NODEINFO_PARTITION_CAP, sizeof(in->pkeys) / sizeof(u16));
 	put(data, NODEINFO_DEVICE_ID, INFINISCALE_III);
 }
 
@@ -68,6 +70,8 @@ static enum mad_status agent_set_port_info(struct switch_port *port, u8 *data)
 
 	copy_field(port->info, data, PORTINFO_VL_STALL_COUNT);
 	copy_field(port->info, data, PORTINFO_HOQ_LIFE);
+	copy_field(port->info, data, PORTINFO_ENFORCE_INBOUND);
+	copy_field(port->info, data, PORTINFO_ENFORCE_OUTBOUND);
 	if (physical)
 		port->disabled = physical == PHYSICAL_DISABLED;
 	if (physical || state == PORT_DOWN)
@@ -89,6 +93,25 @@ static enum mad_status agent_port_info(struct switch_port *in, u8 *mad)
 	memcpy(data, port->info, SMP_DATA_SIZE);
 	put(data, PORTINFO_LOCAL_PORT, in->number);
 	return status;
+}
+
+static enum mad_status agent_pkey_table(struct ibswitch *sw, u8 *mad)
+{
+	struct switch_port *port = switch_find_port(sw, get(mad, MODIFIER_HIGH));
+
+	if (!port)
+		return MAD_BAD_VALUE;
+	return smp_table_block(mad, port->pkeys, sizeof(port->pkeys), get(mad, MODIFIER_LOW));
+}
+
+static enum mad_status agent_multicast_table(struct ibswitch *sw, u8 *mad)
+{
+	u32 position = get(mad, MULTICAST_POSITION);
+
+	if (position > sw->last_port / PORTS_PER_POSITION)
+		return MAD_BAD_VALUE;
+	return smp_table_block(mad, sw->multicast[position], sizeof(sw->multicast[0]),
+			       get(mad, MULTICAST_BLOCK));
 }
 
 static enum mad_status agent_get_read_only(const struct switch_port *in, u8 *mad)
@@ -126,8 +149,9 @@ static enum mad_status agent_answer_smp(struct switch_port *in, u8 *mad)
 	case PORT_INFO:
 		return agent_port_info(in, mad);
 	case PKEY_TABLE:
-		/* Only port 0 has one, since partitions are not enforced. */
-		return smp_table_block(mad, sw->pkeys, sizeof(sw->pkeys), modifier);
+		return agent_pkey_table(sw, mad);
+	case MULTICAST_FORWARDING_TABLE:
+		return agent_multicast_table(sw, mad);
 	case LINEAR_FORWARDING_TABLE:
 		return smp_table_block(mad, sw->forwarding, sizeof(sw->forwarding), modifier);
 	default:

@@ -45,7 +45,7 @@ void output_add(struct switch_port *in, struct switch_port *out, const u8 *frame
 	}
 	queue_push(queue, frame, length);
 	if (!management && queue->length >= QUEUE_LIMIT)
-		in->waits_for = out;
+		in->waits_for |= 1U << out->number;
 }
 
 void output_discard(struct switch_port *port)

@@ -23,6 +23,8 @@ enum {
 };
 
 #define DEFAULT_PKEY	0xffff
+#define PKEY_PARTITION	0x7fff
+#define PKEY_FULL	0x8000
 #define GSI_QKEY	0x80010000
 
 static unsigned int lft_lookup(const struct ibswitch *sw, u16 lid)
@@ -31,21 +33,66 @@ static unsigned int lft_lookup(const struct ibswitch *sw, u16 lid)
 				 SWITCHINFO_LINEAR_FDB_TOP) ? sw->forwarding[lid] : NO_PORT;
 }
 
-static void send_frame(struct switch_port *in, unsigned int number, const u8 *frame, size_t length)
+static u16 table_entry(const u8 *table, size_t index)
+{
+	return table[2 * index] << 8 | table[2 * index + 1];
+}
+
+static bool mft_has_port(const struct ibswitch *sw, u16 mlid, unsigned int number)
+{
+	const u8 *masks = sw->multicast[number / PORTS_PER_POSITION];
+
+	return mlid - MULTICAST_LID < MULTICAST_LIDS &&
+	       table_entry(masks, mlid - MULTICAST_LID) >> number % PORTS_PER_POSITION & 1;
+}
+
+/*
+ * A port's table is a copy of that of the node on its cable.  A limited member cannot
+ * send as a full one, nor be reached by another limited member.
+ */
+static bool partition_allows(const struct switch_port *port, u32 direction,
+			     const struct packet *packet)
+{
+	u16 needs_full = direction == PORTINFO_ENFORCE_INBOUND ? packet->pkey : ~packet->pkey;
+
+	if (packet->vl == MANAGEMENT_VL || !get(port->info, direction))
+		return true;
+	for (size_t i = 0; i < sizeof(port->pkeys) / sizeof(u16); i++) {
+		u16 entry = table_entry(port->pkeys, i);
+
+		if (entry & PKEY_PARTITION && !((entry ^ packet->pkey) & PKEY_PARTITION) &&
+		    !(needs_full & ~entry & PKEY_FULL))
+			return true;
+	}
+	return false;
+}
+
+static void send_frame(struct switch_port *in, unsigned int number, const struct packet *packet,
+		       const u8 *frame, size_t length)
 {
 	struct switch_port *out = number ? switch_find_port(in->sw, number) : NULL;
 
-	if (out)
-		output_add(in, out, frame, length);
-	else
+	if (!out)
 		in->counters[PORT_RCV_SWITCH_RELAY_ERRORS]++;
+	else if (!partition_allows(out, PORTINFO_ENFORCE_OUTBOUND, packet))
+		out->counters[PORT_XMIT_CONSTRAINT_ERRORS]++;
+	else
+		output_add(in, out, frame, length);
+}
+
+static void send_multicast(struct switch_port *in, const struct packet *packet, const u8 *frame,
+			   size_t length)
+{
+	for (unsigned int number = 1; number <= in->sw->last_port; number++)
+		if (number != in->number && mft_has_port(in->sw, packet->dlid, number))
+			send_frame(in, number, packet, frame, length);
 }
 
 static void send_packet(struct switch_port *in, unsigned int number, const struct packet *packet)
 {
 	u8 frame[HCASIM_MAX_FRAME];
 
-	send_frame(in, number, frame, packet_build(packet, frame));
+	send_frame(in, number, packet, frame, packet_build(packet, frame));
 }
 
 static void send_smp(struct switch_port *in, unsigned int number, u16 slid, u16 dlid, const u8 *mad)
@@ -169,10 +216,16 @@ void route_frame(struct switch_port *in, const u8 *frame, size_t length)
 	}
 	if (packet.vl != MANAGEMENT_VL && switch_port_state(in) < PORT_ARMED)
 		return;
+	if (!partition_allows(in, PORTINFO_ENFORCE_INBOUND, &packet)) {
+		in->counters[PORT_RCV_CONSTRAINT_ERRORS]++;
+		return;
+	}
 
 	out = lft_lookup(in->sw, packet.dlid);
-	if (!out || (packet.dlid == PERMISSIVE_LID && packet.vl == MANAGEMENT_VL))
+	if (lid_is_multicast(packet.dlid) && packet.vl != MANAGEMENT_VL)
+		send_multicast(in, &packet, frame, length);
+	else if (!out || (packet.dlid == PERMISSIVE_LID && packet.vl == MANAGEMENT_VL))
 		receive_mad(in, &packet);
 	else
-		send_frame(in, out == in->number ? NO_PORT : out, frame, length);
+		send_frame(in, out == in->number ? NO_PORT : out, &packet, frame, length);
 }

@@ -25,6 +25,7 @@ static void init_port(struct ibswitch *sw, unsigned int number)
 	port->sw = sw;
 	port->number = number;
 	port->head_expires = HCASIM_NEVER;
+	memset(port->pkeys, 0xff, sizeof(u16));
 	port_info_init(port->info);
 	put(port->info, PORTINFO_PHYSICAL_STATE, PHYSICAL_POLLING);
 	put(port->info, PORTINFO_VL_CAP, ONE_DATA_VL);
@@ -48,8 +49,11 @@ struct ibswitch *switch_create(uint64_t guid, unsigned int ports, const struct s
 	sw->last_port = ports;
 	sw->trap_due = HCASIM_NEVER;
 	put(sw->info, SWITCHINFO_LINEAR_FDB_CAP, FORWARDING_LIDS);
+	put(sw->info, SWITCHINFO_MULTICAST_FDB_CAP, MULTICAST_LIDS);
+	put(sw->info, SWITCHINFO_ENFORCEMENT_CAP, sizeof(sw->ports[0].pkeys) / sizeof(u16));
+	put(sw->info, SWITCHINFO_INBOUND_ENFORCEMENT, 1);
+	put(sw->info, SWITCHINFO_OUTBOUND_ENFORCEMENT, 1);
 	memset(sw->forwarding, NO_PORT, sizeof(sw->forwarding));
-	memset(sw->pkeys, 0xff, sizeof(u16));
 
 	for (unsigned int number = 0; number <= ports; number++)
 		init_port(sw, number);
@@ -92,21 +96,21 @@ void switch_receive(struct ibswitch *sw, unsigned int number, const void *frame,
 uint64_t switch_run(struct ibswitch *sw, uint64_t now)
 {
 	u8 trap[MAD_SIZE];
+	u32 full = 0;
 	u64 next;
 
 	if (agent_next_trap(sw, now, trap))
 		route_trap(sw, trap);
 	next = sw->trap_due;
 
-	for (unsigned int number = 1; number <= sw->last_port; number++)
+	for (unsigned int number = 1; number <= sw->last_port; number++) {
 		next = min(next, output_run(&sw->ports[number], now));
+		if (sw->ports[number].data.length >= QUEUE_LIMIT)
+			full |= 1U << number;
+	}
 
 	/* All ports that wait for one queue resume together, so that none starves. */
-	for (unsigned int number = 1; number <= sw->last_port; number++) {
-		struct switch_port *port = &sw->ports[number];
-
-		if (port->waits_for && port->waits_for->data.length < QUEUE_LIMIT)
-			port->waits_for = NULL;
-	}
+	for (unsigned int number = 1; number <= sw->last_port; number++)
+		sw->ports[number].waits_for &= full;
 	return next;
 }

@@ -15,6 +15,8 @@
 
 enum { GET = 1, SET };
 enum { DOWN = 1, INIT, ARMED, ACTIVE };
+enum { CONSTRAINT_ERRORS = 0x10 };	/* a byte for packets sent, and one for those received */
+enum { INBOUND = 8, OUTBOUND = 4 };
 enum { RECEIVE_ERRORS = 0x08, RELAY_ERRORS = 0x0c, DISCARDS = 0x0e, VL15_DROPPED = 0x16 };
 
 static struct far_end {
@@ -185,15 +187,38 @@ static void bring_up(void)
 	}
 }
 
-static void send_data(unsigned int from, u32 dlid)
+static void send_in_partition(unsigned int from, u32 dlid, u32 pkey)
 {
 	u8 frame[DATA_FRAME] = {};
 
 	put32(frame, 0x00, 2 << 16 | dlid);
 	put32(frame, 0x04, DATA_FRAME / 4 << 16 | from);
-	put32(frame, 0x08, 0x0400ffff);
+	put32(frame, 0x08, 0x04000000 | pkey);
 	put32(frame, 0x14, ends[from].sent++);
 	feed(from, frame, sizeof(frame));
+}
+
+static void send_data(unsigned int from, u32 dlid)
+{
+	send_in_partition(from, dlid, 0xffff);
+}
+
+/* The group has the second MLID of the table's second block. */
+static u32 form_group(u32 ports)
+{
+	put32(describe_directed(SET, 0x1b, 1), 64, ports);
+	EQUAL(status_of_request(), 0);
+	return 0xc000 + 33;
+}
+
+static void enforce(u32 port, u32 directions, u32 pkey)
+{
+	put32(describe_directed(SET, 0x16, port << 16), 64, pkey);
+	EQUAL(status_of_request(), 0);
+	describe_directed(SET, 0x15, port)[64 + 43] = directions;
+	EQUAL(status_of_request(), 0);
+	for (u32 end = 1; end <= PORTS; end++)
+		ends[end].in_order = false;
 }
 
 static void fill(unsigned int from, u32 dlid)
@@ -236,8 +261,14 @@ TEST(a_switch_refuses_what_it_does_not_have)
 	EQUAL(status_of_request(), 0x1c);
 	describe_directed(SET, 0x11, 0);
 	EQUAL(status_of_request(), 0x0c);
-	describe_directed(GET, 0x1b, 0);
+	describe_directed(GET, 0x1a, 0);
 	EQUAL(status_of_request(), 0x0c);
+	describe_directed(GET, 0x1b, 1024 / 32);
+	EQUAL(status_of_request(), 0x1c);
+	describe_directed(GET, 0x1b, 1 << 28);
+	EQUAL(status_of_request(), 0x1c);
+	describe_directed(GET, 0x16, (PORTS + 1) << 16);
+	EQUAL(status_of_request(), 0x1c);
 }
 
 TEST(a_directed_route_crosses_the_switch_and_returns)
@@ -281,7 +312,7 @@ TEST(a_directed_route_may_begin_and_end_by_lid)
 
 TEST(a_switch_forwards_by_its_table_and_counts_the_rest)
 {
-	static const u32 nowhere[] = { 0, 2, PORTS + 1, SWITCH_LID + 1, 0xc000, PERMISSIVE };
+	static const u32 nowhere[] = { 0, 2, PORTS + 1, SWITCH_LID + 1, PERMISSIVE };
 
 	bring_up();
 	send_data(2, 3);
@@ -294,6 +325,71 @@ TEST(a_switch_forwards_by_its_table_and_counts_the_rest)
 	EQUAL(ends[2].packets + ends[3].packets + ends[4].packets, 1);
 	EQUAL(port_counter(2, RELAY_ERRORS), ARRAY_SIZE(nowhere));
 	EQUAL(port_counter(2, RECEIVE_ERRORS), 1);
+}
+
+TEST(multicast_reaches_the_other_members_only)
+{
+	u32 mlid;
+
+	bring_up();
+	EQUAL(get32(query(0x12, 0), 4) >> 16, 1024);
+	mlid = form_group(1 << 0 | 1 << 2 | 1 << 3 | 1 << 4);
+	EQUAL(get32(query(0x1b, 1), 0), 0x1d);
+	send_data(2, mlid);
+	send_data(2, mlid - 1);
+	send_data(2, 0xfffe);
+	EQUAL(ends[1].received_from[2], 0);
+	EQUAL(ends[2].packets, 0);
+	EQUAL(ends[3].packets, 1);
+	EQUAL(ends[4].packets, 1);
+}
+
+TEST(multicast_waits_for_every_full_member)
+{
+	bring_up();
+	ends[3].room = ends[4].room = 0;
+	fill(2, form_group(1 << 3 | 1 << 4));
+	ends[4].room = UINT64_MAX;
+	run_after(0);
+	CHECK(!switch_has_room(sw, 2));
+
+	ends[3].room = UINT64_MAX;
+	run_after(0);
+	CHECK(switch_has_room(sw, 2));
+	EQUAL(ends[3].received_from[2], ends[2].sent);
+	EQUAL(ends[4].received_from[2], ends[2].sent);
+}
+
+TEST(a_switch_port_enforces_its_partitions_each_way)
+{
+	static const struct { u32 entry, packet; bool enters, leaves; } cases[] = {
+		{ 0x8001, 0x8001, true, true },		{ 0x8001, 0x0001, true, true },
+		{ 0x0001, 0x8001, false, true },	{ 0x0001, 0x0001, true, false },
+		{ 0x8001, 0x8002, false, false },	{ 0x8000, 0x8000, false, false },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		bring_up();
+		enforce(2, INBOUND | OUTBOUND, cases[i].entry);
+		send_in_partition(2, 3, cases[i].packet);
+		send_in_partition(3, 2, cases[i].packet);
+		EQUAL(ends[3].packets, cases[i].enters);
+		EQUAL(ends[2].packets, cases[i].leaves);
+		EQUAL(port_counter(2, CONSTRAINT_ERRORS), !cases[i].leaves << 8 | !cases[i].enters);
+	}
+}
+
+TEST(partitions_hold_for_multicast_and_not_for_smps)
+{
+	bring_up();
+	enforce(3, OUTBOUND, 0x8001);
+	send_data(2, form_group(1 << 3 | 1 << 4));
+	EQUAL(ends[3].packets, 0);
+	EQUAL(ends[4].packets, 1);
+	send_data(3, 2);
+	EQUAL(ends[2].packets, 1);
+	describe_mad(3, 0x01, GET, 0x11, 0);
+	pass(1, 3);
 }
 
 TEST(only_management_passes_a_switch_port_in_init)
