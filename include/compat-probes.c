@@ -24,6 +24,16 @@ enum { system_dfl_wq };
 enum { debugfs_change_name };
 #endif
 
+#ifdef COMPAT_NO_NEWLINK_PARAMS
+#include <net/rtnetlink.h>
+enum { rtnl_newlink_link_net };
+#endif
+
+#ifdef COMPAT_VOID_SYSFS_TAG
+#include <linux/device/class.h>
+static_assert(__same_type(((const struct class *)0)->namespace(NULL), const void *));
+#endif
+
 #ifdef COMPAT_ATOMIC_NON_ORDERED
 #include <target/target_core_base.h>
 static_assert(__same_type(((struct se_device *)0)->non_ordered, atomic_t));

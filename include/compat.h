@@ -44,6 +44,36 @@ static inline void debugfs_change_name(struct dentry *dentry, const char *format
 }
 #endif
 
+/* The last macro follows a "static int", and puts a wrapper with the old parameters first. */
+#ifdef COMPAT_NO_NEWLINK_PARAMS
+struct rtnl_newlink_params {
+	struct net *src_net;
+	struct nlattr **tb, **data;
+};
+
+#define rtnl_newlink_link_net(params)	((params)->src_net)
+#define ipoib_newlink(...)								\
+	__ipoib_newlink(__VA_ARGS__);							\
+	static int ipoib_newlink(struct net *net, struct net_device *dev,		\
+				 struct nlattr *tb[], struct nlattr *data[],		\
+				 struct netlink_ext_ack *extack)			\
+	{										\
+		struct rtnl_newlink_params params = { net, tb, data };			\
+											\
+		return __ipoib_newlink(dev, &params, extack);				\
+	}										\
+	static int __ipoib_newlink(__VA_ARGS__)
+#endif
+
+/* How sysfs is told the network namespace of a class's device */
+#ifdef COMPAT_VOID_SYSFS_TAG
+#define sysfs_tag		void
+#define net_sysfs_tag(net)	(net)
+#else
+#define sysfs_tag		struct ns_common
+#define net_sysfs_tag(net)	to_ns_common(net)
+#endif
+
 #ifndef RESERVE_6
 #define RESERVE_6 RESERVE
 #define RELEASE_6 RELEASE

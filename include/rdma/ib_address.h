@@ -8,6 +8,32 @@
 
 /* The LID that every port accepts, used by directed-route SMPs */
 #define IB_LID_PERMISSIVE	cpu_to_be16(0xffff)
+#define IB_FIRST_MULTICAST_LID	0xc000
+/* The first byte of a multicast GID (MGID), and the destination QP of its packets */
+#define IB_MGID_PREFIX		0xff
+#define IB_MULTICAST_QPN	0xffffff
+
+/**
+ * ib_lid_is_unicast() - check that a LID can be a port's
+ * @lid: any value
+ *
+ * Return: true if it can.
+ */
+static inline bool ib_lid_is_unicast(u16 lid)
+{
+	return lid && lid < IB_FIRST_MULTICAST_LID;
+}
+
+/**
+ * ib_lid_is_multicast() - check that a LID can be a multicast group's
+ * @lid: any value
+ *
+ * Return: true if it can.
+ */
+static inline bool ib_lid_is_multicast(u16 lid)
+{
+	return lid >= IB_FIRST_MULTICAST_LID && lid != be16_to_cpu(IB_LID_PERMISSIVE);
+}
 
 /**
  * union ib_gid - a global identifier of a port or a multicast group
@@ -57,6 +83,28 @@ enum ib_mtu {
 	IB_MTU_2048,
 	IB_MTU_4096,
 };
+
+/**
+ * ib_mtu_is_valid() - check an MTU code from the wire
+ * @code: any value
+ *
+ * Return: true if &enum ib_mtu has it.
+ */
+static inline bool ib_mtu_is_valid(u8 code)
+{
+	return code >= IB_MTU_256 && code <= IB_MTU_4096;
+}
+
+/**
+ * ib_mtu_enum_to_int() - express an MTU in bytes
+ * @mtu: any value
+ *
+ * Return: the size, or -1 for a code that is no MTU.
+ */
+static inline int ib_mtu_enum_to_int(enum ib_mtu mtu)
+{
+	return ib_mtu_is_valid(mtu) ? 128 << mtu : -1;
+}
 
 /**
  * enum ib_rate - the static rate of a path, coded as on the wire

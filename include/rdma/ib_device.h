@@ -3,6 +3,7 @@
 #ifndef _RDMA_IB_DEVICE_H
 #define _RDMA_IB_DEVICE_H
 
+#include <linux/cgroup_rdma.h>
 #include <linux/completion.h>
 #include <linux/device.h>
 #include <linux/refcount.h>
@@ -25,6 +26,7 @@ struct ib_dmah;
 struct ib_mad;
 struct ib_mr;
 struct ib_pd;
+struct ib_port_dirs;
 struct ib_qp_attr;
 struct ib_qp_init_attr;
 struct ib_srq;
@@ -32,6 +34,7 @@ struct ib_srq_attr;
 struct ib_srq_init_attr;
 struct ib_ucontext;
 struct ib_udata;
+struct net;
 struct rdma_ah_init_attr;
 struct uverbs_attr_bundle;
 struct vm_area_struct;
@@ -481,7 +484,8 @@ enum ib_mad_result {
  * @size_ib_srq: of its SRQ
  * @size_ib_ucontext: of its user context
  *
- * Posting, polling, arming and the AH calls run in any context; the others may sleep. The
+ * Posting, polling, arming and the AH calls run in any context; the others may sleep. A UD
+ * send copies its address vector, so the AH may be destroyed once it is posted. The
  * core allocates and frees every object that has a size member here, and zeroes it.
  *
  * Destroying an object, detaching from a multicast group and moving a QP to RESET work
@@ -604,7 +608,7 @@ struct ib_device {
 	struct list_head node;
 	u64 serial;			/* increases along that list */
 	const struct attribute_group *groups[3];
-	struct kobject *ports_dir;
+	struct ib_port_dirs *port_dirs;
 	struct ib_core_port *ports;
 	struct mutex clients_mutex;	/* held while a client attaches or detaches */
 	struct xarray attachments;
@@ -621,6 +625,14 @@ struct ib_device {
 	spinlock_t objects_lock;	/* objects and last_object_id */
 	struct list_head objects;	/* by ID */
 	u64 last_object_id;
+	struct net *net;		/* the namespace that it belongs to; no reference is held */
+	struct list_head netns_node;
+	struct list_head replicas;	/* of dev, for the namespaces that share it */
+#ifdef CONFIG_CGROUP_RDMA
+	struct rdmacg_device cgroup_device;
+	char cgroup_name[IB_DEVICE_NAME_MAX];
+#endif
+
 	u32 index;
 	refcount_t refcount;		/* the directory, and netlink requests */
 	struct completion released;
@@ -664,14 +676,32 @@ void ib_unregister_device(struct ib_device *device);
 
 /**
  * rdma_device_to_drv_device() - find the driver's structure, in a sysfs method
- * @ptr: points to &ib_device.dev
+ * @ptr: the &struct device that the method gets
  * @drv_struct: the structure's type
  * @member: its &struct ib_device
  *
  * Return: a pointer to the structure.
  */
 #define rdma_device_to_drv_device(ptr, drv_struct, member) \
-	container_of(container_of(ptr, struct ib_device, dev), drv_struct, member)
+	container_of((struct ib_device *)dev_get_drvdata(ptr), drv_struct, member)
+
+bool rdma_dev_access_netns(const struct ib_device *device, const struct net *net);
+
+/**
+ * struct ib_port_attribute - a file in a port's directory in sysfs
+ * @attr: its name and mode
+ * @show: fills a page
+ */
+struct ib_port_attribute {
+	struct attribute attr;
+	ssize_t (*show)(struct ib_device *device, u32 port_num, struct ib_port_attribute *attr,
+			char *buf);
+};
+
+int ib_port_register_client_groups(struct ib_device *device, u32 port_num,
+				   const struct attribute_group **groups);
+void ib_port_unregister_client_groups(struct ib_device *device, u32 port_num,
+				      const struct attribute_group **groups);
 
 int ib_register_client(struct ib_client *client);
 void ib_unregister_client(struct ib_client *client);
@@ -685,6 +715,18 @@ const char *ib_event_msg(enum ib_event_type event);
 
 int ib_query_port(struct ib_device *device, u32 port_num, struct ib_port_attr *attr);
 int ib_modify_port(struct ib_device *device, u32 port_num, int mask, struct ib_port_modify *attr);
+
+/**
+ * ib_get_device_fw_str() - print the version of an adapter's firmware
+ * @device: the adapter
+ * @str: gets up to IB_FW_VERSION_NAME_MAX bytes; empty if the driver does not say
+ */
+static inline void ib_get_device_fw_str(struct ib_device *device, char *str)
+{
+	str[0] = '\0';
+	if (device->ops.get_dev_fw_str)
+		device->ops.get_dev_fw_str(device, str);
+}
 
 /**
  * rdma_is_port_valid() - check a port number
@@ -709,5 +751,9 @@ static inline bool rdma_protocol_ib(const struct ib_device *device, u32 port_num
 {
 	return rdma_is_port_valid(device, port_num);
 }
+
+/* This core drives InfiniBand ports only. */
+#define rdma_cap_ib_cm(device, port_num)	rdma_protocol_ib(device, port_num)
+#define rdma_protocol_iwarp(device, port_num)	false
 
 #endif

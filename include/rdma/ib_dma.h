@@ -47,6 +47,35 @@ static inline void ib_dma_unmap_single(struct ib_device *device, u64 addr, size_
 }
 
 /**
+ * ib_dma_map_page() - map part of a page for an adapter
+ * @device: the adapter
+ * @page: the page
+ * @offset: where the part starts
+ * @size: in bytes
+ * @dir: which way the data goes
+ *
+ * Return: the address for an &struct ib_sge. Check it with ib_dma_mapping_error().
+ */
+static inline u64 ib_dma_map_page(struct ib_device *device, struct page *page,
+				  unsigned long offset, size_t size, enum dma_data_direction dir)
+{
+	return dma_map_page(device->dma_device, page, offset, size, dir);
+}
+
+/**
+ * ib_dma_unmap_page() - undo ib_dma_map_page()
+ * @device: the adapter
+ * @addr: the mapping
+ * @size: as it was mapped
+ * @dir: as it was mapped
+ */
+static inline void ib_dma_unmap_page(struct ib_device *device, u64 addr, size_t size,
+				     enum dma_data_direction dir)
+{
+	dma_unmap_page(device->dma_device, addr, size, dir);
+}
+
+/**
  * ib_dma_map_sg() - map a scatterlist for an adapter
  * @device: the adapter
  * @sg: the list

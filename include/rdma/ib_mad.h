@@ -123,10 +123,12 @@ struct ib_mad_send_buf {
  * @send_buf: the MAD, which belongs to the sender again
  * @status: IB_WC_WR_FLUSH_ERR if it was cancelled, IB_WC_RESP_TIMEOUT_ERR if it got no
  *	response, or else that of its work completion
+ * @resends: how often it was repeated after a timeout
  */
 struct ib_mad_send_wc {
 	struct ib_mad_send_buf *send_buf;
 	enum ib_wc_status status;
+	unsigned int resends;
 };
 
 /**

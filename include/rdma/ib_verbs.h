@@ -39,6 +39,7 @@ enum ib_object_kind {
 	IB_OBJECT_QP,
 	IB_OBJECT_MAD_AGENT,
 	IB_OBJECT_UCONTEXT,
+	IB_OBJECT_CM_ID,
 };
 
 /* An entry in a device's list of live objects. Private to the core. */
@@ -264,6 +265,61 @@ static inline struct ib_cq *ib_alloc_cq_any(struct ib_device *device, void *cont
 }
 
 void ib_free_cq(struct ib_cq *cq);
+
+struct ib_cq *__ib_create_cq(struct ib_device *device,
+			     void (*comp_handler)(struct ib_cq *cq, void *cq_context),
+			     void (*event_handler)(struct ib_event *event, void *cq_context),
+			     void *cq_context, const struct ib_cq_init_attr *attr,
+			     const char *owner);
+
+/**
+ * ib_create_cq() - __ib_create_cq() for the calling module
+ * @device: the adapter
+ * @comp_handler: called in interrupt context, once for each arming
+ * @event_handler: called likewise for IB_EVENT_CQ_ERR, or NULL
+ * @cq_context: the caller's own
+ * @attr: its size and completion vector
+ *
+ * Return: the CQ, or an ERR_PTR().
+ */
+#define ib_create_cq(device, comp_handler, event_handler, cq_context, attr) \
+	__ib_create_cq(device, comp_handler, event_handler, cq_context, attr, KBUILD_MODNAME)
+
+/**
+ * ib_destroy_cq() - destroy a CQ from ib_create_cq()
+ * @cq: left as it is, with a log line, while a QP uses it
+ */
+static inline void ib_destroy_cq(struct ib_cq *cq)
+{
+	ib_free_cq(cq);
+}
+
+/**
+ * ib_poll_cq() - take completions from a CQ from ib_create_cq()
+ * @cq: the CQ
+ * @num_entries: the room in @wc
+ * @wc: gets them
+ *
+ * Context: Any.
+ * Return: how many were taken.
+ */
+static inline int ib_poll_cq(struct ib_cq *cq, int num_entries, struct ib_wc *wc)
+{
+	return cq->device->ops.poll_cq(cq, num_entries, wc);
+}
+
+/**
+ * ib_req_notify_cq() - arm a CQ from ib_create_cq() for one call of its handler
+ * @cq: the CQ
+ * @flags: for which completions
+ *
+ * Context: Any.
+ * Return: with IB_CQ_REPORT_MISSED_EVENTS, a positive value if the caller must poll again.
+ */
+static inline int ib_req_notify_cq(struct ib_cq *cq, enum ib_cq_notify_flags flags)
+{
+	return cq->device->ops.req_notify_cq(cq, flags);
+}
 
 /**
  * enum ib_srq_type - the kinds of SRQ
@@ -596,6 +652,8 @@ bool ib_modify_qp_is_ok(enum ib_qp_state from, enum ib_qp_state to, enum ib_qp_t
 			enum ib_qp_attr_mask mask);
 void ib_drain_qp(struct ib_qp *qp);
 int ib_destroy_qp(struct ib_qp *qp);
+int ib_attach_mcast(struct ib_qp *qp, union ib_gid *gid, u16 lid);
+int ib_detach_mcast(struct ib_qp *qp, union ib_gid *gid, u16 lid);
 
 /**
  * ib_post_send() - post a list of work requests to a QP's send queue

@@ -76,7 +76,7 @@ EXPORT_SYMBOL_GPL(__rdma_create_ah);
 
 /**
  * rdma_destroy_ah() - destroy an address handle
- * @ah: one whose sends have all completed
+ * @ah: sends that have been posted with it need not have completed
  * @flags: without RDMA_DESTROY_AH_SLEEPABLE, the call does not sleep
  */
 void rdma_destroy_ah(struct ib_ah *ah, u32 flags)

@@ -42,7 +42,7 @@ EXPORT_SYMBOL_NS_GPL(ib_chardev_path, "IB_CORE_INTERNAL");
 int ib_register_chardev_kind(struct ib_chardev_kind *kind)
 {
 	ida_init(&kind->numbers);
-	return alloc_chrdev_region(&kind->first, 0, IB_CHARDEVS_PER_KIND, kind->class->name);
+	return register_chrdev_region(kind->first, IB_CHARDEVS_PER_KIND, kind->class->name);
 }
 EXPORT_SYMBOL_NS_GPL(ib_register_chardev_kind, "IB_CORE_INTERNAL");
 

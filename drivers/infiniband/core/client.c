@@ -190,16 +190,35 @@ int ib_attach_clients(struct ib_device *device)
 	return 0;
 }
 
-/* The device leaves the list last, so that ib_unregister_client() waits for its remove() calls. */
-void ib_detach_clients(struct ib_device *device)
+static void ib_detach_all(struct ib_device *device)
 {
 	struct ib_attachment *attachment;
 
+	while ((attachment = ib_last_attachment(device)))
+		ib_detach_client(device, attachment);
+}
+
+/* Runs @change while no client is attached, as if the device had been away. */
+int ib_reattach_clients(struct ib_device *device, int (*change)(struct ib_device *, void *),
+			void *context)
+{
+	int err;
+
+	scoped_guard(mutex, &device->clients_mutex) {
+		ib_detach_all(device);
+		err = change(device, context);
+	}
+	ib_attach_pending_clients(device, false);
+	return err;
+}
+
+/* The device leaves the list last, so that ib_unregister_client() waits for its remove() calls. */
+void ib_detach_clients(struct ib_device *device)
+{
 	WRITE_ONCE(device->unregistering, true);
 	disable_delayed_work_sync(&device->attach_work);
 	scoped_guard(mutex, &device->clients_mutex)
-		while ((attachment = ib_last_attachment(device)))
-			ib_detach_client(device, attachment);
+		ib_detach_all(device);
 
 	guard(mutex)(&ib_registry_mutex);
 	list_del(&device->node);

@@ -28,6 +28,8 @@ struct ib_attachment {
 const char *ib_attach_state_name(enum ib_attach_state state);
 void ib_init_attachments(struct ib_device *device);
 int ib_attach_clients(struct ib_device *device);
+int ib_reattach_clients(struct ib_device *device, int (*change)(struct ib_device *, void *),
+			void *context);
 void ib_detach_clients(struct ib_device *device);
 
 #endif

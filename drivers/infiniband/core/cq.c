@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Completion queues that the core polls, calling each request's handler from a work item */
+/* Completion queues. The core polls most of them, and calls the handlers from a work item. */
 
 #include <linux/slab.h>
 
@@ -52,39 +52,77 @@ void ib_flush_cq(struct ib_cq *cq)
 	}
 }
 
+/* Waits for the handlers that are running. A CQ's owner that polls it does so in a softirq. */
+void ib_sync_cq(struct ib_cq *cq)
+{
+	if (cq->wq)
+		flush_work(&cq->work);
+	else
+		synchronize_rcu();
+}
+
 static void ib_cq_comp_handler(struct ib_cq *cq, void *context)
 {
 	queue_work(cq->wq, &cq->work);
 }
 
-struct ib_cq *ib_alloc_cq_on(struct ib_device *device, void *context, int nr_cqe, int comp_vector,
-			     struct workqueue_struct *wq, const char *owner)
+/**
+ * __ib_create_cq() - create a completion queue that the caller arms and polls
+ * @device: the adapter
+ * @comp_handler: called in interrupt context, once for each arming
+ * @event_handler: called likewise for IB_EVENT_CQ_ERR, or NULL
+ * @cq_context: passed to both
+ * @attr: its size and completion vector
+ * @owner: the name of the caller's module
+ *
+ * Return: the queue, which is not armed, or an ERR_PTR().
+ */
+struct ib_cq *__ib_create_cq(struct ib_device *device,
+			     void (*comp_handler)(struct ib_cq *cq, void *cq_context),
+			     void (*event_handler)(struct ib_event *event, void *cq_context),
+			     void *cq_context, const struct ib_cq_init_attr *attr,
+			     const char *owner)
 {
-	struct ib_wc *batch __free(kfree) = kcalloc(IB_POLL_BATCH, sizeof(*batch), GFP_KERNEL);
 	struct ib_cq *cq __free(kfree) = kzalloc(device->ops.size_ib_cq, GFP_KERNEL);
-	struct ib_cq_init_attr attr = { .cqe = nr_cqe, .comp_vector = comp_vector };
 	int err;
 
-	if (attr.comp_vector >= device->num_comp_vectors)
+	if (attr->comp_vector >= device->num_comp_vectors)
 		return ERR_PTR(-EINVAL);
-	if (!cq || !batch)
+	if (!cq)
 		return ERR_PTR(-ENOMEM);
 
 	*cq = (struct ib_cq){
 		.device = device,
-		.cq_context = context,
-		.comp_handler = ib_cq_comp_handler,
-		.wq = wq,
+		.cq_context = cq_context,
+		.comp_handler = comp_handler,
+		.event_handler = event_handler,
 	};
-	INIT_WORK(&cq->work, ib_poll_cq_work);
-	err = device->ops.create_cq(cq, &attr, NULL);
+	err = device->ops.create_cq(cq, attr, NULL);
 	if (err)
 		return ERR_PTR(err);
-
-	cq->batch = no_free_ptr(batch);
-	device->ops.req_notify_cq(cq, IB_CQ_NEXT_COMP);
 	ib_add_object(device, &cq->object, IB_OBJECT_CQ, owner);
 	return_ptr(cq);
+}
+EXPORT_SYMBOL_GPL(__ib_create_cq);
+
+struct ib_cq *ib_alloc_cq_on(struct ib_device *device, void *context, int nr_cqe, int comp_vector,
+			     struct workqueue_struct *wq, const char *owner)
+{
+	struct ib_wc *batch __free(kfree) = kcalloc(IB_POLL_BATCH, sizeof(*batch), GFP_KERNEL);
+	struct ib_cq_init_attr attr = { .cqe = nr_cqe, .comp_vector = comp_vector };
+	struct ib_cq *cq;
+
+	if (!batch)
+		return ERR_PTR(-ENOMEM);
+	cq = __ib_create_cq(device, ib_cq_comp_handler, NULL, context, &attr, owner);
+	if (IS_ERR(cq))
+		return cq;
+
+	cq->wq = wq;
+	cq->batch = no_free_ptr(batch);
+	INIT_WORK(&cq->work, ib_poll_cq_work);
+	ib_req_notify_cq(cq, IB_CQ_NEXT_COMP);
+	return cq;
 }
 
 /**

@@ -111,6 +111,7 @@ static void ib_debugfs_show_object(const struct ib_object *object, void *file)
 		[IB_OBJECT_QP] = { "qp", ib_debugfs_show_qp },
 		[IB_OBJECT_MAD_AGENT] = { "mad_agent", ib_debugfs_show_mad_agent },
 		[IB_OBJECT_UCONTEXT] = { "context" },
+		[IB_OBJECT_CM_ID] = { "cm_id" },
 	};
 
 	seq_printf(file, "%s %llu owner=", kinds[object->kind].name, object->id);

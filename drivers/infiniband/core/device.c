@@ -3,15 +3,19 @@
 
 #include <linux/idr.h>
 #include <linux/slab.h>
+#include <net/net_namespace.h>
 
+#include "cgroup.h"
 #include "client.h"
 #include "debugfs.h"
 #include "directory.h"
 #include "event.h"
 #include "log.h"
 #include "mad/port.h"
+#include "netns.h"
 #include "object.h"
 #include "port.h"
+#include "sa/agent.h"
 #include "sysfs.h"
 
 static DEFINE_IDA(ib_device_numbers);
@@ -34,6 +38,8 @@ struct ib_device *_ib_alloc_device(size_t size)
 	device_initialize(&device->dev);
 	device->dev.class = &ib_class;
 	device->dev.release = ib_release_device;
+	dev_set_drvdata(&device->dev, device);
+	device->net = &init_net;
 	INIT_LIST_HEAD(&device->chardevs);
 	ib_init_attachments(device);
 	ib_init_events(device);
@@ -112,9 +118,12 @@ static const struct ib_step {
 	{ "reading the ports",			ib_create_ports,	ib_destroy_ports },
 	{ "accepting events",			ib_open_events,		ib_close_events },
 	{ "opening QP0 and QP1",		ib_open_mad_ports,	ib_close_mad_ports },
+	{ "opening the SA client",		ib_open_sa_ports,	ib_close_sa_ports },
 	{ "adding the device to sysfs",		ib_add_to_sysfs,	ib_remove_from_sysfs },
 	{ "adding the ports to sysfs",		ib_add_port_dirs,	ib_remove_port_dirs },
 	{ "adding the device to debugfs",	ib_add_to_debugfs,	ib_remove_from_debugfs },
+	{ "adding the device to cgroups",	ib_add_to_cgroups,	ib_remove_from_cgroups },
+	{ "sharing it with namespaces",		ib_add_to_namespaces,	ib_remove_from_namespaces },
 	{ "listing the device for netlink",	ib_list_device,		ib_unlist_device },
 	{ "attaching the clients",		ib_attach_clients,	ib_detach_clients },
 };

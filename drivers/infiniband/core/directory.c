@@ -4,8 +4,10 @@
  * the lock, so a request that may wait for firmware holds a reference instead.
  */
 
+#include "cgroup.h"
 #include "debugfs.h"
 #include "directory.h"
+#include "shared/security.h"
 #include "sysfs.h"
 
 DECLARE_RWSEM(ib_directory_rwsem);
@@ -52,6 +54,16 @@ void ib_put_listed_device(struct ib_device *device)
 		complete(&device->released);
 }
 
+/* A policy names the adapter, and the name can change. */
+int ib_check_smi_access(void *security, struct ib_device *device, u32 port_num)
+{
+	if (!IS_ENABLED(CONFIG_SECURITY_INFINIBAND))
+		return 0;
+	guard(rwsem_read)(&ib_directory_rwsem);
+	return security_ib_endport_manage_subnet(security, dev_name(&device->dev), port_num);
+}
+EXPORT_SYMBOL_NS_GPL(ib_check_smi_access, "IB_CORE_INTERNAL");
+
 static bool ib_name_is_taken_locked(const char *name)
 {
 	struct device *holder = class_find_device_by_name(&ib_class, name);
@@ -66,7 +78,7 @@ bool ib_name_is_taken(const char *name)
 	return ib_name_is_taken_locked(name);
 }
 
-int ib_rename_device(struct ib_device *device, const char *name)
+int ib_set_device_name(struct ib_device *device, const char *name)
 {
 	int err;
 
@@ -79,7 +91,9 @@ int ib_rename_device(struct ib_device *device, const char *name)
 		return -EEXIST;
 
 	err = device_rename(&device->dev, name);
-	if (!err)
-		ib_rename_in_debugfs(device);
-	return err;
+	if (err)
+		return err;
+	ib_rename_in_debugfs(device);
+	ib_rename_in_cgroups(device);
+	return 0;
 }

@@ -12,6 +12,6 @@ void ib_unlist_device(struct ib_device *device);
 struct ib_device *ib_get_listed_device(unsigned long first, unsigned long last);
 void ib_put_listed_device(struct ib_device *device);
 bool ib_name_is_taken(const char *name);
-int ib_rename_device(struct ib_device *device, const char *name);
+int ib_set_device_name(struct ib_device *device, const char *name);
 
 #endif

@@ -6,6 +6,7 @@
  *   ib_device.clients_mutex	held while a client attaches or detaches
  *   ib_device.handlers_rwsem	the event handlers; read-held while they run
  *   ib_registry_mutex		the lists of devices and clients
+ *   ib_netns_mutex		which namespaces see which devices
  *   ib_directory_rwsem		what netlink can find, and the names of devices
  *   ib_device.events_lock, ib_device.objects_lock, ib_core_port.lock
  *				innermost, and taken from interrupts
@@ -20,6 +21,7 @@
 #include "cq.h"
 #include "debugfs.h"
 #include "netlink/nldev.h"
+#include "netns.h"
 #include "sysfs.h"
 
 /* Built in, this must run before any driver or client starts. */
@@ -35,13 +37,19 @@ static int __init ib_core_init(void)
 	err = class_register(&ib_class);
 	if (err)
 		goto destroy_workqueues;
+	step = "follow the network namespaces";
+	err = ib_init_netns();
+	if (err)
+		goto unregister_class;
 	step = "open its netlink socket";
 	err = ib_init_netlink();
 	if (err)
-		goto unregister_class;
+		goto exit_netns;
 	ib_init_debugfs();
 	return 0;
 
+exit_netns:
+	ib_exit_netns();
 unregister_class:
 	class_unregister(&ib_class);
 destroy_workqueues:
@@ -56,6 +64,7 @@ static void __exit ib_core_exit(void)
 {
 	ib_exit_debugfs();
 	ib_exit_netlink();
+	ib_exit_netns();
 	class_unregister(&ib_class);
 	ib_destroy_cq_workqueues();
 }

@@ -9,6 +9,7 @@
 
 #include "log.h"
 #include "object.h"
+#include "shared/cm_id.h"
 
 void ib_init_objects(struct ib_device *device)
 {
@@ -17,22 +18,33 @@ void ib_init_objects(struct ib_device *device)
 }
 
 /* Without an @owner, it belongs to the calling process. */
-void ib_add_object(struct ib_device *device, struct ib_object *object, enum ib_object_kind kind,
-		   const char *owner)
+void ib_set_object_owner(struct ib_object *object, const char *owner)
 {
-	unsigned long flags;
-
-	object->kind = kind;
 	object->pid = owner ? 0 : task_tgid_nr(current);
 	if (owner)
 		strscpy(object->owner, owner);
 	else
 		strscpy(object->owner, current->comm, TASK_COMM_LEN);
+}
+EXPORT_SYMBOL_NS_GPL(ib_set_object_owner, "IB_CORE_INTERNAL");
 
+static void ib_list_object(struct ib_device *device, struct ib_object *object,
+			   enum ib_object_kind kind)
+{
+	unsigned long flags;
+
+	object->kind = kind;
 	spin_lock_irqsave(&device->objects_lock, flags);
 	object->id = ++device->last_object_id;
 	list_add_tail(&object->node, &device->objects);
 	spin_unlock_irqrestore(&device->objects_lock, flags);
+}
+
+void ib_add_object(struct ib_device *device, struct ib_object *object, enum ib_object_kind kind,
+		   const char *owner)
+{
+	ib_set_object_owner(object, owner);
+	ib_list_object(device, object, kind);
 }
 
 void ib_remove_object(struct ib_device *device, struct ib_object *object)
@@ -43,6 +55,18 @@ void ib_remove_object(struct ib_device *device, struct ib_object *object)
 	list_del(&object->node);
 	spin_unlock_irqrestore(&device->objects_lock, flags);
 }
+
+void ib_list_cm_id(struct ib_device *device, struct ib_cm_id_object *entry)
+{
+	ib_list_object(device, &entry->object, IB_OBJECT_CM_ID);
+}
+EXPORT_SYMBOL_NS_GPL(ib_list_cm_id, "IB_CORE_INTERNAL");
+
+void ib_unlist_cm_id(struct ib_device *device, struct ib_cm_id_object *entry)
+{
+	ib_remove_object(device, &entry->object);
+}
+EXPORT_SYMBOL_NS_GPL(ib_unlist_cm_id, "IB_CORE_INTERNAL");
 
 /* Skips bookmarks, or two walkers could step over each other's for ever. */
 static struct ib_object *ib_next_object(struct ib_device *device, struct ib_object *place)

@@ -17,8 +17,8 @@ struct ib_core_port {
 	union ib_gid *gids;
 	u16 *pkeys;
 
-	struct kobject *dir;
 	struct mad_port *mad;
+	struct sa_port *sa;
 };
 
 static inline struct ib_core_port *ib_port(struct ib_device *device, u32 num)

@@ -38,8 +38,7 @@ static bool ib_qp_queues_on_device(struct ib_device *device, const struct ib_qp_
 
 /* A QP of a process has @udata and no @owner. */
 struct ib_qp *ib_create_qp_common(struct ib_pd *pd, struct ib_qp_init_attr *attr,
-				  struct ib_udata *udata,
-			     const char *owner)
+				  struct ib_udata *udata, const char *owner)
 {
 	struct ib_qp *qp __free(kfree) = kzalloc(pd->device->ops.size_ib_qp, GFP_KERNEL);
 	int err;
@@ -146,7 +145,8 @@ static bool ib_drain_recv_queue(struct ib_qp *qp, struct drain_marker *marker)
 	/* No marker can be posted to an SRQ. Last WQE Reached follows the last completion. */
 	if (!wait_for_completion_timeout(&qp->last_wqe, IB_DRAIN_TIMEOUT))
 		return false;
-	ib_flush_cq(qp->recv_cq);
+	if (qp->recv_cq->wq)
+		ib_flush_cq(qp->recv_cq);
 	return true;
 }
 
@@ -156,6 +156,9 @@ static bool ib_drain_recv_queue(struct ib_qp *qp, struct drain_marker *marker)
  *
  * If the adapter does not flush in time, the queue pair is reset instead, and
  * the remaining requests get no completion.
+ *
+ * A CQ from ib_create_cq() must serve both queues, and its owner must poll it in a softirq
+ * and call each completion's &ib_cqe.done.
  *
  * Context: Sleeps, for some seconds at most. Not from one of @qp's handlers.
  */
@@ -173,10 +176,42 @@ void ib_drain_qp(struct ib_qp *qp)
 	ib_warn(qp->device, "QP 0x%x did not drain, and was reset\n", qp->qp_num);
 	attr.qp_state = IB_QPS_RESET;
 	ib_modify_qp(qp, &attr, IB_QP_STATE);
-	flush_work(&qp->send_cq->work);
-	flush_work(&qp->recv_cq->work);
+	ib_sync_cq(qp->send_cq);
+	ib_sync_cq(qp->recv_cq);
 }
 EXPORT_SYMBOL_GPL(ib_drain_qp);
+
+/**
+ * ib_attach_mcast() - make a UD queue pair receive the packets of a multicast group
+ * @qp: the queue pair, which must be detached before it is destroyed
+ * @gid: the group's MGID
+ * @lid: its MLID
+ *
+ * Return: 0 or an error.
+ */
+int ib_attach_mcast(struct ib_qp *qp, union ib_gid *gid, u16 lid)
+{
+	if (qp->qp_type != IB_QPT_UD || gid->raw[0] != IB_MGID_PREFIX || !ib_lid_is_multicast(lid))
+		return -EINVAL;
+	if (!qp->device->ops.attach_mcast)
+		return -EOPNOTSUPP;
+	return qp->device->ops.attach_mcast(qp, gid, lid);
+}
+EXPORT_SYMBOL_GPL(ib_attach_mcast);
+
+/**
+ * ib_detach_mcast() - undo ib_attach_mcast()
+ * @qp: the queue pair
+ * @gid: the group's MGID
+ * @lid: its MLID
+ *
+ * Return: 0, even on a dead adapter; or -EINVAL if it is not attached.
+ */
+int ib_detach_mcast(struct ib_qp *qp, union ib_gid *gid, u16 lid)
+{
+	return qp->device->ops.detach_mcast(qp, gid, lid);
+}
+EXPORT_SYMBOL_GPL(ib_detach_mcast);
 
 /* For a visitor of ib_walk_objects(). Takes a reference unless the QP is being destroyed. */
 bool ib_try_get_qp(struct ib_qp *qp)

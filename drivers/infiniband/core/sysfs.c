@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* /sys/class/infiniband. Tools parse these files strictly; see Documentation/ABI. */
 
+#include <linux/netdevice.h>
 #include <linux/slab.h>
 #include <rdma/ib_cache.h>
 
@@ -13,14 +14,25 @@ static int ib_device_uevent(const struct device *dev, struct kobj_uevent_env *en
 	return add_uevent_var(env, "NAME=%s", dev_name(dev));
 }
 
+static const sysfs_tag *ib_device_namespace(const struct device *dev)
+{
+	const struct ib_device *device = dev_get_drvdata(dev);
+	struct net *net = dev == &device->dev ? device->net :
+			  container_of_const(dev, struct ib_replica, dev)->net;
+
+	return net_sysfs_tag(net);
+}
+
 const struct class ib_class = {
 	.name = "infiniband",
+	.ns_type = &net_ns_type_operations,
+	.namespace = ib_device_namespace,
 	.dev_uevent = ib_device_uevent,
 };
 
 static struct ib_device *to_ib_device(struct device *dev)
 {
-	return container_of(dev, struct ib_device, dev);
+	return dev_get_drvdata(dev);
 }
 
 static ssize_t ib_sysfs_show_guid(char *buf, const __be64 *guid)
@@ -70,11 +82,9 @@ static DEVICE_ATTR_RW(node_desc);
 
 static ssize_t fw_ver_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	struct ib_device *device = to_ib_device(dev);
-	char version[IB_FW_VERSION_NAME_MAX] = "";
+	char version[IB_FW_VERSION_NAME_MAX];
 
-	if (device->ops.get_dev_fw_str)
-		device->ops.get_dev_fw_str(device, version);
+	ib_get_device_fw_str(to_ib_device(dev), version);
 	return sysfs_emit(buf, "%s\n", version);
 }
 static DEVICE_ATTR_RO(fw_ver);
@@ -91,13 +101,13 @@ static struct attribute *ib_device_attrs[] = {
 const struct attribute_group ib_device_group = { .attrs = ib_device_attrs };
 
 struct port_file {
-	struct attribute attr;
+	struct ib_port_attribute base;
 	ssize_t (*show)(struct ib_core_port *port, int which, char *buf);
 	int which;
 	char name[sizeof("65535")];	/* of a table's entry */
 };
 
-/* gids/ or pkeys/ */
+/* A directory with a file for each entry, such as gids/ */
 struct port_table {
 	struct attribute_group group;
 	struct port_file *files;
@@ -106,8 +116,14 @@ struct port_table {
 struct port_dir {
 	struct kobject kobj;
 	struct ib_core_port *port;
-	struct port_table gids;
-	struct port_table pkeys;
+	struct port_table tables[2];
+	struct port_dir *gid_attrs;
+};
+
+struct ib_port_dirs {
+	struct kobject *top;
+	u32 count;
+	struct port_dir *ports[] __counted_by(count);
 };
 
 static ssize_t ib_sysfs_show_named(char *buf, unsigned int value, const char *const *names,
@@ -183,6 +199,21 @@ static ssize_t ib_sysfs_show_gid(struct ib_core_port *port, int index, char *buf
 	return sysfs_emit(buf, "%pI6\n", gid.raw);
 }
 
+static ssize_t ib_sysfs_show_gid_type(struct ib_core_port *port, int index, char *buf)
+{
+	union ib_gid gid;
+
+	if (rdma_query_gid(port->device, port->num, index, &gid))
+		return -EINVAL;
+	return sysfs_emit(buf, "IB/RoCE v1\n");
+}
+
+/* Only a RoCE GID has a network device. */
+static ssize_t ib_sysfs_show_gid_netdev(struct ib_core_port *port, int index, char *buf)
+{
+	return -EINVAL;
+}
+
 static ssize_t ib_sysfs_show_pkey(struct ib_core_port *port, int index, char *buf)
 {
 	u16 pkey;
@@ -191,8 +222,17 @@ static ssize_t ib_sysfs_show_pkey(struct ib_core_port *port, int index, char *bu
 	       sysfs_emit(buf, "0x%04x\n", pkey);
 }
 
-#define PORT_FILE(text, fn, value) \
-	(&((struct port_file){ .attr = { .name = text, .mode = 0444 }, fn, value }).attr)
+static ssize_t ib_sysfs_show_file(struct ib_device *device, u32 port_num,
+				  struct ib_port_attribute *attr, char *buf)
+{
+	struct port_file *file = container_of(attr, struct port_file, base);
+
+	return file->show(ib_port(device, port_num), file->which, buf);
+}
+
+#define PORT_FILE_INIT(text, fn, value) \
+	((struct port_file){ { { .name = text, .mode = 0444 }, ib_sysfs_show_file }, fn, value })
+#define PORT_FILE(text, fn, value)	(&PORT_FILE_INIT(text, fn, value).base.attr)
 
 static struct attribute *port_attrs[] = {
 	PORT_FILE("cap_mask", ib_sysfs_show_port_attr, CAP_MASK),
@@ -245,26 +285,26 @@ static const struct attribute_group *port_groups[] = {
 
 static ssize_t ib_sysfs_port_file_show(struct kobject *kobj, struct attribute *attr, char *buf)
 {
-	struct port_file *file = container_of(attr, struct port_file, attr);
+	struct ib_port_attribute *file = container_of(attr, struct ib_port_attribute, attr);
+	struct ib_core_port *port = container_of(kobj, struct port_dir, kobj)->port;
 
-	return file->show(container_of(kobj, struct port_dir, kobj)->port, file->which, buf);
+	return file->show(port->device, port->num, file, buf);
 }
 
 static void ib_sysfs_port_dir_release(struct kobject *kobj)
 {
 	struct port_dir *dir = container_of(kobj, struct port_dir, kobj);
 
-	kfree(dir->gids.group.attrs);
-	kfree(dir->gids.files);
-	kfree(dir->pkeys.group.attrs);
-	kfree(dir->pkeys.files);
+	for (int i = 0; i < ARRAY_SIZE(dir->tables); i++) {
+		kfree(dir->tables[i].group.attrs);
+		kfree(dir->tables[i].files);
+	}
 	kfree(dir);
 }
 
 static const struct kobj_type port_dir_type = {
 	.release = ib_sysfs_port_dir_release,
 	.sysfs_ops = &(const struct sysfs_ops){ .show = ib_sysfs_port_file_show },
-	.default_groups = port_groups,
 };
 
 static int ib_sysfs_add_table(struct port_dir *dir, struct port_table *table, const char *name,
@@ -280,58 +320,123 @@ static int ib_sysfs_add_table(struct port_dir *dir, struct port_table *table, co
 	for (u16 i = 0; i < count; i++) {
 		struct port_file *file = &table->files[i];
 
-		*file = (struct port_file){ { .name = file->name, .mode = 0444 }, show, i };
+		*file = PORT_FILE_INIT(file->name, show, i);
 		snprintf(file->name, sizeof(file->name), "%u", i);
-		sysfs_attr_init(&file->attr);
-		table->group.attrs[i] = &file->attr;
+		sysfs_attr_init(&file->base.attr);
+		table->group.attrs[i] = &file->base.attr;
 	}
 	return sysfs_create_group(&dir->kobj, &table->group);
 }
 
-static int ib_sysfs_add_port_dir(struct ib_core_port *port)
+/* gid_attrs/ is a directory of the same kind, with two tables of its own. */
+static int ib_sysfs_add_gid_attrs(struct port_dir *parent, u16 count)
 {
 	struct port_dir *dir = kzalloc(sizeof(*dir), GFP_KERNEL);
 
 	if (!dir)
 		return -ENOMEM;
+	dir->port = parent->port;
+	parent->gid_attrs = dir;
+	return kobject_init_and_add(&dir->kobj, &port_dir_type, &parent->kobj, "gid_attrs") ?:
+	       ib_sysfs_add_table(dir, &dir->tables[0], "types", count, ib_sysfs_show_gid_type) ?:
+	       ib_sysfs_add_table(dir, &dir->tables[1], "ndevs", count, ib_sysfs_show_gid_netdev);
+}
+
+static void ib_sysfs_remove_dir(struct port_dir *dir)
+{
+	if (dir->kobj.state_in_sysfs)
+		kobject_del(&dir->kobj);
+	kobject_put(&dir->kobj);
+}
+
+/* The caller removes a directory that is incomplete. */
+static int ib_sysfs_add_port_dir(struct ib_port_dirs *dirs, struct ib_core_port *port)
+{
+	struct port_dir *dir = kzalloc(sizeof(*dir), GFP_KERNEL);
+	u16 gids = port->tables.gid_tbl_len;
+	int err;
+
+	if (!dir)
+		return -ENOMEM;
 	dir->port = port;
-	port->dir = &dir->kobj;
-	return kobject_init_and_add(&dir->kobj, &port_dir_type, port->device->ports_dir, "%u",
-				    port->num) ?:
-	       ib_sysfs_add_table(dir, &dir->gids, "gids", port->tables.gid_tbl_len,
-				  ib_sysfs_show_gid) ?:
-	       ib_sysfs_add_table(dir, &dir->pkeys, "pkeys", port->tables.pkey_tbl_len,
-				  ib_sysfs_show_pkey);
+	dirs->ports[port->num - 1] = dir;
+	err = kobject_init_and_add(&dir->kobj, &port_dir_type, dirs->top, "%u", port->num);
+	return err ?: sysfs_create_groups(&dir->kobj, port_groups) ?:
+	       ib_sysfs_add_table(dir, &dir->tables[0], "gids", gids, ib_sysfs_show_gid) ?:
+	       ib_sysfs_add_table(dir, &dir->tables[1], "pkeys", port->tables.pkey_tbl_len,
+				  ib_sysfs_show_pkey) ?:
+	       ib_sysfs_add_gid_attrs(dir, gids);
+}
+
+/* kobject_del() waits for readers, so none sees a port after this. */
+void ib_destroy_port_dirs(struct ib_port_dirs *dirs)
+{
+	for (u32 i = 0; i < dirs->count && dirs->ports[i]; i++) {
+		struct port_dir *dir = dirs->ports[i];
+
+		if (dir->gid_attrs)
+			ib_sysfs_remove_dir(dir->gid_attrs);
+		ib_sysfs_remove_dir(dir);
+	}
+	kobject_put(dirs->top);
+	kfree(dirs);
+}
+
+/* Below @dev, which is the device's own or a replica */
+struct ib_port_dirs *ib_create_port_dirs(struct ib_device *device, struct device *dev)
+{
+	struct ib_port_dirs *dirs = kzalloc(struct_size(dirs, ports, device->phys_port_cnt),
+					    GFP_KERNEL);
+	int err;
+
+	if (!dirs)
+		return ERR_PTR(-ENOMEM);
+	dirs->count = device->phys_port_cnt;
+	dirs->top = kobject_create_and_add("ports", &dev->kobj);
+	err = dirs->top ? 0 : -ENOMEM;
+	for (u32 i = 0; !err && i < dirs->count; i++)
+		err = ib_sysfs_add_port_dir(dirs, &device->ports[i]);
+	if (!err)
+		return dirs;
+	ib_destroy_port_dirs(dirs);
+	return ERR_PTR(err);
 }
 
 int ib_add_port_dirs(struct ib_device *device)
 {
-	struct ib_core_port *port;
-
-	device->ports_dir = kobject_create_and_add("ports", &device->dev.kobj);
-	if (!device->ports_dir)
-		return -ENOMEM;
-
-	for (port = device->ports; port < ib_ports_end(device); port++) {
-		int err = ib_sysfs_add_port_dir(port);
-
-		if (err) {
-			ib_remove_port_dirs(device);
-			return err;
-		}
-	}
-	return 0;
+	device->port_dirs = ib_create_port_dirs(device, &device->dev);
+	return PTR_ERR_OR_ZERO(device->port_dirs);
 }
 
-/* kobject_del() waits for readers, so none sees a port after this. */
 void ib_remove_port_dirs(struct ib_device *device)
 {
-	struct ib_core_port *port;
-
-	for (port = device->ports; port < ib_ports_end(device); port++) {
-		if (port->dir && port->dir->state_in_sysfs)
-			kobject_del(port->dir);
-		kobject_put(port->dir);
-	}
-	kobject_put(device->ports_dir);
+	ib_destroy_port_dirs(device->port_dirs);
 }
+
+/**
+ * ib_port_register_client_groups() - add a client's files to a port's directory
+ * @device: one that the client is attached to, or attaching to
+ * @port_num: the port
+ * @groups: of &struct ib_port_attribute. Only the adapter's own namespace sees them.
+ *
+ * Return: 0 or an error.
+ */
+int ib_port_register_client_groups(struct ib_device *device, u32 port_num,
+				   const struct attribute_group **groups)
+{
+	return sysfs_create_groups(&device->port_dirs->ports[port_num - 1]->kobj, groups);
+}
+EXPORT_SYMBOL_GPL(ib_port_register_client_groups);
+
+/**
+ * ib_port_unregister_client_groups() - remove a client's files, and wait for their readers
+ * @device: the adapter
+ * @port_num: the port
+ * @groups: as registered
+ */
+void ib_port_unregister_client_groups(struct ib_device *device, u32 port_num,
+				      const struct attribute_group **groups)
+{
+	sysfs_remove_groups(&device->port_dirs->ports[port_num - 1]->kobj, groups);
+}
+EXPORT_SYMBOL_GPL(ib_port_unregister_client_groups);

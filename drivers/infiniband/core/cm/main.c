@@ -2,48 +2,14 @@
 /* The module: a client of the core, with an agent on every port */
 
 #include <linux/module.h>
+#include <linux/random.h>
 #include <linux/slab.h>
 
 #include "id.h"
 #include "recv.h"
-
-static struct ib_client ib_cm_client;
-
-struct cm_recv {
-	struct work_struct work;
-	struct cm_port *port;
-	struct ib_mad_recv_wc *received;
-};
-
-static void ib_cm_recv_work(struct work_struct *work)
-{
-	struct cm_recv *recv = container_of(work, struct cm_recv, work);
-
-	ib_cm_handle_message(recv->port, recv->received);
-	ib_free_recv_mad(recv->received);
-	atomic_dec(&recv->port->cm->backlog);
-	kfree(recv);
-}
-
-static void ib_cm_recv_handler(struct ib_mad_agent *agent, struct ib_mad_send_buf *unused,
-			       struct ib_mad_recv_wc *received)
-{
-	struct cm_recv *recv = kmalloc(sizeof(*recv), GFP_KERNEL);
-	struct cm_port *port = agent->context;
-
-	if (!recv || !atomic_add_unless(&port->cm->backlog, 1, CM_MAX_BACKLOG)) {
-		cm_notice(agent->device, "port %u: dropped a CM message from LID %u: %s\n",
-			  agent->port_num, received->wc->slid,
-			  recv ? "too many are queued" : "out of memory");
-		kfree(recv);
-		ib_free_recv_mad(received);
-		return;
-	}
-	recv->port = port;
-	recv->received = received;
-	INIT_WORK(&recv->work, ib_cm_recv_work);
-	queue_work(port->cm->wq, &recv->work);
-}
+#include "send.h"
+#include "sysfs.h"
+#include "table.h"
 
 /* Consumers registered after the CM and so were removed first, with all their IDs. */
 static void ib_cm_remove_one(struct ib_device *device, void *client_data)
@@ -52,16 +18,16 @@ static void ib_cm_remove_one(struct ib_device *device, void *client_data)
 	struct cm_device *cm = client_data;
 	struct cm_port *ports = cm->ports;
 
+	/* An ID whose handler has asked for its destruction may have yet to tell its peer. */
+	flush_workqueue(cm->wq);
 	for (u32 i = 0; i < device->phys_port_cnt && ports[i].agent; i++) {
-		struct ib_mad_agent *agent = ports[i].agent;
-
+		if (ports[i].has_sysfs)
+			ib_port_unregister_client_groups(device, i + 1, ib_cm_counter_groups);
 		ib_modify_port(device, i + 1, 0, &clear_cap);
-		scoped_guard(mutex, &cm->event_mutex)
-			ports[i].agent = NULL;
-		ib_unregister_mad_agent(agent);
+		ib_unregister_mad_agent(ports[i].agent);
 	}
 	destroy_workqueue(cm->wq);
-	kfree(cm);
+	kvfree(cm);
 }
 
 static int ib_cm_step_failed(struct ib_device *device, const char *step, int err)
@@ -85,23 +51,27 @@ static int ib_cm_open_port(struct ib_device *device, u32 port_num, struct cm_por
 				      ib_cm_recv_handler, port, 0);
 	if (IS_ERR(agent))
 		return ib_cm_step_failed(device, "registering an agent", PTR_ERR(agent));
-	scoped_guard(mutex, &port->cm->event_mutex)
+	scoped_guard(mutex, &port->cm->mutex)
 		port->agent = agent;
+	err = ib_port_register_client_groups(device, port_num, ib_cm_counter_groups);
+	if (err)
+		return ib_cm_step_failed(device, "adding its counters", err);
+	port->has_sysfs = true;
 	err = ib_modify_port(device, port_num, 0, &set_cap);
 	return err ? ib_cm_step_failed(device, "advertising itself", err) : 0;
 }
 
 static int ib_cm_add_one(struct ib_device *device)
 {
-	struct cm_device *cm = kzalloc(struct_size(cm, ports, device->phys_port_cnt), GFP_KERNEL);
+	struct cm_device *cm = kvzalloc(struct_size(cm, ports, device->phys_port_cnt), GFP_KERNEL);
 
 	if (!cm)
 		return ib_cm_step_failed(device, "allocating its ports", -ENOMEM);
-	mutex_init(&cm->event_mutex);
+	cm->hash_seed = get_random_u32();
 	mutex_init(&cm->mutex);
-	cm->wq = alloc_ordered_workqueue("ib_cm%u", 0, device->dev.id);
+	cm->wq = alloc_workqueue("ib_cm%u", WQ_UNBOUND, 0, device->dev.id);
 	if (!cm->wq) {
-		kfree(cm);
+		kvfree(cm);
 		return ib_cm_step_failed(device, "creating its workqueue", -ENOMEM);
 	}
 
@@ -119,16 +89,16 @@ static int ib_cm_add_one(struct ib_device *device)
 	return 0;
 }
 
-static struct ib_client ib_cm_client = {
+struct ib_client ib_cm_client = {
 	.name = KBUILD_MODNAME,
 	.add = ib_cm_add_one,
 	.remove = ib_cm_remove_one,
 };
 
 /**
- * ib_create_cm_id() - create an ID for listening
+ * ib_create_cm_id() - create an ID for listening or connecting
  * @device: the adapter; the caller is its client, and destroys the ID before it detaches
- * @handler: gets the requests, and the events of their connections
+ * @handler: gets its events
  * @context: the caller's own
  *
  * Return: the ID, or an ERR_PTR(), which is -ENODEV if the connection manager
@@ -137,17 +107,52 @@ static struct ib_client ib_cm_client = {
 struct ib_cm_id *ib_create_cm_id(struct ib_device *device, ib_cm_handler handler, void *context)
 {
 	struct cm_device *cm = ib_get_client_data(device, &ib_cm_client);
+	struct ib_cm_id id = { .device = device, .cm_handler = handler, .context = context };
 	struct cm_conn *conn;
 
 	if (!cm)
 		return ERR_PTR(-ENODEV);
-	conn = ib_cm_alloc_conn(cm, device, handler, context);
+	conn = ib_cm_alloc_conn(cm, &id);
 	return conn ? &conn->id : ERR_PTR(-ENOMEM);
 }
 EXPORT_SYMBOL_GPL(ib_create_cm_id);
 
+/**
+ * ib_cm_insert_listen() - listen for a service, together with the handler's other users
+ * @device: the adapter, as for ib_create_cm_id()
+ * @handler: gets the requests; their IDs have no context
+ * @service_id: the service
+ *
+ * Return: the listener, which each user destroys once; or an ERR_PTR(), which is -EBUSY
+ * if the service has a listener that is not shared, or has another handler.
+ */
+struct ib_cm_id *ib_cm_insert_listen(struct ib_device *device, ib_cm_handler handler,
+				     __be64 service_id)
+{
+	struct ib_cm_id *id = ib_create_cm_id(device, handler, NULL);
+	struct cm_conn *conn, *listener;
+
+	if (IS_ERR(id))
+		return id;
+	conn = to_cm_conn(id);
+	guard(mutex)(&conn->cm->mutex);
+	if (!ib_cm_start_listening(conn, service_id)) {
+		conn->sharers = 1;
+		return id;
+	}
+
+	listener = ib_cm_find_listener(conn->cm, service_id);
+	kfree(conn);
+	if (!listener->sharers || listener->id.cm_handler != handler)
+		return ERR_PTR(-EBUSY);
+	listener->sharers++;
+	return &listener->id;
+}
+EXPORT_SYMBOL_GPL(ib_cm_insert_listen);
+
 static int __init ib_cm_init(void)
 {
+	ib_cm_init_counter_groups();
 	return ib_register_client(&ib_cm_client);
 }
 module_init(ib_cm_init);

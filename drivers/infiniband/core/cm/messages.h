@@ -18,9 +18,11 @@ enum cm_attribute {
 	CM_RTU,
 	CM_DREQ,
 	CM_DREP,
+	CM_SIDR_REQ,
+	CM_SIDR_REP,
 };
 
-/* The communication IDs that start every message. In a REQ the second is reserved. */
+/* The communication IDs that start a message. A REQ and the SIDR messages have only one. */
 struct cm_comm_ids {
 	__be32 local;
 	__be32 remote;
@@ -51,6 +53,8 @@ struct cm_req {
 	u8 transport;
 #define CM_REQ_TRANSPORT	GENMASK(2, 1)
 #define CM_TRANSPORT_RC		0
+#define CM_TRANSPORT_UC		1
+#define CM_REQ_FLOW_CONTROL	BIT(0)
 	__be32 psn_timeout_retry;
 #define CM_REQ_RETRY		GENMASK(2, 0)
 	__be16 pkey;
@@ -59,6 +63,7 @@ struct cm_req {
 #define CM_REQ_RNR_RETRY	GENMASK(2, 0)
 	u8 max_cm_retries;
 #define CM_REQ_MAX_CM_RETRIES	GENMASK(7, 4)
+#define CM_REQ_SRQ		BIT(3)
 	__be16 local_lid;
 	__be16 remote_lid;
 	union ib_gid local_gid;
@@ -70,6 +75,7 @@ struct cm_req {
 	u8 hop_limit;
 	u8 sl;
 #define CM_REQ_SL		GENMASK(7, 4)
+#define CM_REQ_SUBNET_LOCAL	BIT(3)
 	u8 ack_timeout;
 	u8 alternate_path[44];
 	u8 private_data[IB_CM_REQ_PRIVATE_DATA_SIZE];
@@ -80,6 +86,7 @@ struct cm_mra {
 	struct cm_comm_ids ids;
 	u8 message_type;
 	u8 service_timeout;
+	u8 private_data[IB_CM_MRA_PRIVATE_DATA_SIZE];
 };
 
 /* Table 108, REJ Message Contents */
@@ -119,16 +126,38 @@ struct cm_dreq {
 	u8 private_data[IB_CM_DREQ_PRIVATE_DATA_SIZE];
 };
 
-/* Table 113, DREP Message Contents */
-struct cm_drep {
+/* Tables 111 and 113: the RTU and the DREP have the same contents. */
+struct cm_ack {
 	struct cm_comm_ids ids;
 	u8 private_data[IB_CM_DREP_PRIVATE_DATA_SIZE];
 };
 
+struct cm_sidr_req {
+	__be32 request_id;
+	__be16 pkey;
+	__be16 reserved;
+	__be64 service_id;
+	u8 private_data[IB_CM_SIDR_REQ_PRIVATE_DATA_SIZE];
+};
+
+struct cm_sidr_rep {
+	__be32 request_id;
+	u8 status;
+	u8 reserved[3];
+	__be32 qpn;
+	__be64 service_id;
+	__be32 qkey;
+	u8 additional_information[72];
+	u8 private_data[IB_CM_SIDR_REP_PRIVATE_DATA_SIZE];
+} __packed;
+
 static_assert(offsetofend(struct cm_req, private_data) == IB_MGMT_MAD_DATA);
+static_assert(offsetofend(struct cm_mra, private_data) == IB_MGMT_MAD_DATA);
 static_assert(offsetofend(struct cm_rej, private_data) == IB_MGMT_MAD_DATA);
 static_assert(offsetofend(struct cm_rep, private_data) == IB_MGMT_MAD_DATA);
 static_assert(offsetofend(struct cm_dreq, private_data) == IB_MGMT_MAD_DATA);
-static_assert(offsetofend(struct cm_drep, private_data) == IB_MGMT_MAD_DATA);
+static_assert(offsetofend(struct cm_ack, private_data) == IB_MGMT_MAD_DATA);
+static_assert(offsetofend(struct cm_sidr_req, private_data) == IB_MGMT_MAD_DATA);
+static_assert(offsetofend(struct cm_sidr_rep, private_data) == IB_MGMT_MAD_DATA);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Decoding the messages that the passive side receives */
+/* Decoding received messages */
 
 #include <linux/bitfield.h>
 #include <linux/string.h>
@@ -7,19 +7,17 @@
 
 #include "parse.h"
 
-#define FIRST_MULTICAST_LID	0xc000
-
 static bool ib_cm_is_valid_slid(__be16 lid)
 {
-	return lid == IB_LID_PERMISSIVE || (lid && be16_to_cpu(lid) < FIRST_MULTICAST_LID);
+	return lid == IB_LID_PERMISSIVE || ib_lid_is_unicast(be16_to_cpu(lid));
 }
 
 static void ib_cm_validate_req(const struct cm_req *wire, struct cm_request *req)
 {
-	if (FIELD_GET(CM_REQ_TRANSPORT, wire->transport) != CM_TRANSPORT_RC) {
+	if (FIELD_GET(CM_REQ_TRANSPORT, wire->transport) > CM_TRANSPORT_UC) {
 		req->rej_reason = IB_CM_REJ_INVALID_TRANSPORT_TYPE;
-		req->cause = "its transport service type is not RC";
-	} else if (req->mtu < IB_MTU_256 || req->mtu > IB_MTU_4096) {
+		req->cause = "its transport service type is neither RC nor UC";
+	} else if (!ib_mtu_is_valid(req->mtu)) {
 		req->rej_reason = IB_CM_REJ_INVALID_MTU;
 		req->cause = "its path MTU is invalid";
 	} else if (!ib_cm_is_valid_slid(req->peer_lid)) {
@@ -31,16 +29,20 @@ static void ib_cm_validate_req(const struct cm_req *wire, struct cm_request *req
 static void ib_cm_parse_req(const struct cm_req *wire, struct cm_request *req)
 {
 	u8 response_timeout = be32_get_bits(wire->psn_timeout_retry, CM_TIME_CODE);
+	bool is_uc = FIELD_GET(CM_REQ_TRANSPORT, wire->transport) == CM_TRANSPORT_UC;
 
 	*req = (struct cm_request){
 		.service_id = wire->service_id,
 		.ca_guid = wire->ca_guid,
+		.qp_type = is_uc ? IB_QPT_UC : IB_QPT_RC,
 		.qpn = be32_get_bits(wire->qpn_resp_res, CM_QPN),
 		.psn = be32_get_bits(wire->psn_timeout_retry, CM_PSN),
 		.responder_resources = be32_get_bits(wire->qpn_resp_res, CM_RD_ATOMIC),
 		.initiator_depth = be32_get_bits(wire->initiator_depth, CM_RD_ATOMIC),
 		.retry = be32_get_bits(wire->psn_timeout_retry, CM_REQ_RETRY),
 		.rnr_retry = FIELD_GET(CM_REQ_RNR_RETRY, wire->mtu_rnr_retry),
+		.flow_control = wire->transport & CM_REQ_FLOW_CONTROL,
+		.srq = wire->max_cm_retries & CM_REQ_SRQ,
 		.ack_timeout = FIELD_GET(CM_TIME_CODE, wire->ack_timeout),
 		.max_cm_retries = FIELD_GET(CM_REQ_MAX_CM_RETRIES, wire->max_cm_retries),
 		.response_timeout_ms = ib_cm_time_to_ms(response_timeout),
@@ -58,14 +60,30 @@ static void ib_cm_parse_req(const struct cm_req *wire, struct cm_request *req)
 		.rate = be32_get_bits(wire->flow_rate, CM_REQ_RATE),
 		.sl = FIELD_GET(CM_REQ_SL, wire->sl),
 	};
-	memcpy(req->private_data, wire->private_data, sizeof(req->private_data));
 	ib_cm_validate_req(wire, req);
+}
+
+/* The read depths are swapped, so that they describe the receiver's QP. */
+static void ib_cm_parse_rep(const struct cm_rep *wire, struct ib_cm_rep_event_param *rep)
+{
+	*rep = (struct ib_cm_rep_event_param){
+		.remote_ca_guid = wire->ca_guid,
+		.remote_qpn = be32_get_bits(wire->qpn, CM_QPN),
+		.starting_psn = be32_get_bits(wire->psn, CM_PSN),
+		.responder_resources = wire->initiator_depth,
+		.initiator_depth = wire->responder_resources,
+		.target_ack_delay = FIELD_GET(CM_TIME_CODE, wire->ack_delay),
+		.flow_control = FIELD_GET(CM_REP_FLOW_CONTROL, wire->ack_delay),
+		.rnr_retry_count = FIELD_GET(CM_REP_RNR_RETRY, wire->rnr_retry),
+		.srq = FIELD_GET(CM_REP_SRQ, wire->rnr_retry),
+	};
 }
 
 static const char *ib_cm_parse_mra(const struct cm_mra *wire, struct cm_message *message)
 {
-	if (FIELD_GET(CM_MESSAGE_TYPE, wire->message_type) != CM_MESSAGE_REP)
-		return "it is an MRA for a message other than a REP";
+	message->mra.type = FIELD_GET(CM_MESSAGE_TYPE, wire->message_type);
+	if (message->mra.type > CM_MESSAGE_REP)
+		return "it is an MRA for a message other than a REQ or a REP";
 	message->mra.wait_ms = ib_cm_time_to_ms(FIELD_GET(CM_TIME_CODE, wire->service_timeout));
 	return NULL;
 }
@@ -85,37 +103,79 @@ static void ib_cm_parse_rej(const struct cm_rej *wire, struct cm_message *messag
 	message->rej.ca_guid = get_unaligned((const __be64 *)wire->ari);
 }
 
+static void ib_cm_parse_dreq(const struct cm_dreq *wire, struct cm_message *message)
+{
+	message->dreq.qpn = be32_get_bits(wire->remote_qpn, CM_QPN);
+}
+
+static void ib_cm_parse_sidr_req(const struct cm_sidr_req *wire, struct cm_message *message)
+{
+	message->sidr_req.service_id = wire->service_id;
+	message->sidr_req.pkey = be16_to_cpu(wire->pkey);
+}
+
+static void ib_cm_parse_sidr_rep(const struct cm_sidr_rep *wire, struct cm_message *message)
+{
+	message->sidr_rep.status = wire->status;
+	message->sidr_rep.qpn = be32_get_bits(wire->qpn, CM_QPN);
+	message->sidr_rep.qkey = be32_to_cpu(wire->qkey);
+}
+
+/* Private data ends every message. */
+static const u8 cm_private_data_sizes[CM_SIDR_REP + 1] = {
+	[CM_REQ] = IB_CM_REQ_PRIVATE_DATA_SIZE,
+	[CM_MRA] = IB_CM_MRA_PRIVATE_DATA_SIZE,
+	[CM_REJ] = IB_CM_REJ_PRIVATE_DATA_SIZE,
+	[CM_REP] = IB_CM_REP_PRIVATE_DATA_SIZE,
+	[CM_RTU] = IB_CM_RTU_PRIVATE_DATA_SIZE,
+	[CM_DREQ] = IB_CM_DREQ_PRIVATE_DATA_SIZE,
+	[CM_DREP] = IB_CM_DREP_PRIVATE_DATA_SIZE,
+	[CM_SIDR_REQ] = IB_CM_SIDR_REQ_PRIVATE_DATA_SIZE,
+	[CM_SIDR_REP] = IB_CM_SIDR_REP_PRIVATE_DATA_SIZE,
+};
+
 /* Returns NULL, or why the MAD at @bytes must be dropped. */
 const char *ib_cm_parse(const void *bytes, size_t len, struct cm_message *message)
 {
 	const struct ib_mad *mad = bytes;
-	const struct cm_dreq *dreq;
+	size_t private_len;
 	const void *body;
 
 	if (len != sizeof(*mad))
 		return "it is not 256 bytes long";
-	body = mad->data;
 	memset(message, 0, sizeof(*message));
-	memcpy(&message->ids, body, sizeof(message->ids));
 	message->attr_id = be16_to_cpu(mad->mad_hdr.attr_id);
+	if (message->attr_id < CM_REQ || message->attr_id > CM_SIDR_REP)
+		return "its attribute is not supported";
+
+	body = mad->data;
+	private_len = cm_private_data_sizes[message->attr_id];
+	memcpy(&message->ids, body, sizeof(message->ids));
+	memcpy(message->private_data, body + sizeof(mad->data) - private_len, private_len);
 
 	switch (message->attr_id) {
 	case CM_REQ:
 		ib_cm_parse_req(body, &message->req);
-		return NULL;
+		break;
 	case CM_MRA:
 		return ib_cm_parse_mra(body, message);
 	case CM_REJ:
 		ib_cm_parse_rej(body, message);
-		return NULL;
+		break;
+	case CM_REP:
+		ib_cm_parse_rep(body, &message->rep);
+		break;
 	case CM_DREQ:
-		dreq = body;
-		message->dreq.qpn = be32_get_bits(dreq->remote_qpn, CM_QPN);
-		return NULL;
-	case CM_RTU:
-	case CM_DREP:
-		return NULL;
+		ib_cm_parse_dreq(body, message);
+		break;
+	case CM_SIDR_REQ:
+		ib_cm_parse_sidr_req(body, message);
+		break;
+	case CM_SIDR_REP:
+		ib_cm_parse_sidr_rep(body, message);
+		break;
 	default:
-		return "its attribute is not one that the passive side takes";
+		break;
 	}
+	return NULL;
 }

@@ -15,12 +15,15 @@ struct cm_request {
 
 	__be64 service_id;
 	__be64 ca_guid;
+	enum ib_qp_type qp_type;
 	u32 qpn;
 	u32 psn;
 	u8 responder_resources;
 	u8 initiator_depth;
 	u8 retry;
 	u8 rnr_retry;
+	bool flow_control;
+	bool srq;
 	u8 ack_timeout;
 	u8 max_cm_retries;
 	unsigned int response_timeout_ms;
@@ -33,7 +36,6 @@ struct cm_request {
 	u8 mtu;
 	u8 rate;
 	u8 sl;
-	u8 private_data[IB_CM_REQ_PRIVATE_DATA_SIZE];
 };
 
 struct cm_message {
@@ -41,7 +43,9 @@ struct cm_message {
 	struct cm_comm_ids ids;
 	union {
 		struct cm_request req;
+		struct ib_cm_rep_event_param rep;
 		struct {
+			enum cm_message_type type;
 			unsigned int wait_ms;
 		} mra;
 		struct {
@@ -52,7 +56,13 @@ struct cm_message {
 		struct {
 			u32 qpn;		/* ours */
 		} dreq;
+		struct {
+			__be64 service_id;
+			u16 pkey;
+		} sidr_req;
+		struct ib_cm_sidr_rep_event_param sidr_rep;
 	};
+	u8 private_data[IB_CM_RTU_PRIVATE_DATA_SIZE];
 };
 
 /*

@@ -5,6 +5,7 @@
 
 #include "device.h"
 
-void ib_cm_handle_message(struct cm_port *port, struct ib_mad_recv_wc *received);
+void ib_cm_recv_handler(struct ib_mad_agent *agent, struct ib_mad_send_buf *unused,
+			struct ib_mad_recv_wc *received);
 
 #endif

@@ -1,36 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Sending messages. The MAD layer retries a REP or a DREQ until a change of state cancels it. */
+/* Posting messages. The MAD layer repeats a request until a change of state cancels it. */
 
 #include <linux/bitfield.h>
 #include <linux/slab.h>
+#include <rdma/ib_cache.h>
+#include <rdma/ib_sa.h>
 
 #include "send.h"
 #include "state.h"
+#include "table.h"
 
-void ib_cm_free_send(struct cm_send *send)
+/* An MRA asks for 4.096 us * 2^24, which is 69 s. */
+#define CM_MRA_SERVICE_TIMEOUT	24
+
+static void ib_cm_free_send(struct ib_mad_send_buf *send)
 {
-	if (!IS_ERR_OR_NULL(send->buf->ah))
-		rdma_destroy_ah(send->buf->ah, RDMA_DESTROY_AH_SLEEPABLE);
-	ib_free_send_mad(send->buf);
-	kfree(send);
+	if (!IS_ERR(send->ah))
+		rdma_destroy_ah(send->ah, RDMA_DESTROY_AH_SLEEPABLE);
+	ib_free_send_mad(send);
 }
 
-static struct cm_send *ib_cm_alloc_send(const struct cm_peer *peer, enum cm_attribute attribute,
-					const void *message)
+static struct ib_mad_send_buf *ib_cm_alloc_send(const struct cm_peer *peer,
+						enum cm_attribute attribute, const void *message)
 {
-	struct cm_send *send __free(kfree) = kzalloc(sizeof(*send), GFP_KERNEL);
 	struct ib_mad_agent *agent = peer->port->agent;
 	struct rdma_ah_attr address = peer->address;
+	struct ib_mad_send_buf *send;
 	struct ib_mad *mad;
 
-	if (!send)
-		return ERR_PTR(-ENOMEM);
-	send->buf = ib_create_send_mad(agent, peer->qpn, peer->pkey_index, 0, IB_MGMT_MAD_HDR,
-				       IB_MGMT_MAD_DATA, GFP_KERNEL, IB_MGMT_BASE_VERSION);
-	if (IS_ERR(send->buf))
-		return ERR_CAST(send->buf);
+	send = ib_create_send_mad(agent, peer->qpn, peer->pkey_index, 0, IB_MGMT_MAD_HDR,
+				  IB_MGMT_MAD_DATA, GFP_KERNEL, IB_MGMT_BASE_VERSION);
+	if (IS_ERR(send))
+		return send;
 
-	mad = send->buf->mad;
+	mad = send->mad;
 	mad->mad_hdr = (struct ib_mad_hdr){
 		.base_version = IB_MGMT_BASE_VERSION,
 		.mgmt_class = IB_MGMT_CLASS_CM,
@@ -40,256 +43,167 @@ static struct cm_send *ib_cm_alloc_send(const struct cm_peer *peer, enum cm_attr
 		.attr_id = cpu_to_be16(attribute),
 	};
 	memcpy(mad->data, message, sizeof(mad->data));
-
-	send->cm = peer->port->cm;
-	send->buf->context[0] = send;
-	send->buf->ah = rdma_create_ah(agent->qp->pd, &address, RDMA_CREATE_AH_SLEEPABLE);
-	return_ptr(send);
+	send->ah = rdma_create_ah(agent->qp->pd, &address, RDMA_CREATE_AH_SLEEPABLE);
+	return send;
 }
 
-static int ib_cm_post_send(struct cm_send *send)
+static int ib_cm_post_send(struct ib_mad_send_buf *send)
 {
-	int err = PTR_ERR_OR_ZERO(send->buf->ah) ?: ib_post_send_mad(send->buf, NULL);
+	int err = PTR_ERR_OR_ZERO(send->ah) ?: ib_post_send_mad(send, NULL);
 
 	if (err)
 		ib_cm_free_send(send);
 	return err;
 }
 
-static int ib_cm_send_once(const struct cm_peer *peer, enum cm_attribute attribute,
-			   const void *message)
+int ib_cm_send_once(const struct cm_peer *peer, enum cm_attribute attribute, const void *message)
 {
-	struct cm_send *send = ib_cm_alloc_send(peer, attribute, message);
+	struct ib_mad_send_buf *send = ib_cm_alloc_send(peer, attribute, message);
 
 	return IS_ERR(send) ? PTR_ERR(send) : ib_cm_post_send(send);
 }
 
-/* Sends a REJ or a DREP. The state changes even if the send fails. */
-static int ib_cm_send_final(struct cm_conn *conn, enum cm_input input, enum cm_attribute attribute,
-			    const void *message)
+/* Sends a message that gets no response. The state changes even if the send fails. */
+int ib_cm_send_final(struct cm_conn *conn, enum cm_input input, enum cm_attribute attribute,
+		     const void *message)
 {
 	if (!ib_cm_transition(conn, input))
 		return -EINVAL;
 	return ib_cm_send_once(&conn->peer, attribute, message);
 }
 
-/* The timeout and retries are the REQ's Local CM Response Timeout and Max CM Retries. */
-static int ib_cm_send_with_retries(struct cm_conn *conn, enum cm_input input,
-				   const struct cm_peer *peer, enum cm_attribute attribute,
-				   const void *message)
+/* The caller has checked that @input is allowed. The state changes only if the send succeeds. */
+int ib_cm_send_with_retries(struct cm_conn *conn, enum cm_input input, enum cm_attribute attribute,
+			    const void *message)
 {
-	struct cm_send *send;
+	struct ib_mad_send_buf *send = ib_cm_alloc_send(&conn->peer, attribute, message);
 	int err;
 
-	if (!ib_cm_can_transition(conn, input))
-		return -EINVAL;
-	send = ib_cm_alloc_send(peer, attribute, message);
 	if (IS_ERR(send))
 		return PTR_ERR(send);
-
-	send->local_id = conn->local_id;
-	send->buf->timeout_ms = conn->req.response_timeout_ms;
-	send->buf->retries = conn->req.max_cm_retries;
+	send->context[0] = (void *)(uintptr_t)conn->local_id;
+	send->timeout_ms = conn->response_timeout_ms;
+	send->retries = conn->max_cm_retries;
 	err = ib_cm_post_send(send);
 	if (err)
 		return err;
 
-	/* The send cannot be freed yet: ib_cm_send_done_work() needs the mutex for that. */
+	/* The send cannot be freed yet: ib_cm_send_handler() needs the mutex for that. */
 	ib_cm_transition(conn, input);
-	conn->pending_mad = send->buf;
+	conn->pending_mad = send;
 	return 0;
 }
 
-static struct cm_comm_ids ib_cm_comm_ids(const struct cm_conn *conn)
+static enum ib_cm_event_type ib_cm_timeout_event(enum cm_attribute sent)
 {
-	return (struct cm_comm_ids){ cpu_to_be32(conn->local_id), conn->remote_id };
-}
-
-static int ib_cm_copy_field(u8 *to, size_t room, const void *from, size_t len)
-{
-	if (!from)
-		return 0;
-	if (len > room)
-		return -EINVAL;
-	memcpy(to, from, len);
-	return 0;
-}
-
-/* Rejects a REQ for which no connection was created. */
-void ib_cm_send_rej_no_conn(const struct cm_peer *peer, __be32 remote_id,
-			    enum ib_cm_rej_reason reason)
-{
-	ib_cm_send_once(peer, CM_REJ,
-			&(struct cm_rej){ .ids.remote = remote_id, .reason = cpu_to_be16(reason) });
-}
-
-/* Responds to a DREQ that matches no live connection. */
-void ib_cm_send_drep_no_conn(const struct cm_peer *peer, const struct cm_comm_ids *dreq)
-{
-	ib_cm_send_once(peer, CM_DREP, &(struct cm_drep){ .ids = { dreq->remote, dreq->local } });
-}
-
-static int ib_cm_send_rej_locked(struct cm_conn *conn, struct cm_rej *rej)
-{
-	u8 type = conn->state == IB_CM_REQ_RCVD ? CM_MESSAGE_REQ : CM_MESSAGE_OTHER;
-
-	rej->ids = ib_cm_comm_ids(conn);
-	rej->message_type = FIELD_PREP(CM_MESSAGE_TYPE, type);
-	return ib_cm_send_final(conn, CM_SEND_REJ, CM_REJ, rej);
-}
-
-static int ib_cm_send_drep_locked(struct cm_conn *conn, const void *private_data, u8 len)
-{
-	struct cm_drep drep = { .ids = ib_cm_comm_ids(conn) };
-
-	return ib_cm_copy_field(drep.private_data, sizeof(drep.private_data), private_data, len) ?:
-	       ib_cm_send_final(conn, CM_SEND_DREP, CM_DREP, &drep);
-}
-
-static struct cm_dreq ib_cm_format_dreq(const struct cm_conn *conn)
-{
-	return (struct cm_dreq){
-		.ids = ib_cm_comm_ids(conn),
-		.remote_qpn = be32_encode_bits(conn->req.qpn, CM_QPN),
-	};
-}
-
-/* A DREQ starts a new transaction, so it needs a TID of this agent's. */
-static struct cm_peer ib_cm_peer_for_dreq(const struct cm_conn *conn)
-{
-	struct cm_peer peer = conn->peer;
-
-	peer.tid = cpu_to_be64((u64)peer.port->agent->hi_tid << 32 | conn->local_id);
-	return peer;
-}
-
-int ib_cm_send_dreq_locked(struct cm_conn *conn, const void *private_data, u8 len)
-{
-	struct cm_dreq dreq = ib_cm_format_dreq(conn);
-	struct cm_peer peer;
-
-	if (!ib_cm_can_transition(conn, CM_SEND_DREQ))
-		return -EINVAL;
-	peer = ib_cm_peer_for_dreq(conn);
-	return ib_cm_copy_field(dreq.private_data, sizeof(dreq.private_data), private_data, len) ?:
-	       ib_cm_send_with_retries(conn, CM_SEND_DREQ, &peer, CM_DREQ, &dreq);
-}
-
-/* Sends the REJ, DREQ or DREP that the state calls for, once, before the connection is freed. */
-void ib_cm_send_on_destroy(struct cm_conn *conn)
-{
-	if (ib_cm_can_transition(conn, CM_SEND_REJ)) {
-		struct cm_rej rej = { .reason = cpu_to_be16(IB_CM_REJ_CONSUMER_DEFINED) };
-
-		ib_cm_send_rej_locked(conn, &rej);
-	} else if (ib_cm_can_transition(conn, CM_SEND_DREQ)) {
-		struct cm_peer peer = ib_cm_peer_for_dreq(conn);
-		struct cm_dreq dreq = ib_cm_format_dreq(conn);
-
-		ib_cm_send_once(&peer, CM_DREQ, &dreq);
-	} else {
-		ib_cm_send_drep_locked(conn, NULL, 0);
+	switch (sent) {
+	case CM_REQ:
+		return IB_CM_REQ_ERROR;
+	case CM_REP:
+		return IB_CM_REP_ERROR;
+	case CM_DREQ:
+		return IB_CM_DREQ_ERROR;
+	default:
+		return IB_CM_SIDR_REQ_ERROR;
 	}
 }
 
-/**
- * ib_send_cm_rep() - accept a REQ with a REP
- * @id: its connection
- * @param: the local QP, which is ready to receive, and what to tell the peer
- *
- * IB_CM_RTU_RECEIVED, IB_CM_USER_ESTABLISHED, IB_CM_REJ_RECEIVED, IB_CM_DREQ_RECEIVED
- * or IB_CM_REP_ERROR follows.
- *
- * Return: 0, or an error, which is -EINVAL if the REQ has had its REP or a REJ.
- */
-int ib_send_cm_rep(struct ib_cm_id *id, struct ib_cm_rep_param *param)
+/* A send that ends while it is still its connection's pending one has had no response. */
+void ib_cm_send_handler(struct ib_mad_agent *agent, struct ib_mad_send_wc *sent)
 {
-	struct cm_conn *conn = to_cm_conn(id);
-	struct cm_rep rep = {
+	struct ib_mad_send_buf *send = sent->send_buf;
+	u32 local_id = (uintptr_t)send->context[0];
+	u16 attribute = be16_to_cpu(((struct ib_mad_hdr *)send->mad)->attr_id);
+	struct cm_port *port = agent->context;
+
+	ib_cm_count(port, CM_SENT, attribute, 1 + sent->resends);
+	if (sent->resends)
+		ib_cm_count(port, CM_RESENT, attribute, sent->resends);
+	if (local_id) {
+		struct cm_conn *conn;
+
+		guard(mutex)(&port->cm->mutex);
+		conn = ib_cm_find_by_local_id(port->cm, local_id);
+		if (conn && conn->pending_mad == send) {
+			conn->pending_mad = NULL;
+			ib_cm_report(conn, CM_TIMEOUT, &conn->timeout,
+				     ib_cm_timeout_event(attribute));
+		}
+	}
+	ib_cm_free_send(send);
+}
+
+/* Sends an RTU or a DREP, and keeps its private data in case the peer does not get it. */
+int ib_cm_send_ack(struct cm_conn *conn, enum cm_input input, enum cm_attribute attribute,
+		   const void *private_data, u8 len)
+{
+	struct cm_ack ack = { .ids = ib_cm_comm_ids(conn) };
+	u8 *copy = NULL;
+
+	if (!ib_cm_can_transition(conn, input) || ib_cm_copy_private(&ack, private_data, len))
+		return -EINVAL;
+	if (private_data && len) {
+		copy = kmemdup(ack.private_data, sizeof(ack.private_data), GFP_KERNEL);
+		if (!copy)
+			return -ENOMEM;
+	}
+	kfree(conn->last_ack_data);
+	conn->last_ack_data = copy;
+	conn->last_ack = attribute;
+	return ib_cm_send_final(conn, input, attribute, &ack);
+}
+
+/* Responds to a repeated REP or DREQ. Without a connection there is no private data. */
+void ib_cm_repeat_ack(const struct cm_conn *conn, const struct cm_incoming *in,
+		      enum cm_attribute attribute)
+{
+	struct cm_ack ack = { .ids = { in->message.ids.remote, in->message.ids.local } };
+
+	ib_cm_count_duplicate(in);
+	if (conn && conn->last_ack == attribute && conn->last_ack_data)
+		memcpy(ack.private_data, conn->last_ack_data, sizeof(ack.private_data));
+	ib_cm_send_once(&in->peer, attribute, &ack);
+}
+
+/* Responds to a repeated REQ or REP that the consumer has yet to answer. */
+void ib_cm_send_mra(const struct cm_conn *conn, enum cm_message_type type)
+{
+	struct cm_mra mra = {
 		.ids = ib_cm_comm_ids(conn),
-		.qpn = be32_encode_bits(param->qp_num, CM_QPN),
-		.psn = be32_encode_bits(param->starting_psn, CM_PSN),
-		.responder_resources = param->responder_resources,
-		.initiator_depth = param->initiator_depth,
-		.ack_delay = FIELD_PREP(CM_TIME_CODE, id->device->attrs.local_ca_ack_delay) |
-			     CM_REP_FAILOVER_UNSUPPORTED |
-			     (param->flow_control ? CM_REP_FLOW_CONTROL : 0),
-		.rnr_retry = FIELD_PREP(CM_REP_RNR_RETRY, param->rnr_retry_count) |
-			     (param->srq ? CM_REP_SRQ : 0),
-		.ca_guid = id->device->node_guid,
+		.message_type = FIELD_PREP(CM_MESSAGE_TYPE, type),
+		.service_timeout = FIELD_PREP(CM_TIME_CODE, CM_MRA_SERVICE_TIMEOUT),
 	};
-	int err;
 
-	guard(mutex)(&conn->cm->mutex);
-	err = ib_cm_copy_field(rep.private_data, sizeof(rep.private_data), param->private_data,
-			       param->private_data_len) ?:
-	      ib_cm_send_with_retries(conn, CM_SEND_REP, &conn->peer, CM_REP, &rep);
-	if (err)
-		return err;
+	if (conn->sends_mra)
+		ib_cm_send_once(&conn->peer, CM_MRA, &mra);
+}
 
-	conn->local_qpn = param->qp_num;
-	conn->local_psn = param->starting_psn;
-	conn->responder_resources = rep.responder_resources;
-	conn->initiator_depth = rep.initiator_depth;
+/* A REQ, a SIDR_REQ and a DREQ each start a transaction, and need a TID of this agent's. */
+void ib_cm_start_transaction(struct cm_conn *conn)
+{
+	conn->peer.tid = cpu_to_be64((u64)conn->peer.port->agent->hi_tid << 32 |
+				     (conn->local_id + conn->state));
+}
+
+/* Gives a new ID the port, the partition and the peer of a path. */
+int ib_cm_address_peer(struct cm_conn *conn, struct sa_path_rec *path)
+{
+	struct ib_device *device = conn->id.device;
+	struct cm_peer *peer = &conn->peer;
+	u32 port = 1;
+
+	while (ib_init_ah_attr_from_path(device, port, path, &peer->address, NULL))
+		if (!rdma_is_port_valid(device, ++port))
+			return -ENOENT;
+	if (!ib_lid_is_unicast(peer->address.ib.dlid))
+		return -EINVAL;
+	if (ib_find_cached_pkey(device, port, be16_to_cpu(path->pkey), &peer->pkey_index))
+		return -ENOENT;
+
+	peer->port = &conn->cm->ports[port - 1];
+	peer->qpn = 1;
+	peer->partition = be16_to_cpu(path->pkey) & IB_PKEY_PARTITION;
+	ib_cm_assign_local_id(conn);
+	ib_cm_start_transaction(conn);
 	return 0;
 }
-EXPORT_SYMBOL_GPL(ib_send_cm_rep);
-
-/**
- * ib_send_cm_rej() - reject a connection that is not established yet
- * @id: the connection
- * @reason: why
- * @ari: additional reject information, or NULL
- * @ari_length: its size
- * @private_data: for the peer's consumer, or NULL
- * @private_data_len: its size
- *
- * Return: 0 or an error.
- */
-int ib_send_cm_rej(struct ib_cm_id *id, enum ib_cm_rej_reason reason, void *ari, u8 ari_length,
-		   const void *private_data, u8 private_data_len)
-{
-	struct cm_rej rej = {
-		.reason = cpu_to_be16(reason),
-		.ari_length = FIELD_PREP(CM_REJ_ARI_LENGTH, ari ? ari_length : 0),
-	};
-
-	guard(mutex)(&to_cm_conn(id)->cm->mutex);
-	return ib_cm_copy_field(rej.ari, sizeof(rej.ari), ari, ari_length) ?:
-	       ib_cm_copy_field(rej.private_data, sizeof(rej.private_data), private_data,
-				private_data_len) ?:
-	       ib_cm_send_rej_locked(to_cm_conn(id), &rej);
-}
-EXPORT_SYMBOL_GPL(ib_send_cm_rej);
-
-/**
- * ib_send_cm_dreq() - send a DREQ, to begin disconnecting
- * @id: the connection
- * @private_data: for the peer's consumer, or NULL
- * @private_data_len: its size
- *
- * IB_CM_DREP_RECEIVED, IB_CM_DREQ_RECEIVED, IB_CM_REJ_RECEIVED or IB_CM_DREQ_ERROR follows.
- *
- * Return: 0, or an error, which is -EINVAL unless the connection is established.
- */
-int ib_send_cm_dreq(struct ib_cm_id *id, const void *private_data, u8 private_data_len)
-{
-	guard(mutex)(&to_cm_conn(id)->cm->mutex);
-	return ib_cm_send_dreq_locked(to_cm_conn(id), private_data, private_data_len);
-}
-EXPORT_SYMBOL_GPL(ib_send_cm_dreq);
-
-/**
- * ib_send_cm_drep() - respond to the peer's DREQ with a DREP
- * @id: the connection
- * @private_data: for the peer's consumer, or NULL
- * @private_data_len: its size
- *
- * Return: 0, or an error, which is -EINVAL unless a DREQ has been received.
- */
-int ib_send_cm_drep(struct ib_cm_id *id, const void *private_data, u8 private_data_len)
-{
-	guard(mutex)(&to_cm_conn(id)->cm->mutex);
-	return ib_cm_send_drep_locked(to_cm_conn(id), private_data, private_data_len);
-}
-EXPORT_SYMBOL_GPL(ib_send_cm_drep);

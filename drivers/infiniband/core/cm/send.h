@@ -1,22 +1,43 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Sending REP, REJ, DREQ and DREP */
+/* Posting messages */
 #ifndef IB_CM_SEND_H
 #define IB_CM_SEND_H
 
 #include "conn.h"
 
-struct cm_send {
-	struct cm_device *cm;
-	struct ib_mad_send_buf *buf;
-	u32 local_id;			/* of its connection, or 0 if it awaits no response */
-	struct work_struct work;
-};
+int ib_cm_address_peer(struct cm_conn *conn, struct sa_path_rec *path);
+void ib_cm_start_transaction(struct cm_conn *conn);
+int ib_cm_send_once(const struct cm_peer *peer, enum cm_attribute attribute, const void *message);
+int ib_cm_send_final(struct cm_conn *conn, enum cm_input input, enum cm_attribute attribute,
+		     const void *message);
+int ib_cm_send_with_retries(struct cm_conn *conn, enum cm_input input, enum cm_attribute attribute,
+			    const void *message);
+int ib_cm_send_ack(struct cm_conn *conn, enum cm_input input, enum cm_attribute attribute,
+		   const void *private_data, u8 len);
+void ib_cm_repeat_ack(const struct cm_conn *conn, const struct cm_incoming *in,
+		      enum cm_attribute attribute);
+void ib_cm_send_mra(const struct cm_conn *conn, enum cm_message_type type);
+void ib_cm_send_handler(struct ib_mad_agent *agent, struct ib_mad_send_wc *sent);
 
-void ib_cm_free_send(struct cm_send *send);
-void ib_cm_send_rej_no_conn(const struct cm_peer *peer, __be32 remote_id,
-			    enum ib_cm_rej_reason reason);
-void ib_cm_send_drep_no_conn(const struct cm_peer *peer, const struct cm_comm_ids *dreq);
-int ib_cm_send_dreq_locked(struct cm_conn *conn, const void *private_data, u8 len);
-void ib_cm_send_on_destroy(struct cm_conn *conn);
+static inline struct cm_comm_ids ib_cm_comm_ids(const struct cm_conn *conn)
+{
+	return (struct cm_comm_ids){ cpu_to_be32(conn->local_id), conn->remote_id };
+}
+
+static inline int ib_cm_copy_field(u8 *to, size_t room, const void *from, size_t len)
+{
+	if (!from)
+		return 0;
+	if (len > room)
+		return -EINVAL;
+	memcpy(to, from, len);
+	return 0;
+}
+
+#define ib_cm_copy_private(message, from, len) ({					\
+	typeof(message) __message = (message);						\
+											\
+	ib_cm_copy_field(__message->private_data, sizeof(__message->private_data), from, len); \
+})
 
 #endif

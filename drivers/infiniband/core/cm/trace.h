@@ -23,11 +23,11 @@ TRACE_EVENT(ib_cm_state,
 			     __string(from, cm_state_names[conn->state])
 			     __string(to, cm_state_names[next])),
 	    TP_fast_assign(__assign_str(device);
-			   __entry->service = ib_cm_service_id(conn);
+			   __entry->service = be64_to_cpu(conn->id.service_id);
 			   __entry->local_id = conn->local_id;
 			   __entry->remote_id = be32_to_cpu(conn->remote_id);
-			   __entry->lid = conn->path.ib.dlid;
-			   __entry->remote_qpn = conn->req.qpn;
+			   __entry->lid = conn->qp.path.ib.dlid;
+			   __entry->remote_qpn = conn->qp.remote_qpn;
 			   __assign_str(input);
 			   __assign_str(from);
 			   __assign_str(to);),
@@ -45,7 +45,7 @@ TRACE_EVENT(ib_cm_destroy,
 			     __field(u32, remote_id)
 			     __string(state, cm_state_names[conn->state])),
 	    TP_fast_assign(__assign_str(device);
-			   __entry->service = ib_cm_service_id(conn);
+			   __entry->service = be64_to_cpu(conn->id.service_id);
 			   __entry->local_id = conn->local_id;
 			   __entry->remote_id = be32_to_cpu(conn->remote_id);
 			   __assign_str(state);),

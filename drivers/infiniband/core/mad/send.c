@@ -245,7 +245,11 @@ static void ib_mad_finish_work(struct work_struct *work)
 
 	for (int i = 0; i < count; i++) {
 		struct mad_send *send = batch[i];
-		struct ib_mad_send_wc wc = { .send_buf = &send->buf, .status = send->status };
+		struct ib_mad_send_wc wc = {
+			.send_buf = &send->buf,
+			.status = send->status,
+			.resends = max(send->buf.retries - max(send->retries_left, 0), 0),
+		};
 		struct ib_mad_agent *agent = send->buf.mad_agent;
 
 		ib_dma_unmap_single(port->device, send->sge.addr, sizeof(send->mad), DMA_TO_DEVICE);

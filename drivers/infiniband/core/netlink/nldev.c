@@ -7,7 +7,9 @@
 #include <net/sock.h>
 
 #include "../directory.h"
+#include "../netns.h"
 #include "../shared/chardev.h"
+#include "../shared/cm_id.h"
 #include "attr.h"
 #include "nldev.h"
 #include "resources.h"
@@ -20,9 +22,19 @@ struct query {
 	u32 port_num;			/* or 0 */
 	const char *name;
 	const char *chardev_type;
+	const struct nlattr *netns_fd, *netns_mode;
+	u32 statistic;			/* the kind of resource that STAT_GET asks about */
 };
 
 static unsigned int ib_net_id;
+static dev_t ib_rdma_cm_devt;
+
+/* Its node belongs to no adapter. 0 when there is none. */
+void ib_set_rdma_cm_devt(dev_t devt)
+{
+	WRITE_ONCE(ib_rdma_cm_devt, devt);
+}
+EXPORT_SYMBOL_NS_GPL(ib_set_rdma_cm_devt, "IB_CORE_INTERNAL");
 
 static void ib_nl_put_query(struct query *query)
 {
@@ -32,7 +44,23 @@ static void ib_nl_put_query(struct query *query)
 
 #define DECLARE_QUERY(name)	struct query name __cleanup(ib_nl_put_query) = {}
 
-static int ib_nl_parse_query(const struct nlmsghdr *request, struct query *query)
+/* The first in the range that the sender's namespace sees */
+static struct ib_device *ib_nl_get_device(struct sk_buff *skb, unsigned long first,
+					  unsigned long last)
+{
+	struct ib_device *device;
+
+	while (first <= last && (device = ib_get_listed_device(first, last))) {
+		if (rdma_dev_access_netns(device, sock_net(skb->sk)))
+			return device;
+		first = device->index + 1UL;
+		ib_put_listed_device(device);
+	}
+	return NULL;
+}
+
+static int ib_nl_parse_query(struct sk_buff *skb, const struct nlmsghdr *request,
+			     struct query *query)
 {
 	static const struct nla_policy policy[] = {
 		[RDMA_NLDEV_ATTR_DEV_INDEX] = { .type = NLA_U32 },
@@ -43,6 +71,9 @@ static int ib_nl_parse_query(const struct nlmsghdr *request, struct query *query
 		[RDMA_NLDEV_ATTR_CHARDEV_TYPE] = {
 			.type = NLA_NUL_STRING, .len = CHARDEV_TYPE_MAX
 		},
+		[RDMA_NLDEV_NET_NS_FD] = { .type = NLA_U32 },
+		[RDMA_NLDEV_SYS_ATTR_NETNS_MODE] = NLA_POLICY_MAX(NLA_U8, 1),
+		[RDMA_NLDEV_ATTR_STAT_RES] = { .type = NLA_U32 },
 	};
 	struct nlattr *given[ARRAY_SIZE(policy)], *attr;
 	int err;
@@ -52,23 +83,26 @@ static int ib_nl_parse_query(const struct nlmsghdr *request, struct query *query
 		return err;
 
 	attr = given[RDMA_NLDEV_ATTR_DEV_INDEX];
-	query->device = attr ? ib_get_listed_device(nla_get_u32(attr), nla_get_u32(attr)) : NULL;
+	query->device = attr ? ib_nl_get_device(skb, nla_get_u32(attr), nla_get_u32(attr)) : NULL;
 	attr = given[RDMA_NLDEV_ATTR_PORT_INDEX];
 	query->port_num = attr ? nla_get_u32(attr) : 0;
 	attr = given[RDMA_NLDEV_ATTR_DEV_NAME];
 	query->name = attr ? nla_data(attr) : NULL;
 	attr = given[RDMA_NLDEV_ATTR_CHARDEV_TYPE];
 	query->chardev_type = attr ? nla_data(attr) : NULL;
+	attr = given[RDMA_NLDEV_ATTR_STAT_RES];
+	query->statistic = attr ? nla_get_u32(attr) : 0;
+	query->netns_fd = given[RDMA_NLDEV_NET_NS_FD];
+	query->netns_mode = given[RDMA_NLDEV_SYS_ATTR_NETNS_MODE];
 	return 0;
 }
 
 static int ib_nl_put_device(struct sk_buff *skb, const struct query *query)
 {
 	struct ib_device *device = query->device;
-	char firmware[IB_FW_VERSION_NAME_MAX] = "";
+	char firmware[IB_FW_VERSION_NAME_MAX];
 
-	if (device->ops.get_dev_fw_str)
-		device->ops.get_dev_fw_str(device, firmware);
+	ib_get_device_fw_str(device, firmware);
 	return ib_nl_put_identity(skb, device) ?:
 	       ib_nl_put(skb, u32, PORT_INDEX, device->phys_port_cnt) ?:
 	       ib_nl_put_u64(skb, CAP_FLAGS, device->attrs.device_cap_flags) ?:
@@ -101,25 +135,47 @@ static int ib_nl_put_res_summary(struct sk_buff *skb, const struct query *query)
 	return ib_nl_put_identity(skb, query->device) ?: ib_nl_put_summary(skb, query->device);
 }
 
+/* No driver has counters of its own, so no QP is ever bound to one. */
+static int ib_nl_put_counter_mode(struct sk_buff *skb, const struct query *query)
+{
+	if (query->statistic != RDMA_NLDEV_ATTR_RES_QP ||
+	    !rdma_is_port_valid(query->device, query->port_num))
+		return -EINVAL;
+	return ib_nl_put_identity(skb, query->device) ?:
+	       ib_nl_put(skb, u32, PORT_INDEX, query->port_num) ?:
+	       ib_nl_put(skb, u32, STAT_MODE, RDMA_COUNTER_MODE_NONE);
+}
+
+static int ib_nl_put_node(struct sk_buff *skb, dev_t devt, u32 abi, const char *name)
+{
+	return ib_nl_put_u64(skb, CHARDEV, huge_encode_dev(devt)) ?:
+	       ib_nl_put_u64(skb, CHARDEV_ABI, abi) ?: ib_nl_put(skb, string, CHARDEV_NAME, name);
+}
+
 static int ib_nl_put_chardev(struct sk_buff *skb, const struct query *query)
 {
+	dev_t rdma_cm = READ_ONCE(ib_rdma_cm_devt);
 	struct ib_chardev *chardev;
 
 	if (!query->chardev_type)
+		return -EINVAL;
+	if (!strcmp(query->chardev_type, "rdma_cm"))
+		return rdma_cm ? ib_nl_put_node(skb, rdma_cm, RDMA_USER_CM_ABI_VERSION, "rdma_cm") :
+				 -ENOENT;
+	if (!query->device)
 		return -EINVAL;
 	guard(rwsem_read)(&ib_directory_rwsem);
 	chardev = ib_find_chardev(query->device, query->chardev_type, query->port_num);
 	if (!chardev)
 		return -ENOENT;
-	return ib_nl_put_u64(skb, CHARDEV, huge_encode_dev(chardev->dev.devt)) ?:
-	       ib_nl_put_u64(skb, CHARDEV_ABI, chardev->abi) ?:
-	       ib_nl_put(skb, string, CHARDEV_NAME, dev_name(&chardev->dev));
+	return ib_nl_put_node(skb, chardev->dev.devt, chardev->abi, dev_name(&chardev->dev));
 }
 
-/* All network namespaces share the adapters, and fork() copies pinned pages. */
+/* A controlled Q_Key always needs CAP_NET_RAW, and fork() copies pinned pages. */
 static int ib_nl_put_system(struct sk_buff *skb, const struct query *query)
 {
-	return nla_put_u8(skb, RDMA_NLDEV_SYS_ATTR_NETNS_MODE, true) ?:
+	return nla_put_u8(skb, RDMA_NLDEV_SYS_ATTR_NETNS_MODE, READ_ONCE(ib_devices_are_shared)) ?:
+	       nla_put_u8(skb, RDMA_NLDEV_SYS_ATTR_PRIVILEGED_QKEY_MODE, false) ?:
 	       nla_put_u8(skb, RDMA_NLDEV_SYS_ATTR_COPY_ON_FORK, true);
 }
 
@@ -142,9 +198,10 @@ static int ib_nl_reply(struct sk_buff *skb, const struct nlmsghdr *request,
 		return -ENOMEM;
 	header = ib_nl_begin_reply(reply, skb, request, 0);
 
-	err = ib_nl_parse_query(request, &query);
-	if (!err)
-		err = query.device || put == ib_nl_put_system ? put(reply, &query) : -EINVAL;
+	err = ib_nl_parse_query(skb, request, &query);
+	if (!err && !query.device && put != ib_nl_put_system && put != ib_nl_put_chardev)
+		err = -EINVAL;
+	err = err ?: put(reply, &query);
 	if (err) {
 		nlmsg_free(reply);
 		return err;
@@ -161,7 +218,7 @@ static int ib_nl_get_chardev(struct sk_buff *skb, const struct nlmsghdr *request
 
 	if (err != -ENOENT)
 		return err;
-	err = ib_nl_parse_query(request, &query);
+	err = ib_nl_parse_query(skb, request, &query);
 	if (err)
 		return err;
 	ib_nl_put_query(&query);
@@ -169,18 +226,37 @@ static int ib_nl_get_chardev(struct sk_buff *skb, const struct nlmsghdr *request
 	return ib_nl_reply(skb, request, ib_nl_put_chardev);
 }
 
-static int ib_nl_rename_device(struct sk_buff *skb, const struct nlmsghdr *request)
+static int ib_nl_move_device(struct sk_buff *skb, struct ib_device *device, int netns_fd)
+{
+	struct net *net = get_net_ns_by_fd(netns_fd);
+	int err = -EPERM;
+
+	if (IS_ERR(net))
+		return PTR_ERR(net);
+	if (netlink_ns_capable(skb, net->user_ns, CAP_NET_ADMIN))
+		err = ib_move_device(device, net);
+	put_net(net);
+	return err;
+}
+
+/* SET and SYS_SET */
+static int ib_nl_set(struct sk_buff *skb, const struct nlmsghdr *request)
 {
 	DECLARE_QUERY(query);
 	int err;
 
 	if (!netlink_capable(skb, CAP_NET_ADMIN))
 		return -EPERM;
-	err = ib_nl_parse_query(request, &query);
+	err = ib_nl_parse_query(skb, request, &query);
 	if (err)
 		return err;
+	if (RDMA_NL_GET_OP(request->nlmsg_type) == RDMA_NLDEV_CMD_SYS_SET)
+		return query.netns_mode ? ib_share_devices(nla_get_u8(query.netns_mode)) :
+					  -EOPNOTSUPP;
 	if (!query.device)
 		return -EINVAL;
+	if (query.netns_fd)
+		return ib_nl_move_device(skb, query.device, nla_get_u32(query.netns_fd));
 	return query.name ? ib_rename_device(query.device, query.name) : -EOPNOTSUPP;
 }
 
@@ -190,7 +266,7 @@ static int ib_nl_dump_devices(struct sk_buff *reply, struct netlink_callback *du
 		struct nlmsghdr *header;
 		DECLARE_QUERY(query);
 
-		query.device = ib_get_listed_device(dump->args[0], ULONG_MAX);
+		query.device = ib_nl_get_device(dump->skb, dump->args[0], ULONG_MAX);
 		if (!query.device)
 			break;
 		header = ib_nl_begin_reply(reply, dump->skb, dump->nlh, NLM_F_MULTI);
@@ -206,6 +282,17 @@ static int ib_nl_dump_devices(struct sk_buff *reply, struct netlink_callback *du
 	return reply->len;
 }
 
+/* STAT_GET lists MRs, each without counters, and no counters of QPs. */
+static int ib_nl_put_listing(struct sk_buff *skb, const struct query *query, unsigned int command,
+			     u64 *last_id)
+{
+	if (command != RDMA_NLDEV_CMD_STAT_GET)
+		return ib_nl_put_resources(skb, query->device, command, last_id);
+	if (query->statistic == RDMA_NLDEV_ATTR_RES_MR)
+		return ib_nl_put_resources(skb, query->device, RDMA_NLDEV_CMD_RES_MR_GET, last_id);
+	return query->statistic == RDMA_NLDEV_ATTR_RES_QP ? 0 : -EINVAL;
+}
+
 static int ib_nl_dump_resources(struct sk_buff *reply, struct netlink_callback *dump)
 {
 	struct nlmsghdr *header = ib_nl_begin_reply(reply, dump->skb, dump->nlh, NLM_F_MULTI);
@@ -217,10 +304,9 @@ static int ib_nl_dump_resources(struct sk_buff *reply, struct netlink_callback *
 		return -EMSGSIZE;
 	before = *last_id;
 
-	err = ib_nl_parse_query(dump->nlh, &query) ?: query.device ? 0 : -EINVAL;
+	err = ib_nl_parse_query(dump->skb, dump->nlh, &query) ?: query.device ? 0 : -EINVAL;
 	err = err ?: ib_nl_put_identity(reply, query.device) ?:
-	      ib_nl_put_resources(reply, query.device, RDMA_NL_GET_OP(dump->nlh->nlmsg_type),
-				  last_id);
+	      ib_nl_put_listing(reply, &query, RDMA_NL_GET_OP(dump->nlh->nlmsg_type), last_id);
 	if (err || *last_id == before) {
 		nlmsg_cancel(reply, header);
 		return err;
@@ -236,7 +322,8 @@ static int ib_nl_start_dump(struct sk_buff *skb, const struct nlmsghdr *request)
 		.dump = command == RDMA_NLDEV_CMD_GET ? ib_nl_dump_devices : ib_nl_dump_resources,
 	};
 
-	if (command != RDMA_NLDEV_CMD_GET && !ib_nl_lists_resources(command))
+	if (command != RDMA_NLDEV_CMD_GET && command != RDMA_NLDEV_CMD_STAT_GET &&
+	    !ib_nl_lists_resources(command))
 		return -EINVAL;
 	return netlink_dump_start(skb->sk, skb, request, &control);
 }
@@ -253,13 +340,16 @@ static int ib_nl_run_command(struct sk_buff *skb, struct nlmsghdr *request,
 	case RDMA_NLDEV_CMD_GET:
 		return ib_nl_reply(skb, request, ib_nl_put_device);
 	case RDMA_NLDEV_CMD_SET:
-		return ib_nl_rename_device(skb, request);
+	case RDMA_NLDEV_CMD_SYS_SET:
+		return ib_nl_set(skb, request);
 	case RDMA_NLDEV_CMD_PORT_GET:
 		return ib_nl_reply(skb, request, ib_nl_put_port);
 	case RDMA_NLDEV_CMD_SYS_GET:
 		return ib_nl_reply(skb, request, ib_nl_put_system);
 	case RDMA_NLDEV_CMD_RES_GET:
 		return ib_nl_reply(skb, request, ib_nl_put_res_summary);
+	case RDMA_NLDEV_CMD_STAT_GET:
+		return ib_nl_reply(skb, request, ib_nl_put_counter_mode);
 	case RDMA_NLDEV_CMD_GET_CHARDEV:
 		return ib_nl_get_chardev(skb, request);
 	default:

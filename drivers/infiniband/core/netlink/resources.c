@@ -5,6 +5,7 @@
 
 #include "../object.h"
 #include "../qp.h"
+#include "../shared/cm_id.h"
 #include "attr.h"
 #include "resources.h"
 
@@ -57,6 +58,26 @@ static int ib_nl_put_context(struct sk_buff *skb, const struct ib_object *object
 	return ib_nl_put(skb, u32, RES_CTXN, object->id);
 }
 
+static int ib_nl_put_address(struct sk_buff *skb, int type, const struct sockaddr_storage *address)
+{
+	return address->ss_family ? nla_put(skb, type, sizeof(*address), address) : 0;
+}
+
+static int ib_nl_put_cm_id(struct sk_buff *skb, const struct ib_object *object)
+{
+	const struct rdma_cm_id *id = container_of(object, struct ib_cm_id_object, object)->id;
+	const struct rdma_addr *addr = &id->route.addr;
+	u8 state = READ_ONCE(id->state);
+
+	return (id->port_num ? ib_nl_put(skb, u32, PORT_INDEX, id->port_num) : 0) ?:
+	       ib_nl_put(skb, u32, RES_PS, id->ps) ?:
+	       ib_nl_put(skb, u8, RES_STATE, state) ?:
+	       ib_nl_put_address(skb, RDMA_NLDEV_ATTR_RES_SRC_ADDR, &addr->src_addr) ?:
+	       (state == RDMA_CM_LISTEN ? 0 :
+		ib_nl_put_address(skb, RDMA_NLDEV_ATTR_RES_DST_ADDR, &addr->dst_addr)) ?:
+	       ib_nl_put(skb, u32, RES_CM_IDN, object->id);
+}
+
 static int ib_nl_put_remote_qp(struct sk_buff *skb, const struct ib_qp_attr *attr)
 {
 	return ib_nl_put(skb, u32, RES_RQPN, attr->dest_qp_num) ?:
@@ -87,7 +108,6 @@ static int ib_nl_put_qp(struct sk_buff *skb, const struct ib_object *object)
 	{ text, RDMA_NLDEV_CMD_RES_##command##_GET, IB_OBJECT_##object,			\
 	  RDMA_NLDEV_ATTR_RES_##command, RDMA_NLDEV_ATTR_RES_##command##_ENTRY, put }
 
-/* There is no RDMA CM, so cm_id has the kind that ib_walk_objects() never visits. */
 static const struct resource_kind {
 	const char *name;
 	unsigned int command;
@@ -99,7 +119,7 @@ static const struct resource_kind {
 	KIND("pd", PD, PD, ib_nl_put_pd),
 	KIND("cq", CQ, CQ, ib_nl_put_cq),
 	KIND("qp", QP, QP, ib_nl_put_qp),
-	KIND("cm_id", CM_ID, BOOKMARK, NULL),
+	KIND("cm_id", CM_ID, CM_ID, ib_nl_put_cm_id),
 	KIND("mr", MR, MR, ib_nl_put_mr),
 	KIND("ctx", CTX, UCONTEXT, ib_nl_put_context),
 	KIND("srq", SRQ, SRQ, ib_nl_put_srq),

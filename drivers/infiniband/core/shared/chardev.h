@@ -4,20 +4,23 @@
 #define IB_CORE_SHARED_CHARDEV_H
 
 #include <linux/cdev.h>
+#include <linux/nsproxy.h>
 #include <rdma/ib_verbs.h>
 
 /* As many as libibumad looks for */
 #define IB_CHARDEVS_PER_KIND	64
+/* Registered in the kernel's devices.txt, and named by container rules */
+#define IB_MAJOR		231
 
 struct ib_chardev_kind {
 	const char *name;
 	const struct class *class;
 	const struct file_operations *fops;
 	const struct attribute_group **groups;
-	umode_t mode;
+	umode_t mode;			/* 0 leaves the node to root */
 	/* If set, a node gets the number of the port's node of that kind, which must outlive it. */
 	const struct ib_chardev_kind *leader;
-	dev_t first;			/* from ib_register_chardev_kind() */
+	dev_t first;
 	struct ida numbers;
 	struct lock_class_key lock_class;
 };
@@ -42,6 +45,14 @@ struct ib_chardev {
 static inline struct ib_chardev *ib_chardev_of(struct inode *inode)
 {
 	return container_of(inode->i_cdev, struct ib_chardev, cdev);
+}
+
+/* For open(), under the node's mutex. A node can be reached from any network namespace. */
+static inline int ib_check_chardev_access(const struct ib_chardev *chardev)
+{
+	if (!chardev->device)
+		return -ENXIO;
+	return rdma_dev_access_netns(chardev->device, current->nsproxy->net_ns) ? 0 : -EPERM;
 }
 
 char *ib_chardev_path(const struct device *dev, umode_t *mode);

@@ -31,6 +31,10 @@ static void ib_umad_recv_handler(struct ib_mad_agent *mad_agent, struct ib_mad_s
 {
 	struct umad_agent *agent = mad_agent->context;
 
+	if (ib_umad_check_access(agent, received->wc->pkey_index)) {
+		ib_free_recv_mad(received);
+		return;
+	}
 	mutex_lock(&agent->file->mutex);
 	if (agent->kernel_rmpp && ib_mad_is_rmpp(received->recv_buf.mad))
 		ib_rmpp_recv(agent, received);
@@ -51,12 +55,26 @@ static bool ib_umad_registration_is_valid(const struct registration *reg)
 	return !class || !reg->rmpp_version || ib_mad_rmpp_data_offset(class);
 }
 
+static int ib_umad_secure_agent(struct umad_agent *agent, u32 qpn)
+{
+	int err = security_ib_alloc_security(&agent->security);
+
+	agent->is_smi = !qpn;
+	if (err || qpn)
+		return err;
+	err = ib_umad_check_access(agent, 0);
+	if (err)
+		security_ib_free_security(agent->security);
+	return err;
+}
+
 /* Returns the agent's ID. */
 int ib_umad_add_agent(struct umad_file *file, struct registration *reg)
 {
 	struct umad_agent *agent __free(kfree) = kzalloc(sizeof(*agent), GFP_KERNEL);
 	struct ib_chardev *chardev = file->chardev;
 	u32 id = 0;
+	int err;
 
 	guard(mutex)(&chardev->mutex);
 	if (!chardev->device)
@@ -73,6 +91,9 @@ int ib_umad_add_agent(struct umad_file *file, struct registration *reg)
 	agent->kernel_rmpp = reg->rmpp_version && !reg->user_rmpp;
 	INIT_LIST_HEAD(&agent->sends);
 	ib_rmpp_init_agent(agent);
+	err = ib_umad_secure_agent(agent, reg->qpn);
+	if (err)
+		return err;
 
 	/* The mutex keeps readers out until header_size is final. */
 	guard(mutex)(&file->mutex);
@@ -82,8 +103,10 @@ int ib_umad_add_agent(struct umad_file *file, struct registration *reg)
 					   ib_umad_send_handler, ib_umad_recv_handler, agent,
 					   reg->rmpp_version || reg->user_rmpp ?
 					   IB_MAD_USER_RMPP : 0);
-	if (IS_ERR(agent->mad))
+	if (IS_ERR(agent->mad)) {
+		security_ib_free_security(agent->security);
 		return PTR_ERR(agent->mad);
+	}
 
 	if (reg->use_pkey_index && !file->had_agent)
 		WRITE_ONCE(file->header_size, sizeof(struct ib_user_mad_hdr));
@@ -111,6 +134,7 @@ int ib_umad_remove_agent(struct umad_file *file, u32 id)
 	}
 	ib_unregister_mad_agent(agent->mad);
 	ib_rmpp_cleanup_agent(agent);
+	security_ib_free_security(agent->security);
 	kfree(agent);
 	return 0;
 }

@@ -209,6 +209,7 @@ static int ib_umad_open(struct inode *inode, struct file *filp)
 {
 	struct umad_file *file __free(kfree) = kzalloc(sizeof(*file), GFP_KERNEL);
 	struct ib_chardev *chardev = ib_chardev_of(inode);
+	int err;
 
 	if (!file)
 		return -ENOMEM;
@@ -220,8 +221,9 @@ static int ib_umad_open(struct inode *inode, struct file *filp)
 	timer_setup(&file->pause, ib_umad_end_pause, 0);
 
 	guard(mutex)(&chardev->mutex);
-	if (!chardev->device)
-		return -ENXIO;
+	err = ib_check_chardev_access(chardev);
+	if (err)
+		return err;
 	list_add_tail(&file->node, &chardev->files);
 	filp->private_data = no_free_ptr(file);
 	return stream_open(inode, filp);

@@ -23,8 +23,9 @@ static int ib_umad_take_issm(struct ib_chardev *issm, struct list_head *entry)
 	int err;
 
 	guard(mutex)(&issm->mutex);
-	if (!issm->device)
-		return -ENXIO;
+	err = ib_check_chardev_access(issm);
+	if (err)
+		return err;
 	if (!list_empty(&issm->files))
 		return -EAGAIN;
 	err = ib_umad_set_is_sm(issm, true);
@@ -104,20 +105,20 @@ static const struct class umad_class = {
 
 static struct ib_chardev_kind umad_kind = {
 	.name = "umad",
+	.first = MKDEV(IB_MAJOR, 0),
 	.class = &umad_class,
 	.fops = &ib_umad_fops,
 	.groups = port_groups,
-	.mode = 0600,
 };
 
 /* libibumad finds a port's issm node by the number of its umad node. */
 static struct ib_chardev_kind issm_kind = {
 	.name = "issm",
+	.first = MKDEV(IB_MAJOR, 64),
 	.leader = &umad_kind,
 	.class = &umad_class,
 	.fops = &issm_fops,
 	.groups = port_groups,
-	.mode = 0600,
 };
 
 static void ib_umad_remove_one(struct ib_device *device, void *unused)

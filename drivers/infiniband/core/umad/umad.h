@@ -14,6 +14,7 @@
 
 #include "../shared/chardev.h"
 #include "../shared/mad_format.h"
+#include "../shared/security.h"
 
 /* OpenSM refuses higher numbers. */
 #define UMAD_AGENTS		32
@@ -55,10 +56,23 @@ struct umad_agent {
 	struct umad_file *file;
 	struct ib_mad_agent *mad;
 	u32 id;
+	void *security;			/* the LSM's */
+	bool is_smi;
 	bool kernel_rmpp;
 	struct list_head sends;		/* in progress */
 	struct list_head transfers;	/* incoming, oldest first */
 	struct delayed_work expiry_work;
 };
+
+/* Each MAD is put to the security modules, so a new policy holds at once. */
+static inline int ib_umad_check_access(const struct umad_agent *agent, u16 pkey_index)
+{
+	const struct ib_chardev *node = agent->file->chardev;
+
+	if (!agent->is_smi)
+		return ib_check_pkey_access(agent->security, node->device, node->port_num,
+					    pkey_index);
+	return ib_check_smi_access(agent->security, node->device, node->port_num);
+}
 
 #endif

@@ -111,6 +111,7 @@ static int ib_umad_start_send(struct umad_file *file, struct umad_message *messa
 	struct ib_mad_hdr *hdr = ib_umad_header(message);
 	struct umad_agent *agent;
 	bool segmented;
+	int err;
 
 	lockdep_assert_held(&file->mutex);
 	if (file->disassociated)
@@ -120,6 +121,9 @@ static int ib_umad_start_send(struct umad_file *file, struct umad_message *messa
 	agent = file->agents[array_index_nospec(message->hdr.id, UMAD_AGENTS)];
 	if (!agent)
 		return -EIO;
+	err = ib_umad_check_access(agent, message->hdr.pkey_index);
+	if (err)
+		return err;
 
 	segmented = agent->kernel_rmpp && ib_mad_is_rmpp(hdr);
 	if (message->len < ib_mad_rmpp_data_offset(hdr->mgmt_class) ||

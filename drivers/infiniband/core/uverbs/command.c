@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The framing of commands. There is no ioctl(), which tells libibverbs to write() them all. */
+/* The table of commands, their framing for write(), and running one */
 
 #include <linux/cred.h>
 #include <linux/file.h>
@@ -59,80 +59,81 @@ static const struct uverbs_command query_device_ex = {
 	offsetofend(struct ib_uverbs_ex_query_device_resp, response_length),
 };
 
-/* Where a command's parts are in the process's memory */
-struct frame {
-	const struct uverbs_command *command;
-	const char __user *in;
-	size_t in_len;
-	void __user *out;
-	size_t out_len;
-};
-
-static int ib_uverbs_parse_plain(struct frame *frame, const struct ib_uverbs_cmd_hdr *hdr)
+/* Returns NULL for a command that is not supported. */
+const struct uverbs_command *ib_uverbs_find_command(u32 code)
 {
-	u32 code = hdr->command;
+	const struct uverbs_command *command;
+
+	if (code == QUERY_DEVICE_EX)
+		return &query_device_ex;
+	if (code >= ARRAY_SIZE(uverbs_commands))
+		return NULL;
+	command = &uverbs_commands[array_index_nospec(code, ARRAY_SIZE(uverbs_commands))];
+	return command->run ? command : NULL;
+}
+
+/* What follows the core's part of a buffer is the driver's. */
+static void ib_uverbs_split(struct uverbs_span *core, struct uverbs_span *driver, size_t size)
+{
+	if (core->len <= size)
+		return;
+	*driver = (struct uverbs_span){ core->start + size, core->len - size };
+	core->len = size;
+}
+
+static int ib_uverbs_parse_plain(struct uverbs_frame *frame, const struct ib_uverbs_cmd_hdr *hdr)
+{
 	u64 response;
 
-	if (code >= ARRAY_SIZE(uverbs_commands))
-		return -EOPNOTSUPP;
-	frame->command = &uverbs_commands[array_index_nospec(code, ARRAY_SIZE(uverbs_commands))];
-	if (!frame->command->run)
-		return -EOPNOTSUPP;
-	if (hdr->in_words * sizeof(u32) != sizeof(*hdr) + frame->in_len)
+	if (hdr->in_words * sizeof(u32) != sizeof(*hdr) + frame->in.len)
 		return -EINVAL;
-	if (!frame->command->response_size || frame->in_len < sizeof(response))
+	ib_uverbs_split(&frame->in, &frame->driver_in, frame->command->request_size);
+	if (!frame->command->response_size || frame->in.len < sizeof(response))
 		return 0;
 
-	if (copy_from_user(&response, frame->in, sizeof(response)))
+	if (copy_from_user(&response, frame->in.start, sizeof(response)))
 		return -EFAULT;
-	frame->out = u64_to_user_ptr(response);
-	frame->out_len = hdr->out_words * sizeof(u32);
+	frame->out.start = u64_to_user_ptr(response);
+	frame->out.len = hdr->out_words * sizeof(u32);
+	ib_uverbs_split(&frame->out, &frame->driver_out, frame->command->response_size);
 	return 0;
 }
 
-static int ib_uverbs_parse_extended(struct frame *frame, const struct ib_uverbs_cmd_hdr *hdr)
+static int ib_uverbs_parse_extended(struct uverbs_frame *frame, const struct ib_uverbs_cmd_hdr *hdr)
 {
 	struct ib_uverbs_ex_cmd_hdr more;
 
-	if (frame->in_len < sizeof(more))
+	if (frame->in.len < sizeof(more))
 		return -EINVAL;
-	if (copy_from_user(&more, frame->in, sizeof(more)))
+	if (copy_from_user(&more, frame->in.start, sizeof(more)))
 		return -EFAULT;
-	if (frame->in_len != sizeof(more) + (hdr->in_words + more.provider_in_words) * sizeof(u64))
+	if (frame->in.len != sizeof(more) + (hdr->in_words + more.provider_in_words) * sizeof(u64))
 		return -EINVAL;
 
-	frame->command = &query_device_ex;
-	frame->in += sizeof(more);
-	frame->in_len = hdr->in_words * sizeof(u64);
-	frame->out = u64_to_user_ptr(more.response);
-	frame->out_len = hdr->out_words * sizeof(u64);
+	frame->in.start += sizeof(more);
+	frame->in.len = hdr->in_words * sizeof(u64);
+	frame->out.start = u64_to_user_ptr(more.response);
+	frame->out.len = hdr->out_words * sizeof(u64);
 	return 0;
 }
 
-static int ib_uverbs_parse_command(struct frame *frame, const char __user *from, size_t count)
+static int ib_uverbs_parse_command(struct uverbs_frame *frame, const char __user *from,
+				   size_t count)
 {
 	struct ib_uverbs_cmd_hdr hdr;
-	int err;
 
 	if (count < sizeof(hdr))
 		return -EINVAL;
 	if (copy_from_user(&hdr, from, sizeof(hdr)))
 		return -EFAULT;
-	*frame = (struct frame){ .in = from + sizeof(hdr), .in_len = count - sizeof(hdr) };
-	if (hdr.command == QUERY_DEVICE_EX)
-		err = ib_uverbs_parse_extended(frame, &hdr);
-	else
-		err = ib_uverbs_parse_plain(frame, &hdr);
-	if (err)
-		return err;
-
-	/* No command uses more than these buffers hold, so the excess is ignored. */
-	frame->in_len = min(frame->in_len, sizeof_field(struct uverbs_call, request));
-	frame->out_len = min(frame->out_len, sizeof_field(struct uverbs_call, response));
-	if (frame->in_len < frame->command->request_size ||
-	    frame->out_len < frame->command->response_size)
-		return -ENOSPC;
-	return 0;
+	*frame = (struct uverbs_frame){
+		.command = ib_uverbs_find_command(hdr.command),
+		.in = { (char __user *)from + sizeof(hdr), count - sizeof(hdr) },
+	};
+	if (!frame->command)
+		return -EOPNOTSUPP;
+	return hdr.command == QUERY_DEVICE_EX ? ib_uverbs_parse_extended(frame, &hdr) :
+						ib_uverbs_parse_plain(frame, &hdr);
 }
 
 static int ib_uverbs_run_command(struct uverbs_call *call, const struct uverbs_command *command)
@@ -166,14 +167,16 @@ static int ib_uverbs_run_with_pins(struct uverbs_call *call, const struct uverbs
 }
 
 /* Clearing the response first finds a bad address before the command has done anything. */
-static int ib_uverbs_run_and_respond(struct uverbs_call *call, const struct frame *frame)
+static int ib_uverbs_run_and_respond(struct uverbs_call *call, const struct uverbs_frame *frame)
 {
+	const struct uverbs_span *out = &frame->out, *driver_out = &frame->driver_out;
 	int err;
 
-	if (clear_user(frame->out, frame->out_len))
+	if (clear_user(out->start, out->len) || clear_user(driver_out->start, driver_out->len))
 		return -EFAULT;
 	err = ib_uverbs_run_with_pins(call, frame->command);
-	if (!err && copy_to_user(frame->out, call->response, frame->out_len))
+	if (!err && (copy_to_user(out->start, call->response, out->len) ||
+		     copy_to_user(driver_out->start, call->driver_response, driver_out->len)))
 		err = -EFAULT;
 
 	if (call->event_file && err) {
@@ -185,31 +188,44 @@ static int ib_uverbs_run_and_respond(struct uverbs_call *call, const struct fram
 	return err;
 }
 
-ssize_t ib_uverbs_write(struct file *filp, const char __user *from, size_t count, loff_t *pos)
+int ib_uverbs_run_frame(struct uverbs_file *file, struct uverbs_frame *frame)
 {
 	struct uverbs_call *call __free(kfree) = NULL;
-	struct frame frame;
-	int err;
+
+	if (frame->in.len < frame->command->request_size ||
+	    frame->out.len < frame->command->response_size)
+		return -ENOSPC;
+	call = kzalloc(sizeof(*call), GFP_KERNEL);
+	if (!call)
+		return -ENOMEM;
+
+	/* No command uses more than these buffers hold, so the excess is ignored. */
+	frame->in.len = min(frame->in.len, sizeof(call->request));
+	frame->out.len = min(frame->out.len, sizeof(call->response));
+	frame->driver_in.len = min(frame->driver_in.len, sizeof(call->driver_request));
+	frame->driver_out.len = min(frame->driver_out.len, sizeof(call->driver_response));
+	if (copy_from_user(call->request, frame->in.start, frame->in.len) ||
+	    copy_from_user(call->driver_request, frame->driver_in.start, frame->driver_in.len))
+		return -EFAULT;
+
+	call->file = file;
+	call->response_len = frame->out.len;
+	call->attrs.driver_udata = (struct ib_udata){
+		.inbuf = call->driver_request,
+		.inlen = frame->driver_in.len,
+		.outbuf = call->driver_response,
+		.outlen = frame->driver_out.len,
+	};
+	return ib_uverbs_run_and_respond(call, frame);
+}
+
+ssize_t ib_uverbs_write(struct file *filp, const char __user *from, size_t count, loff_t *pos)
+{
+	struct uverbs_frame frame;
 
 	/* A privileged process could be tricked into writing a command, pointers and all. */
 	if (filp->f_cred != current_cred())
 		return -EACCES;
-	err = ib_uverbs_parse_command(&frame, from, count);
-	if (err)
-		return err;
-
-	call = kzalloc(sizeof(*call), GFP_KERNEL);
-	if (!call)
-		return -ENOMEM;
-	if (copy_from_user(call->request, frame.in, frame.in_len))
-		return -EFAULT;
-	call->file = filp->private_data;
-	call->response_len = frame.out_len;
-	call->attrs.driver_udata = (struct ib_udata){
-		.inbuf = UVERBS_REQUEST(call) + frame.command->request_size,
-		.inlen = frame.in_len - frame.command->request_size,
-		.outbuf = UVERBS_RESPONSE(call) + frame.command->response_size,
-		.outlen = frame.out_len - frame.command->response_size,
-	};
-	return ib_uverbs_run_and_respond(call, &frame) ?: (ssize_t)count;
+	return ib_uverbs_parse_command(&frame, from, count) ?:
+	       ib_uverbs_run_frame(filp->private_data, &frame) ?: (ssize_t)count;
 }

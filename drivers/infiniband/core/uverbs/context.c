@@ -7,6 +7,7 @@
 #include "context.h"
 #include "event.h"
 #include "object.h"
+#include "partition.h"
 
 int ib_uverbs_get_context(struct uverbs_call *call)
 {
@@ -14,15 +15,19 @@ int ib_uverbs_get_context(struct uverbs_call *call)
 	struct uverbs_file *file = call->file;
 	struct ib_ucontext *context;
 	struct uverbs_queue *async;
+	int err;
 
 	if (file->context)
 		return -EINVAL;
+	err = ib_charge(&file->charge, call->device, RDMACG_RESOURCE_HCA_HANDLE);
+	if (err)
+		return err;
 	context = ib_user_alloc_context(call->device, ib_uverbs_udata(call));
-	if (IS_ERR(context))
-		return PTR_ERR(context);
-	async = ib_uverbs_open_async(call);
+	async = IS_ERR(context) ? ERR_CAST(context) : ib_uverbs_open_async(call);
 	if (IS_ERR(async)) {
-		ib_user_dealloc_context(context);
+		if (!IS_ERR(context))
+			ib_user_dealloc_context(context);
+		ib_uncharge(&file->charge);
 		return PTR_ERR(async);
 	}
 
@@ -100,7 +105,9 @@ void ib_uverbs_destroy_context(struct uverbs_file *file, bool disassociate)
 		ib_uverbs_revoke_mappings(file);
 	if (disassociate)
 		context->device->ops.disassociate_ucontext(context);
+	ib_uverbs_stop_watching(file);
 	ib_uverbs_destroy_all(file);
 	ib_user_dealloc_context(context);
+	ib_uncharge(&file->charge);
 	ib_uverbs_close_async(file->async, disassociate);
 }

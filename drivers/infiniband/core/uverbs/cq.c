@@ -28,8 +28,8 @@ int ib_uverbs_create_cq(struct uverbs_call *call)
 	struct ib_uverbs_create_cq_resp *response = UVERBS_RESPONSE(call);
 	struct uverbs_object *cq = ib_uverbs_alloc_object(call->file, UVERBS_CQ,
 							  request->user_handle);
-	int err = cq ? ib_uverbs_commit_object(call->file, cq,
-					       ib_uverbs_new_cq(call, cq)) : -ENOMEM;
+	int err = PTR_ERR_OR_ZERO(cq) ?:
+		  ib_uverbs_commit_object(call->file, cq, ib_uverbs_new_cq(call, cq));
 
 	if (err)
 		return err;

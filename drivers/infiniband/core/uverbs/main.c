@@ -11,6 +11,8 @@
 
 #include "command.h"
 #include "context.h"
+#include "ioctl.h"
+#include "partition.h"
 
 static void ib_uverbs_disassociate_files(struct ib_chardev *chardev)
 {
@@ -24,6 +26,7 @@ static int ib_uverbs_open(struct inode *inode, struct file *filp)
 {
 	struct uverbs_file *file __free(kfree) = kzalloc(sizeof(*file), GFP_KERNEL_ACCOUNT);
 	struct ib_chardev *chardev = ib_chardev_of(inode);
+	int err;
 
 	if (!file)
 		return -ENOMEM;
@@ -34,8 +37,9 @@ static int ib_uverbs_open(struct inode *inode, struct file *filp)
 	xa_init_flags(&file->objects, XA_FLAGS_ALLOC | XA_FLAGS_ACCOUNT);
 
 	guard(mutex)(&chardev->mutex);
-	if (!chardev->device)
-		return -ENXIO;
+	err = ib_check_chardev_access(chardev);
+	if (err)
+		return err;
 	file->device = chardev->device;
 	list_add_tail(&file->node, &chardev->files);
 	filp->private_data = no_free_ptr(file);
@@ -48,6 +52,7 @@ static int ib_uverbs_release(struct inode *inode, struct file *filp)
 	struct uverbs_file *file = filp->private_data;
 
 	ib_uverbs_destroy_context(file, false);
+	ib_uverbs_free_watch(file);
 	scoped_guard(mutex, &file->chardev->mutex)
 		list_del(&file->node);
 	if (file->mapper)
@@ -64,6 +69,8 @@ static const struct file_operations uverbs_fops = {
 	.open = ib_uverbs_open,
 	.release = ib_uverbs_release,
 	.write = ib_uverbs_write,
+	.unlocked_ioctl = ib_uverbs_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
 	.mmap = ib_uverbs_mmap,
 };
 
@@ -101,6 +108,7 @@ static const struct class uverbs_class = {
 
 static struct ib_chardev_kind uverbs_kind = {
 	.name = "uverbs",
+	.first = MKDEV(IB_MAJOR, 192),
 	.class = &uverbs_class,
 	.fops = &uverbs_fops,
 	.groups = node_groups,

@@ -20,8 +20,8 @@ int ib_uverbs_alloc_pd(struct uverbs_call *call)
 	struct ib_uverbs_alloc_pd_resp *response = UVERBS_RESPONSE(call);
 	struct uverbs_object *pd = ib_uverbs_alloc_object(call->file, UVERBS_PD, 0);
 
-	if (!pd)
-		return -ENOMEM;
+	if (IS_ERR(pd))
+		return PTR_ERR(pd);
 	response->pd_handle = pd->handle;
 	return ib_uverbs_commit_object(call->file, pd,
 				       ib_user_alloc_pd(call->device, ib_uverbs_udata(call)));
@@ -60,8 +60,8 @@ int ib_uverbs_reg_mr(struct uverbs_call *call)
 	if (err)
 		return err;
 	mr = ib_uverbs_alloc_object(call->file, UVERBS_MR, 0);
-	if (!mr)
-		return -ENOMEM;
+	if (IS_ERR(mr))
+		return PTR_ERR(mr);
 	err = ib_uverbs_commit_object(call->file, mr,
 				      ib_user_reg_mr(pd->pd, request->start, request->length,
 						     request->hca_va,

@@ -5,10 +5,6 @@
 
 #include "multicast.h"
 
-#define MULTICAST_GID_PREFIX	0xff
-#define FIRST_MULTICAST_LID	0xc000
-#define LAST_MULTICAST_LID	0xfffe
-
 struct mcast_group {
 	struct list_head node;
 	union ib_gid gid;
@@ -31,9 +27,6 @@ int ib_uverbs_mcast_attach(struct ib_qp *qp, struct list_head *groups, const u8 
 	struct mcast_group *group __free(kfree) = NULL;
 	int err;
 
-	if (qp->qp_type != IB_QPT_UD || gid[0] != MULTICAST_GID_PREFIX ||
-	    lid < FIRST_MULTICAST_LID || lid > LAST_MULTICAST_LID)
-		return -EINVAL;
 	if (ib_uverbs_mcast_find(groups, gid, lid))
 		return 0;
 
@@ -42,7 +35,7 @@ int ib_uverbs_mcast_attach(struct ib_qp *qp, struct list_head *groups, const u8 
 		return -ENOMEM;
 	memcpy(group->gid.raw, gid, sizeof(group->gid));
 	group->lid = lid;
-	err = qp->device->ops.attach_mcast(qp, &group->gid, group->lid);
+	err = ib_attach_mcast(qp, &group->gid, group->lid);
 	if (!err)
 		list_add_tail(&no_free_ptr(group)->node, groups);
 	return err;
@@ -50,7 +43,7 @@ int ib_uverbs_mcast_attach(struct ib_qp *qp, struct list_head *groups, const u8 
 
 static void ib_uverbs_mcast_remove(struct ib_qp *qp, struct mcast_group *group)
 {
-	qp->device->ops.detach_mcast(qp, &group->gid, group->lid);
+	ib_detach_mcast(qp, &group->gid, group->lid);
 	list_del(&group->node);
 	kfree(group);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A file's objects. A handle means nothing in any other file. */
 
+#include <linux/security.h>
 #include <linux/slab.h>
 
 #include "multicast.h"
@@ -11,10 +12,18 @@ struct uverbs_object *ib_uverbs_alloc_object(struct uverbs_file *file, enum uver
 					     u64 user_handle)
 {
 	struct uverbs_object *object __free(kfree) = kzalloc(sizeof(*object), GFP_KERNEL_ACCOUNT);
+	int err;
 
 	lockdep_assert_held(&file->mutex);
-	if (!object || xa_alloc(&file->objects, &object->handle, object, xa_limit_31b, GFP_KERNEL))
-		return NULL;
+	if (!object)
+		return ERR_PTR(-ENOMEM);
+	err = ib_charge(&object->charge, file->device, RDMACG_RESOURCE_HCA_OBJECT);
+	if (err)
+		return ERR_PTR(err);
+	if (xa_alloc(&file->objects, &object->handle, object, xa_limit_31b, GFP_KERNEL)) {
+		ib_uncharge(&object->charge);
+		return ERR_PTR(-ENOMEM);
+	}
 	object->kind = kind;
 	INIT_LIST_HEAD(&object->groups);
 	ib_uverbs_attach_source(&object->events, file->async, user_handle);
@@ -30,6 +39,9 @@ static void ib_uverbs_detach_sources(struct uverbs_object *object)
 static void ib_uverbs_free_object(struct uverbs_file *file, struct uverbs_object *object)
 {
 	xa_erase(&file->objects, object->handle);
+	ib_uncharge(&object->charge);
+	if (object->security)
+		security_ib_free_security(object->security);
 	kfree(object);
 }
 

@@ -21,7 +21,15 @@ struct uverbs_object {
 	};
 	struct uverbs_source events;
 	struct uverbs_source completions;	/* of a CQ */
-	struct list_head groups;		/* of a QP */
+	struct ib_charge charge;
+
+	/* Of a QP */
+	struct list_head groups;
+	void *security;			/* the LSM's, once the QP is in a partition */
+	struct uverbs_partition {
+		u8 port_num;		/* 0 if it is not set */
+		u16 pkey_index;
+	} primary, alternate;
 };
 
 struct uverbs_object *ib_uverbs_alloc_object(struct uverbs_file *file, enum uverbs_kind kind,

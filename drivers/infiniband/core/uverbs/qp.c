@@ -5,6 +5,7 @@
 
 #include "multicast.h"
 #include "object.h"
+#include "partition.h"
 #include "qp.h"
 
 #define QKEY_IS_PRIVILEGED	BIT(31)
@@ -93,8 +94,8 @@ int ib_uverbs_create_qp(struct uverbs_call *call)
 	if (err)
 		return err;
 	qp = ib_uverbs_alloc_object(call->file, UVERBS_QP, request->user_handle);
-	if (!qp)
-		return -ENOMEM;
+	if (IS_ERR(qp))
+		return PTR_ERR(qp);
 	init.qp_context = qp;
 	COPY_CAPACITIES(&init.cap, request);
 
@@ -161,7 +162,7 @@ int ib_uverbs_modify_qp(struct uverbs_call *call)
 	COPY_ATTRIBUTES(&attr, request);
 	ib_uverbs_ah_attr_from_user(&attr.ah_attr, &request->dest);
 	ib_uverbs_ah_attr_from_user(&attr.alt_ah_attr, &request->alt_dest);
-	return ib_modify_qp(qp->qp, &attr, mask);
+	return ib_uverbs_modify_checked(call->file, qp, &attr, mask);
 }
 
 int ib_uverbs_query_qp(struct uverbs_call *call)

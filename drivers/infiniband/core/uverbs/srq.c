@@ -18,8 +18,8 @@ int ib_uverbs_create_srq(struct uverbs_call *call)
 	if (!pd)
 		return -EINVAL;
 	srq = ib_uverbs_alloc_object(call->file, UVERBS_SRQ, request->user_handle);
-	if (!srq)
-		return -ENOMEM;
+	if (IS_ERR(srq))
+		return PTR_ERR(srq);
 	init.srq_context = srq;
 	response->srq_handle = srq->handle;
 

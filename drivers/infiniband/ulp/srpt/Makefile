@@ -11,8 +11,7 @@ ib_srpt-y += device.o target.o trace.o buffer_pool.o recv_queue.o wr_chain.o buf
 
 CFLAGS_trace.o := -I$(src)
 
-# Only the kernel's core has an RDMA CM.
-ifndef CONFIG_IBSTACK_CORE
-ib_srpt-$(CONFIG_INFINIBAND_ADDR_TRANS) += transport_rdma.o
-ccflags-$(CONFIG_INFINIBAND_ADDR_TRANS) += -DSRPT_RDMA_CM
+ifneq ($(if $(CONFIG_IBSTACK_CORE),$(CONFIG_IBSTACK_RDMA_CM),$(CONFIG_INFINIBAND_ADDR_TRANS)),)
+ib_srpt-y += transport_rdma.o
+ccflags-y += -DSRPT_RDMA_CM
 endif

@@ -56,6 +56,7 @@ static int __init srpt_init(void)
 		pr_err("cannot register with the InfiniBand core: %pe\n", ERR_PTR(err));
 		goto unregister_fabric;
 	}
+	srpt_rdma_init();
 	return 0;
 
 unregister_fabric:

@@ -118,6 +118,13 @@ static int srpt_ib_req_handler(struct ib_cm_id *id, const struct ib_cm_event *ev
 	/* A RoCE port is closed until the administrator sets rdma_cm_port. */
 	if (event->event != IB_CM_REQ_RECEIVED || sdev->ports[request->port - 1].is_roce)
 		return -EOPNOTSUPP;
+	if (request->qp_type != IB_QPT_RC) {
+		pr_warn_ratelimited("%s port %u: rejected a REQ from %pI6c: its transport service type is not RC\n",
+				    dev_name(&sdev->ibdev->dev), request->port,
+				    request->primary_path->dgid.raw);
+		ib_send_cm_rej(id, IB_CM_REJ_INVALID_TRANSPORT_TYPE, NULL, 0, NULL, 0);
+		return -EPROTONOSUPPORT;
+	}
 
 	login.ibdev = sdev->ibdev;
 	login.port_num = request->port;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Connections through the kernel's RDMA connection manager, to an IP address and port */
+/* Connections through the RDMA connection manager, to an IP address and port */
 
+#include <linux/module.h>
 #include <net/net_namespace.h>
 #include <rdma/ib_cm.h>
 #include <rdma/rdma_cm.h>
@@ -16,6 +17,11 @@
 static DEFINE_MUTEX(srpt_listener_mutex);
 static struct rdma_cm_id *srpt_listener;
 static u16 srpt_listening_port;
+
+/* targetcli does not save the attribute of this name, so a port that is to last is set here. */
+static ushort srpt_initial_port;
+module_param_named(rdma_cm_port, srpt_initial_port, ushort, 0444);
+MODULE_PARM_DESC(rdma_cm_port, "RDMA CM port to take logins on from the start; 0 for none");
 
 /* Returns NULL, or why the target cannot use the port. */
 const char *srpt_check_port_protocol(struct ib_device *ibdev, u32 num)
@@ -189,6 +195,12 @@ int srpt_set_rdma_cm_port(u16 port)
 	srpt_listener = id;
 	WRITE_ONCE(srpt_listening_port, port);
 	return 0;
+}
+
+/* A port that is taken is logged, and leaves the target to serve by GID. */
+void srpt_rdma_init(void)
+{
+	srpt_set_rdma_cm_port(srpt_initial_port);
 }
 
 static ssize_t srpt_rdma_cm_port_show(struct config_item *item, char *page)

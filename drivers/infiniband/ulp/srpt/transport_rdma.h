@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Listening through the RDMA CM, which only the kernel's core has */
+/* Listening through the RDMA CM, if the core has one */
 #ifndef SRPT_TRANSPORT_RDMA_H
 #define SRPT_TRANSPORT_RDMA_H
 
@@ -10,6 +10,7 @@
 extern struct configfs_attribute *srpt_discovery_attrs[];
 const char *srpt_check_port_protocol(struct ib_device *ibdev, u32 num);
 int srpt_set_rdma_cm_port(u16 port);
+void srpt_rdma_init(void);
 #else
 #define srpt_discovery_attrs	NULL
 
@@ -21,6 +22,10 @@ static inline const char *srpt_check_port_protocol(struct ib_device *ibdev, u32 
 static inline int srpt_set_rdma_cm_port(u16 port)
 {
 	return 0;
+}
+
+static inline void srpt_rdma_init(void)
+{
 }
 #endif
 

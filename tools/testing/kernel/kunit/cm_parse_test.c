@@ -78,14 +78,14 @@ static void every_field_of_a_request(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, req.route.hop_limit, 0x40);
 	KUNIT_EXPECT_EQ(test, req.sl, 9);
 	KUNIT_EXPECT_EQ(test, req.ack_timeout, 14);
-	KUNIT_EXPECT_EQ(test, req.private_data[0], 0xcc);
-	KUNIT_EXPECT_EQ(test, req.private_data[91], 0xdd);
+	KUNIT_EXPECT_EQ(test, parsed(test, &mad).private_data[0], 0xcc);
+	KUNIT_EXPECT_EQ(test, parsed(test, &mad).private_data[91], 0xdd);
 }
 
 static void request_that_no_port_can_serve(struct kunit *test)
 {
 	static const struct { int offset, size, value, reason; } changes[] = {
-		{ 43, 1, 1 << 1, 9 },	{ 43, 1, 3 << 1, 9 },
+		{ 43, 1, 1 << 1, 0 },	{ 43, 1, 2 << 1, 9 },	{ 43, 1, 3 << 1, 9 },
 		{ 50, 1, 0 << 4, 26 },	{ 50, 1, 6 << 4, 26 },	{ 50, 1, 5 << 4, 0 },
 		{ 52, 2, 0, 13 },	{ 52, 2, 0xc000, 13 },	{ 52, 2, 0xfffe, 13 },
 		{ 52, 2, 0xbfff, 0 },	{ 52, 2, 0xffff, 0 },
@@ -109,7 +109,7 @@ static void peer_asks_to_wait_for_hours(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, parsed(test, &mad).mra.wait_ms, 65536);
 	put(&mad, 9, 1, 0);
 	KUNIT_EXPECT_EQ(test, parsed(test, &mad).mra.wait_ms, 1);
-	put(&mad, 8, 1, 0);
+	put(&mad, 8, 1, 2 << 6);
 	KUNIT_EXPECT_NOT_NULL(test, ib_cm_parse(&mad, sizeof(mad), &message));
 }
 
@@ -142,7 +142,7 @@ static void unknown_kind_or_wrong_length(struct kunit *test)
 	for (int attr_id = 0; attr_id < 0x120; attr_id++) {
 		mad.mad_hdr.attr_id = cpu_to_be16(attr_id);
 		KUNIT_EXPECT_EQ(test, !ib_cm_parse(&mad, sizeof(mad), &message),
-				attr_id >= 0x10 && attr_id <= 0x16 && attr_id != 0x13);
+				attr_id >= 0x10 && attr_id <= 0x18);
 	}
 }
 

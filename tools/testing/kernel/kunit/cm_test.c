@@ -3,6 +3,7 @@
 
 #include <linux/bitfield.h>
 #include <linux/unaligned.h>
+#include <rdma/ib_sa.h>
 
 #include "core/cm/conn.h"
 #include "core/mad/send.h"
@@ -15,6 +16,7 @@
 #define STORAGE_PKEY	0x8001
 #define LONG_TIME	24
 #define SHORT_TIME	8
+#define MARK		0x5a
 
 /* Events are numbered from 0, and a table's empty cell must mean none. */
 #define TOLD(event)	(IB_CM_##event + 1)
@@ -31,12 +33,14 @@ struct rig {
 	struct ib_cm_id *id;
 	u32 peer_id;
 	u32 own_id;
+	bool is_active;
 	u8 ack_time;
 	u16 pkey;			/* that its request names */
 
 	/* Since forget() was last called */
 	int events;
 	int told;
+	u8 private_data;		/* the first byte of the last event's */
 	int messages;
 	struct ib_mad sent;
 };
@@ -46,7 +50,7 @@ static int on_event(struct ib_cm_id *id, const struct ib_cm_event *event)
 	struct rig *rig = id->context;
 
 	wait_for_completion(&rig->gate);
-	if (event->event == IB_CM_REQ_RECEIVED) {
+	if (event->event == IB_CM_REQ_RECEIVED || event->event == IB_CM_SIDR_REQ_RECEIVED) {
 		rig->requests++;
 		if (rig->reject)
 			return -EPERM;
@@ -54,6 +58,7 @@ static int on_event(struct ib_cm_id *id, const struct ib_cm_event *event)
 		rig->own_id = to_cm_conn(id)->local_id;
 	}
 	rig->events++;
+	rig->private_data = event->private_data ? *(u8 *)event->private_data : 0;
 	WRITE_ONCE(rig->told, event->event + 1);
 	return 0;
 }
@@ -100,6 +105,13 @@ static int open_rig(struct kunit *test)
 	return 0;
 }
 
+static int private_offset(enum cm_attribute attr_id)
+{
+	static const u8 offsets[] = { 140, 10, 84, 36, 8, 12, 8, 16, 96 };
+
+	return offsets[attr_id - CM_REQ];
+}
+
 static void peer_sends(struct rig *rig, enum cm_attribute attr_id, const void *body, size_t len)
 {
 	struct ib_mad mad = {
@@ -108,6 +120,7 @@ static void peer_sends(struct rig *rig, enum cm_attribute attr_id, const void *b
 	};
 
 	memcpy(mad.data, body, len);
+	mad.data[private_offset(attr_id)] = MARK;
 	fake_receive(rig->hca, IB_QPT_GSI, &mad);
 }
 
@@ -141,12 +154,21 @@ static void forget(struct rig *rig)
 	memset(&rig->sent, 0, sizeof(rig->sent));
 }
 
+static void let_handlers_run(struct rig *rig)
+{
+	fake_settle(rig->hca);
+	/* The second round runs what the first has queued. */
+	for (int i = 0; i < 2; i++)
+		flush_workqueue(to_cm_conn(rig->listener)->cm->wq);
+}
+
 /* Takes all that has been sent. Messages are served in order, and any DREQ gets its DREP. */
 static void collect(struct rig *rig)
 {
 	const struct cm_comm_ids marker = { UNKNOWN_ID, UNKNOWN_ID };
 	struct ib_mad mad;
 
+	let_handlers_run(rig);
 	peer_sends(rig, CM_DREQ, &marker, sizeof(marker));
 	for (;;) {
 		fake_complete_send(rig->hca, IB_QPT_GSI, IB_WC_SUCCESS, &mad);
@@ -155,21 +177,33 @@ static void collect(struct rig *rig)
 		rig->sent = mad;
 		rig->messages++;
 	}
-	fake_settle(rig->hca);
+	let_handlers_run(rig);
 }
 
 static void peer_does(struct rig *rig, enum cm_input input)
 {
 	struct cm_comm_ids ids = { cpu_to_be32(rig->peer_id), cpu_to_be32(rig->own_id) };
 	struct cm_mra mra = {
-		ids, FIELD_PREP(CM_MESSAGE_TYPE, CM_MESSAGE_REP),
+		ids, FIELD_PREP(CM_MESSAGE_TYPE, rig->is_active ? CM_MESSAGE_REQ : CM_MESSAGE_REP),
 		FIELD_PREP(CM_TIME_CODE, LONG_TIME)
 	};
 	struct cm_dreq dreq = { ids, be32_encode_bits(OWN_QPN, CM_QPN) };
+	struct cm_rep rep = {
+		ids, .qpn = be32_encode_bits(rig->peer_id, CM_QPN), .ca_guid = PEER_GUID,
+		.psn = be32_encode_bits(77, CM_PSN), .responder_resources = 2, .initiator_depth = 1,
+		.ack_delay = FIELD_PREP(CM_TIME_CODE, rig->ack_time),
+	};
+	struct cm_sidr_req sidr_req = { ids.local, cpu_to_be16(rig->pkey), .service_id = SERVICE };
 	struct cm_req req = request_of(rig);
 
 	if (input == CM_RECV_REQ)
 		peer_sends(rig, CM_REQ, &req, sizeof(req));
+	else if (input == CM_RECV_REP)
+		peer_sends(rig, CM_REP, &rep, sizeof(rep));
+	else if (input == CM_RECV_SIDR_REQ)
+		peer_sends(rig, CM_SIDR_REQ, &sidr_req, sizeof(sidr_req));
+	else if (input == CM_RECV_SIDR_REP)
+		peer_sends(rig, CM_SIDR_REP, &ids.remote, sizeof(ids.remote));
 	else if (input == CM_RECV_MRA)
 		peer_sends(rig, CM_MRA, &mra, sizeof(mra));
 	else if (input == CM_RECV_DREQ)
@@ -185,6 +219,26 @@ static void wait_to_be_told(struct rig *rig)
 	KUNIT_ASSERT_TRUE(rig->test, eventually(READ_ONCE(rig->told)));
 }
 
+static int send_request(struct rig *rig, enum ib_qp_type type)
+{
+	struct sa_path_rec path = {
+		.sgid = rig->hca->gid,
+		.ib = { cpu_to_be16(FAKE_PEER_LID), cpu_to_be16(FAKE_LID) },
+		.pkey = cpu_to_be16(rig->pkey),
+		.mtu = IB_MTU_2048,
+	};
+	struct ib_cm_sidr_req_param sidr = { &path, SERVICE, 60 * MSEC_PER_SEC };
+	struct ib_cm_req_param req = {
+		&path, SERVICE, OWN_QPN, type, .starting_psn = 55, .responder_resources = 4,
+		.initiator_depth = 4, .remote_cm_response_timeout = LONG_TIME,
+	};
+	int err = type == IB_QPT_UD ? ib_send_cm_sidr_req(rig->id, &sidr) :
+				      ib_send_cm_req(rig->id, &req);
+
+	rig->own_id = to_cm_conn(rig->id)->local_id;
+	return err;
+}
+
 /* Returns what a call of the consumer's returns. The timers run out at once, if they run. */
 static int cause(struct rig *rig, enum cm_input input)
 {
@@ -194,6 +248,14 @@ static int cause(struct rig *rig, enum cm_input input)
 	switch (input) {
 	case CM_LISTEN:
 		return ib_cm_listen(rig->id, ~SERVICE);
+	case CM_SEND_REQ:
+		return send_request(rig, IB_QPT_RC);
+	case CM_SEND_SIDR_REQ:
+		return send_request(rig, IB_QPT_UD);
+	case CM_SEND_SIDR_REP:
+		return ib_send_cm_sidr_rep(rig->id, &(struct ib_cm_sidr_rep_param){});
+	case CM_SEND_RTU:
+		return ib_send_cm_rtu(rig->id, &(u8){ MARK }, 1);
 	case CM_SEND_REP:
 		return ib_send_cm_rep(rig->id, &rep);
 	case CM_SEND_REJ:
@@ -203,7 +265,7 @@ static int cause(struct rig *rig, enum cm_input input)
 	case CM_SEND_DREP:
 		return ib_send_cm_drep(rig->id, NULL, 0);
 	case CM_COMM_EST:
-		return ib_cm_notify(rig->id, IB_EVENT_COMM_EST);
+		return ib_cm_notify(rig->id, IB_EVENT_COMM_EST) == -EINVAL;
 	case CM_TIMEOUT:
 		if (conn->pending_mad && !ib_modify_mad(conn->pending_mad, 1))
 			wait_to_be_told(rig);
@@ -226,46 +288,93 @@ struct outcome {
 static const struct stage {
 	const char *name;
 	enum cm_state state;
-	enum cm_input way[3];		/* from the request on; CM_LISTEN ends it */
+	enum cm_input way[5];		/* CM_LISTEN ends it */
 	enum cm_attribute on_destroy;	/* when its ID is destroyed */
 	struct outcome outcomes[CM_INPUTS];
 } stages[] = {
-	{ "REQ received", IB_CM_REQ_RCVD, {}, CM_REJ, {
+	{ "REQ received", IB_CM_REQ_RCVD, { CM_RECV_REQ }, CM_REJ, {
 		[CM_SEND_REP]	= { IB_CM_REP_SENT, 0, CM_REP },
 		[CM_SEND_REJ]	= { IB_CM_IDLE, 0, CM_REJ },
 		[CM_RECV_REJ]	= { IB_CM_IDLE, TOLD(REJ_RECEIVED) },
 	} },
-	{ "REP sent", IB_CM_REP_SENT, { CM_SEND_REP }, CM_REJ, {
+	{ "REP sent", IB_CM_REP_SENT, { CM_RECV_REQ, CM_SEND_REP }, CM_REJ, {
 		[CM_SEND_REJ]	= { IB_CM_IDLE, 0, CM_REJ },
-		[CM_RECV_MRA]	= { 0, TOLD(MRA_RECEIVED) },
+		[CM_RECV_MRA]	= { IB_CM_MRA_REP_RCVD, TOLD(MRA_RECEIVED) },
 		[CM_RECV_REJ]	= { IB_CM_IDLE, TOLD(REJ_RECEIVED) },
 		[CM_RECV_RTU]	= { IB_CM_ESTABLISHED, TOLD(RTU_RECEIVED) },
 		[CM_COMM_EST]	= { IB_CM_ESTABLISHED, TOLD(USER_ESTABLISHED) },
 		[CM_RECV_DREQ]	= { IB_CM_DREQ_RCVD, TOLD(DREQ_RECEIVED) },
 		[CM_TIMEOUT]	= { IB_CM_IDLE, TOLD(REP_ERROR) },
 	} },
-	{ "established", IB_CM_ESTABLISHED, { CM_SEND_REP, CM_RECV_RTU }, CM_DREQ, {
+	{ "REP acknowledged", IB_CM_MRA_REP_RCVD,
+	  { CM_RECV_REQ, CM_SEND_REP, CM_RECV_MRA }, CM_REJ, {
+		[CM_SEND_REJ]	= { IB_CM_IDLE, 0, CM_REJ },
+		[CM_RECV_REJ]	= { IB_CM_IDLE, TOLD(REJ_RECEIVED) },
+		[CM_RECV_RTU]	= { IB_CM_ESTABLISHED, TOLD(RTU_RECEIVED) },
+		[CM_COMM_EST]	= { IB_CM_ESTABLISHED, TOLD(USER_ESTABLISHED) },
+		[CM_RECV_DREQ]	= { IB_CM_DREQ_RCVD, TOLD(DREQ_RECEIVED) },
+		[CM_TIMEOUT]	= { IB_CM_IDLE, TOLD(REP_ERROR) },
+	} },
+	{ "established", IB_CM_ESTABLISHED, { CM_RECV_REQ, CM_SEND_REP, CM_RECV_RTU }, CM_DREQ, {
 		[CM_SEND_DREQ]	= { IB_CM_DREQ_SENT, 0, CM_DREQ },
 		[CM_RECV_REJ]	= { IB_CM_TIMEWAIT, TOLD(REJ_RECEIVED) },
 		[CM_RECV_DREQ]	= { IB_CM_DREQ_RCVD, TOLD(DREQ_RECEIVED) },
 	} },
-	{ "DREQ sent", IB_CM_DREQ_SENT, { CM_SEND_REP, CM_RECV_RTU, CM_SEND_DREQ }, 0, {
+	{ "DREQ sent", IB_CM_DREQ_SENT,
+	  { CM_RECV_REQ, CM_SEND_REP, CM_RECV_RTU, CM_SEND_DREQ }, 0, {
 		[CM_RECV_REJ]	= { IB_CM_TIMEWAIT, TOLD(REJ_RECEIVED) },
 		[CM_RECV_DREQ]	= { IB_CM_DREQ_RCVD, TOLD(DREQ_RECEIVED) },
 		[CM_RECV_DREP]	= { IB_CM_TIMEWAIT, TOLD(DREP_RECEIVED) },
 		[CM_TIMEOUT]	= { IB_CM_TIMEWAIT, TOLD(DREQ_ERROR) },
 	} },
-	{ "DREQ received", IB_CM_DREQ_RCVD, { CM_SEND_REP, CM_RECV_DREQ }, CM_DREP, {
+	{ "DREQ received", IB_CM_DREQ_RCVD, { CM_RECV_REQ, CM_SEND_REP, CM_RECV_DREQ }, CM_DREP, {
 		[CM_SEND_DREP]	= { IB_CM_TIMEWAIT, 0, CM_DREP },
 	} },
-	{ "time wait", IB_CM_TIMEWAIT, { CM_SEND_REP, CM_RECV_DREQ, CM_SEND_DREP }, 0, {
+	{ "time wait", IB_CM_TIMEWAIT,
+	  { CM_RECV_REQ, CM_SEND_REP, CM_RECV_DREQ, CM_SEND_DREP }, 0, {
 		[CM_RECV_REQ]	= { 0, TOLD(REQ_RECEIVED) },
 		[CM_RECV_DREQ]	= { 0, 0, CM_DREP },
 		[CM_TIMEWAIT_EXIT] = { IB_CM_IDLE, TOLD(TIMEWAIT_EXIT) },
 	} },
-	{ "rejected", IB_CM_IDLE, { CM_SEND_REJ }, 0, {
+	{ "rejected", IB_CM_IDLE, { CM_RECV_REQ, CM_SEND_REJ }, 0, {
 		[CM_RECV_REQ]	= { 0, TOLD(REQ_RECEIVED) },
 		[CM_RECV_DREQ]	= { 0, 0, CM_DREP },
+	} },
+	{ "REQ sent", IB_CM_REQ_SENT, { CM_SEND_REQ }, CM_REJ, {
+		[CM_SEND_REJ]	= { IB_CM_IDLE, 0, CM_REJ },
+		[CM_RECV_REQ]	= { 0, TOLD(REQ_RECEIVED) },
+		[CM_RECV_MRA]	= { IB_CM_MRA_REQ_RCVD, TOLD(MRA_RECEIVED) },
+		[CM_RECV_REJ]	= { IB_CM_IDLE, TOLD(REJ_RECEIVED) },
+		[CM_RECV_REP]	= { IB_CM_REP_RCVD, TOLD(REP_RECEIVED) },
+		[CM_TIMEOUT]	= { IB_CM_IDLE, TOLD(REQ_ERROR) },
+	} },
+	{ "REQ acknowledged", IB_CM_MRA_REQ_RCVD, { CM_SEND_REQ, CM_RECV_MRA }, CM_REJ, {
+		[CM_SEND_REJ]	= { IB_CM_IDLE, 0, CM_REJ },
+		[CM_RECV_REQ]	= { 0, TOLD(REQ_RECEIVED) },
+		[CM_RECV_REJ]	= { IB_CM_IDLE, TOLD(REJ_RECEIVED) },
+		[CM_RECV_REP]	= { IB_CM_REP_RCVD, TOLD(REP_RECEIVED) },
+		[CM_TIMEOUT]	= { IB_CM_IDLE, TOLD(REQ_ERROR) },
+	} },
+	{ "REP received", IB_CM_REP_RCVD, { CM_SEND_REQ, CM_RECV_REP }, CM_REJ, {
+		[CM_SEND_RTU]	= { IB_CM_ESTABLISHED, 0, CM_RTU },
+		[CM_SEND_REJ]	= { IB_CM_IDLE, 0, CM_REJ },
+		[CM_RECV_REJ]	= { IB_CM_TIMEWAIT, TOLD(REJ_RECEIVED) },
+	} },
+	{ "RTU sent", IB_CM_ESTABLISHED, { CM_SEND_REQ, CM_RECV_REP, CM_SEND_RTU }, CM_DREQ, {
+		[CM_SEND_DREQ]	= { IB_CM_DREQ_SENT, 0, CM_DREQ },
+		[CM_RECV_REJ]	= { IB_CM_TIMEWAIT, TOLD(REJ_RECEIVED) },
+		[CM_RECV_REP]	= { 0, 0, CM_RTU },
+		[CM_RECV_DREQ]	= { IB_CM_DREQ_RCVD, TOLD(DREQ_RECEIVED) },
+	} },
+	{ "SIDR_REQ sent", IB_CM_SIDR_REQ_SENT, { CM_SEND_SIDR_REQ }, 0, {
+		[CM_RECV_REQ]	= { 0, TOLD(REQ_RECEIVED) },
+		[CM_RECV_DREQ]	= { 0, 0, CM_DREP },
+		[CM_RECV_SIDR_REP] = { IB_CM_IDLE, TOLD(SIDR_REP_RECEIVED) },
+		[CM_TIMEOUT]	= { IB_CM_IDLE, TOLD(SIDR_REQ_ERROR) },
+	} },
+	{ "SIDR_REQ received", IB_CM_SIDR_REQ_RCVD, { CM_RECV_SIDR_REQ }, CM_SIDR_REP, {
+		[CM_SEND_SIDR_REP] = { IB_CM_IDLE, 0, CM_SIDR_REP },
+		[CM_RECV_REQ]	= { 0, TOLD(REQ_RECEIVED) },
 	} },
 };
 
@@ -283,11 +392,15 @@ static const struct stage *stage_for(enum cm_state state)
 static struct ib_cm_id *reach(struct rig *rig, const struct stage *stage)
 {
 	rig->peer_id++;
-	peer_does(rig, CM_RECV_REQ);
+	rig->is_active = stage->way[0] <= CM_SEND_SIDR_REQ;
+	if (rig->is_active)
+		rig->id = ib_create_cm_id(&rig->hca->ib, on_event, rig);
+	else
+		peer_does(rig, stage->way[0]);
 	collect(rig);
-	KUNIT_ASSERT_NOT_NULL(rig->test, rig->id);
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(rig->test, rig->id);
 
-	for (int i = 0; i < ARRAY_SIZE(stage->way) && stage->way[i] != CM_LISTEN; i++) {
+	for (int i = !rig->is_active; stage->way[i] != CM_LISTEN; i++) {
 		KUNIT_ASSERT_EQ(rig->test, cause(rig, stage->way[i]), 0);
 		collect(rig);
 	}
@@ -296,15 +409,25 @@ static struct ib_cm_id *reach(struct rig *rig, const struct stage *stage)
 	return rig->id;
 }
 
+/* A SIDR_REQ has nothing to do with a connection, so it is new unless it is a duplicate. */
+static const struct outcome *outcome_of(const struct stage *stage, enum cm_input input)
+{
+	static const struct outcome new_request = { 0, TOLD(SIDR_REQ_RECEIVED) };
+
+	if (input == CM_RECV_SIDR_REQ && stage->state != IB_CM_SIDR_REQ_RCVD)
+		return &new_request;
+	return &stage->outcomes[input];
+}
+
 static void every_input_in_every_state(struct kunit *test)
 {
 	const struct stage *stage = test->param_value;
 	struct rig *rig = test->priv;
 
 	for (enum cm_input input = 0; input < CM_INPUTS; input++) {
-		const struct outcome *due = &stage->outcomes[input];
+		const struct outcome *due = outcome_of(stage, input);
 		struct ib_cm_id *id = reach(rig, stage);
-		bool refused = input <= CM_SEND_DREP && !due->next;
+		bool refused = input <= CM_SEND_SIDR_REP && !due->next;
 
 		KUNIT_EXPECT_EQ_MSG(test, cause(rig, input), refused ? -EINVAL : 0,
 				    "input %d", input);
@@ -313,6 +436,8 @@ static void every_input_in_every_state(struct kunit *test)
 				    "input %d", input);
 		KUNIT_EXPECT_EQ_MSG(test, rig->told, due->told, "input %d", input);
 		KUNIT_EXPECT_EQ_MSG(test, kind_of(&rig->sent), due->sent, "input %d", input);
+		if (due->told && input != CM_COMM_EST && input < CM_TIMEOUT)
+			KUNIT_EXPECT_EQ_MSG(test, rig->private_data, MARK, "input %d", input);
 		KUNIT_EXPECT_LE(test, max(rig->events, rig->messages), 1);
 
 		/* A connection that is over no longer makes its request a duplicate. */
@@ -371,6 +496,131 @@ static void time_wait_ends_by_itself(struct kunit *test)
 	KUNIT_ASSERT_EQ(test, cause(rig, CM_SEND_DREP), 0);
 	wait_to_be_told(rig);
 	KUNIT_EXPECT_EQ(test, rig->told, TOLD(TIMEWAIT_EXIT));
+}
+
+static void slow_consumer_asks_for_time(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+
+	for (int is_active = 0; is_active < 2; is_active++) {
+		reach(rig, stage_for(is_active ? IB_CM_REP_RCVD : IB_CM_REQ_RCVD));
+		KUNIT_ASSERT_EQ(test, ib_prepare_cm_mra(rig->id), 0);
+		collect(rig);
+		KUNIT_EXPECT_EQ(test, rig->messages, 0);
+		peer_does(rig, is_active ? CM_RECV_REP : CM_RECV_REQ);
+		collect(rig);
+		KUNIT_EXPECT_EQ(test, kind_of(&rig->sent), CM_MRA);
+		KUNIT_EXPECT_EQ(test, rig->sent.data[8] >> 6, is_active);
+		destroy_id(&rig->id);
+	}
+}
+
+static void active_qp_takes_the_terms_of_the_reply(struct kunit *test)
+{
+	struct ib_qp_attr attr = { .qp_state = IB_QPS_RTS };
+	struct rig *rig = test->priv;
+	int mask;
+
+	reach(rig, stage_for(IB_CM_REQ_SENT));
+	KUNIT_EXPECT_EQ(test, ib_cm_init_qp_attr(rig->id, &attr, &mask), -EINVAL);
+	peer_does(rig, CM_RECV_REP);
+	collect(rig);
+	KUNIT_ASSERT_EQ(test, ib_cm_init_qp_attr(rig->id, &attr, &mask), 0);
+	KUNIT_EXPECT_TRUE(test, ib_modify_qp_is_ok(IB_QPS_RTR, IB_QPS_RTS, IB_QPT_RC, mask));
+	KUNIT_EXPECT_TRUE(test, attr.rq_psn == 55 && attr.sq_psn == 77);
+	KUNIT_EXPECT_TRUE(test, attr.max_rd_atomic == 2 && attr.max_dest_rd_atomic == 1);
+	KUNIT_EXPECT_EQ(test, attr.timeout, LONG_TIME);
+
+	/* A lost RTU is sent again whole. */
+	KUNIT_ASSERT_EQ(test, cause(rig, CM_SEND_RTU), 0);
+	peer_does(rig, CM_RECV_REP);
+	collect(rig);
+	KUNIT_EXPECT_TRUE(test, rig->messages == 2 && rig->sent.data[8] == MARK);
+}
+
+static void unreliable_connection(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	int mask;
+
+	rig->id = ib_create_cm_id(&rig->hca->ib, on_event, rig);
+	KUNIT_ASSERT_EQ(test, send_request(rig, IB_QPT_UC), 0);
+	collect(rig);
+	KUNIT_EXPECT_EQ(test, rig->sent.data[43] & 6, 2);
+	peer_does(rig, CM_RECV_REP);
+	collect(rig);
+	for (enum ib_qp_state state = IB_QPS_INIT; state <= IB_QPS_RTS; state++) {
+		struct ib_qp_attr attr = { .qp_state = state };
+
+		KUNIT_ASSERT_EQ(test, ib_cm_init_qp_attr(rig->id, &attr, &mask), 0);
+		KUNIT_EXPECT_TRUE(test, ib_modify_qp_is_ok(state - 1, state, IB_QPT_UC, mask));
+	}
+}
+
+/* The REP's work request completes only after the DREQ has been posted. */
+static void late_completion_ends_the_next_message(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+
+	reach(rig, stage_for(IB_CM_REQ_RCVD));
+	KUNIT_ASSERT_EQ(test, cause(rig, CM_SEND_REP), 0);
+	peer_does(rig, CM_RECV_RTU);
+	let_handlers_run(rig);
+	KUNIT_ASSERT_EQ(test, cause(rig, CM_SEND_DREQ), 0);
+	collect(rig);
+	KUNIT_EXPECT_EQ(test, rig->told, TOLD(RTU_RECEIVED));
+	KUNIT_EXPECT_EQ(test, to_cm_conn(rig->id)->state, IB_CM_DREQ_SENT);
+	KUNIT_EXPECT_NOT_NULL(test, to_cm_conn(rig->id)->pending_mad);
+}
+
+static int turn_away(struct ib_cm_id *id, const struct ib_cm_event *event)
+{
+	return -ENOMEM;
+}
+
+/* Its handler keeps quiet, so a REJ shows that there is no listener. */
+static void shared_listener_stays_for_its_last_user(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct ib_device *device = &rig->hca->ib;
+	struct ib_cm_id *shared = ib_cm_insert_listen(device, turn_away, ~SERVICE);
+	struct cm_req req = request_of(rig);
+
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, shared);
+	KUNIT_EXPECT_PTR_EQ(test, ib_cm_insert_listen(device, turn_away, ~SERVICE), shared);
+	KUNIT_EXPECT_EQ(test, PTR_ERR(ib_cm_insert_listen(device, on_event, ~SERVICE)), -EBUSY);
+	KUNIT_EXPECT_EQ(test, PTR_ERR(ib_cm_insert_listen(device, on_event, SERVICE)), -EBUSY);
+	req.service_id = ~SERVICE;
+	for (int users = 1; users >= 0; users--) {
+		ib_destroy_cm_id(shared);
+		peer_sends(rig, CM_REQ, &req, sizeof(req));
+		collect(rig);
+		KUNIT_EXPECT_EQ(test, kind_of(&rig->sent), users ? 0 : CM_REJ);
+	}
+}
+
+static int count_event(struct ib_cm_id *id, const struct ib_cm_event *event)
+{
+	complete(id->context);
+	return 0;
+}
+
+static void stuck_handler_stops_another_connection(struct kunit *test)
+{
+	struct completion *answered = test_alloc(test, sizeof(*answered));
+	struct rig *rig = test->priv;
+
+	init_completion(answered);
+	rig->reject = true;
+	reinit_completion(&rig->gate);
+	peer_does(rig, CM_RECV_REQ);
+	rig->id = ib_create_cm_id(&rig->hca->ib, count_event, answered);
+	KUNIT_ASSERT_EQ(test, send_request(rig, IB_QPT_RC), 0);
+	rig->peer_id++;
+	peer_does(rig, CM_RECV_REP);
+	KUNIT_EXPECT_TRUE(test, eventually(completion_done(answered)));
+	destroy_id(&rig->id);
+	KUNIT_EXPECT_EQ(test, READ_ONCE(rig->requests), 0);
 }
 
 static void message_with_wrong_ids_ends_a_connection(struct kunit *test)
@@ -524,7 +774,7 @@ static void flood_of_requests_fills_memory(struct kunit *test)
 	KUNIT_EXPECT_LT(test, lines, 50);
 
 	complete_all(&rig->gate);
-	KUNIT_ASSERT_TRUE(test, eventually(READ_ONCE(rig->requests) >= CM_MAX_BACKLOG));
+	let_handlers_run(rig);
 	KUNIT_EXPECT_EQ(test, READ_ONCE(qp->nr_queued), fake_receive_queue_size(rig->hca));
 
 	/* The marker's answer needs room in the queue. */
@@ -579,6 +829,12 @@ static struct kunit_case cm_cases[] = {
 	KUNIT_CASE_PARAM(dead_adapter_delays_removal, stages_gen_params),
 	KUNIT_CASE(fatal_error_leaves_a_reply_unanswered),
 	KUNIT_CASE(time_wait_ends_by_itself),
+	KUNIT_CASE(slow_consumer_asks_for_time),
+	KUNIT_CASE(active_qp_takes_the_terms_of_the_reply),
+	KUNIT_CASE(unreliable_connection),
+	KUNIT_CASE(late_completion_ends_the_next_message),
+	KUNIT_CASE(shared_listener_stays_for_its_last_user),
+	KUNIT_CASE(stuck_handler_stops_another_connection),
 	KUNIT_CASE(message_with_wrong_ids_ends_a_connection),
 	KUNIT_CASE(request_names_a_partition_that_it_did_not_come_through),
 	KUNIT_CASE_PARAM(stranger_ends_a_connection, strangers_gen_params),

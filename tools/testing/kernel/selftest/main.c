@@ -58,15 +58,18 @@ static const struct selftest *find_test(const struct selftest *test)
 static int __init selftest_init(void)
 {
 	chosen = find_test(selftest_verbs) ?: find_test(selftest_mad);
-	if (!chosen) {
+	if (chosen) {
+		ib_register_client(&failing);
+		ib_register_client(&testing);
+		ib_unregister_client(&testing);
+		ib_unregister_client(&failing);
+	} else if (!strcmp(test_name, "connections")) {
+		/* It outlasts the adapter, and so cannot run in add(). */
+		selftest_connections();
+	} else {
 		pr_err("there is no test \"%s\"\n", test_name);
 		return -EINVAL;
 	}
-
-	ib_register_client(&failing);
-	ib_register_client(&testing);
-	ib_unregister_client(&testing);
-	ib_unregister_client(&failing);
 
 	pr_info("%s: %d checks, %d failed\n", test_name, atomic_read(&checks),
 		atomic_read(&failures));

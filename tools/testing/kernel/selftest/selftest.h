@@ -16,6 +16,8 @@ struct selftest {
 extern const struct selftest selftest_verbs[];
 extern const struct selftest selftest_mad[];
 
+void selftest_connections(void);
+
 bool selftest_expect(bool ok, const char *text, const char *function, int line);
 
 /* Records a failure and goes on, so that the test still cleans up. Returns @ok. */

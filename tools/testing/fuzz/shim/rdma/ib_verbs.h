@@ -12,7 +12,7 @@ struct ib_device;
 struct ib_qp_attr;
 
 enum ib_event_type { IB_EVENT_COMM_EST };
-enum ib_qp_type { IB_QPT_SMI, IB_QPT_GSI };
+enum ib_qp_type { IB_QPT_SMI, IB_QPT_GSI, IB_QPT_RC, IB_QPT_UC };
 enum { IB_UVERBS_PCF_SM, IB_UVERBS_PCF_CM_SUP, IB_UVERBS_PCF_DEVICE_MGMT_SUP };
 
 #endif
