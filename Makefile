@@ -71,6 +71,8 @@ bench:
 	@tools/testing/bench --chart build/bench.svg
 	@echo
 	@tools/testing/bench-channels
+	@echo
+	@tools/testing/bench-network
 
 lint:
 	@scripts/setup lint

@@ -22,7 +22,8 @@ FAILURES = REPO / "build/failed-tests"
 LONGEST_FILES = (
     "test_hosts", "test_linux_tree", "test_kernels",
     "test_fabric", "test_packages", "test_in_tree", "test_getting_started",
-    "test_peer_sessions", "test_failures", "test_stuck_disks",
+    "test_peer_sessions", "test_failures", "test_ip_safety", "test_ip",
+    "test_ip_subnet", "test_administration", "test_stuck_disks",
     "test_peer_bad_input", "test_user_safety", "test_selftest",
     "test_recovery", "test_systemd", "test_quirks", "test_srp_admin",
     "test_srp_io", "test_modules", "test_adapters", "test_backstores",

@@ -21,6 +21,7 @@ WANTED = tuple(f"kernel/{prefix}" for prefix in (
     "drivers/block/virtio_blk", "drivers/char/hw_random/virtio-rng",
     "drivers/char/virtio_console", "drivers/infiniband/hw/mlx4/",
     "drivers/infiniband/hw/mthca/", "drivers/md/dm-", "drivers/net/virtio_net",
+    "drivers/net/bonding/",
     "drivers/nvme/host/nvme.", "drivers/scsi/device_handler/",
     "drivers/scsi/scsi_debug", "drivers/scsi/sd_mod", "drivers/scsi/sg",
     "drivers/scsi/virtio_scsi", "drivers/target/target_core",

@@ -14,6 +14,19 @@ CLOCK_SOURCE = "/sys/bus/clocksource/devices/*/current_clocksource"
 IDLE_INSTRUCTIONS_PER_LOOK = 100_000
 
 
+def counters_when_idle(lab: Lab) -> dict[str, int]:
+    looks: list[dict[str, int]] = []
+
+    def idle() -> bool:
+        looks.append(lab.target.counters())
+        return len(looks) > 1 and (
+            looks[-1]["instructions"] - looks[-2]["instructions"]
+            < IDLE_INSTRUCTIONS_PER_LOOK)
+
+    wait_for("the target to be idle", idle)
+    return looks[-1]
+
+
 class Contender(ABC):
     def __init__(self, lab: Lab) -> None:
         self.lab = lab
@@ -35,21 +48,9 @@ class Contender(ABC):
             f"cd {LUN_STATISTICS}; cat num_cmds {direction}_mbytes").split()
         return int(commands), int(mebibytes)
 
-    def counters_when_idle(self) -> dict[str, int]:
-        looks: list[dict[str, int]] = []
-
-        def idle() -> bool:
-            looks.append(self.lab.target.counters())
-            return len(looks) > 1 and (
-                looks[-1]["instructions"] - looks[-2]["instructions"]
-                < IDLE_INSTRUCTIONS_PER_LOOK)
-
-        wait_for(f"the {self.stack} target to be idle", idle)
-        return looks[-1]
-
     def measure(self, case: Case) -> Sample:
         served_before = self.served(case.direction)
-        before = self.counters_when_idle()
+        before = counters_when_idle(self.lab)
         sample = self.load(case)
         after = self.lab.target.counters()
         commands, mebibytes = (new - old for new, old in zip(

@@ -12,8 +12,8 @@ from typing import Iterator
 
 SUITE = "/usr/share/doc/rdma-core/tests"
 COPY = Path("/tmp/suite/tests")
-# They need an RDMA CM, or another maker's adapter.
-LEFT_OUT = ("test_rdmacm", "test_mlx5", "test_efa", "test_cuda")
+# They need another maker's adapter.
+LEFT_OUT = ("test_mlx5", "test_efa", "test_cuda")
 
 
 def cases(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:

@@ -32,7 +32,9 @@ FUZZ_SECONDS = 120
 FUZZ_TESTS = ("core/test_fuzz.py", "model/test_model_fuzz.py")
 STOCK = "stock-"
 USER_PHASES = ["user-attach", "program"]
-TARGET_PHASES = [name for name in PHASES if name not in USER_PHASES]
+IP_PHASES = ["ip-attach", "conversation"]
+TARGET_PHASES = [name for name in PHASES
+                 if name not in USER_PHASES + IP_PHASES]
 
 Part = Callable[[Path], Iterator[Tally]]
 
@@ -149,6 +151,9 @@ PARTS: dict[str, Part] = {
     "user-attach": partial(sweep_part, "own", "slab", ["user-attach"]),
     "user-slab": partial(sweep_part, "own", "slab", ["program"]),
     "user-page": partial(sweep_part, "own", "page", USER_PHASES),
+    "ip-firmware": partial(sweep_part, "own", "firmware", ["ip-attach"]),
+    "ip-slab": partial(sweep_part, "own", "slab", IP_PHASES),
+    "ip-page": partial(sweep_part, "own", "page", ["ip-attach"]),
     "logins": partial(soak_part, "logins and logouts", lambda bench, tally:
                       soak.logins(bench, LOGINS, tally)),
     "orders": partial(soak_part, "orders of removal", lambda bench, tally:

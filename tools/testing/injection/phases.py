@@ -4,9 +4,12 @@
 from abc import ABC, abstractmethod
 
 import adapter
+import ipoib
 import lio
 import programs
+from harness import wait_for
 from peer import Channel, LoginRejected, iu
+from peer.sa import Administrator
 from rig import Rig, exercise
 
 # A port's capabilities: a connection manager, and device management
@@ -88,7 +91,7 @@ class Attach(Phase):
         lio.unexport(self.node)
 
     def undo(self) -> None:
-        self.node.run("modprobe -r ib_srpt ib_cm")
+        self.node.run("modprobe -r ib_srpt rdma_cm ib_cm")
 
 
 class Login(Phase):
@@ -245,7 +248,65 @@ class Program(Phase):
         """Its files closed when it ended."""
 
 
+class IpAttach(Phase):
+    """From loading the modules to a carrier, and to a connection in use.
+
+    The interface is its own neighbour, so it has both ends of that.
+    """
+
+    names_step = (r"cannot \w+|(failed|could not attach) while \w+"
+                  r"|firmware command \w+ failed|FAULT_INJECTION")
+
+    def prepare(self) -> None:
+        self.node.run("modprobe -a ib_mthca ib_cm")
+        Administrator(self.rig.peer.mads)
+        self.rig.peer.activate()
+
+    def act(self) -> None:
+        self.is_loaded = self.node.succeeds("modprobe -a ib_ipoib rdma_ucm")
+        if not self.is_loaded:
+            return
+        wait_for("the interface", lambda: self.node.succeeds("""
+            echo connected >/sys/class/net/ib0/mode
+            ip address replace 10.0.0.1/24 dev ib0; ip link set ib0 up"""))
+        wait_for("a packet to come back", lambda: self.node.succeeds("""
+            cd /sys/class/net/ib0
+            ip neighbour replace 10.0.0.9 lladdr $(cat address) dev ib0
+            ping -c 1 -W 0.1 -s 20000 10.0.0.9 || true
+            [ $(cat statistics/rx_bytes) -gt 20000 ]"""))
+
+    def has_worked(self) -> bool:
+        return self.is_loaded
+
+    def prove(self) -> None:
+        """act() waits until it has got over the fault."""
+
+    def undo(self) -> None:
+        self.node.run("""for module in ib_ipoib rdma_ucm rdma_cm; do
+            [ ! -d /sys/module/$module ] || rmmod $module; done""")
+
+
+class Conversation(Program):
+    """A process that connects to itself through the RDMA CM"""
+
+    def prepare(self) -> None:
+        self.node.run("modprobe -a ib_mthca rdma_ucm")
+        Administrator(self.rig.peer.mads)
+        self.rig.peer.activate()
+        ipoib.start(self.node)
+        programs.install(self.rig.lab)
+
+    def act(self) -> None:
+        status = self.node.run(
+            f"export ADDRESS={ipoib.address(self.node)}\n"
+            f"{programs.CHECKS} cm_conversation; {programs.CHECKS} cm_steps",
+            check=False).status
+        assert status in (0, 1), f"the program ended with status {status}"
+        self.has_finished = not status
+
+
 PHASES: dict[str, type[Phase]] = {
     "probe": Probe, "attach": Attach, "login": Login,
     "first-command": FirstCommand, "logout": Logout, "teardown": Teardown,
-    "user-attach": UserAttach, "program": Program}
+    "user-attach": UserAttach, "program": Program,
+    "ip-attach": IpAttach, "conversation": Conversation}

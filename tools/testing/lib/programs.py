@@ -3,6 +3,7 @@
 
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from harness import REPO, Lab, LabError, Node, wait_for
 from iblab.host import locked, run
@@ -21,10 +22,50 @@ def install(lab: Lab) -> None:
         shutil.copy(BUILD / "checks", lab.share)
 
 
-def check(lab: Lab, name: str, node: Node | None = None) -> str:
+def check(lab: Lab, name: str, node: Node | None = None,
+          address: str = "") -> str:
     """Run one of tools/testing/guest/checks, by default on the target."""
     install(lab)
-    return (node or lab.target).output(f"{CHECKS} {name}", timeout=600)
+    return (node or lab.target).output(f"ADDRESS={address} {CHECKS} {name}",
+                                       timeout=600)
+
+
+def start(lab: Lab, name: str, node: Node | None = None,
+          address: str = "") -> Path:
+    """Start a check that prints "ready", and return the file of its output.
+
+    It reads the node's /tmp/input, and ends when it is killed.
+    """
+    install(lab)
+    node = node or lab.target
+    log = lab.share / f"{node.name}.{name}.log"
+    log.write_text("")
+    node.run(f"rm -f /tmp/input; mkfifo /tmp/input\n"
+             f"ADDRESS={address} setsid {CHECKS} {name} <>/tmp/input "
+             f">/share/{log.name} 2>&1 &")
+    if wait_for(f"{name} to start", log.read_text) != "ready\n":
+        raise LabError(f"{name} printed:\n{log.read_text()}")
+    return log
+
+
+def meet_by_rdma_cm(server: Node, serve: str, client: Node,
+                    call: str) -> tuple[str, str]:
+    """As meet(), for a server that listens through the RDMA CM"""
+    def listeners() -> int:
+        return server.output("rdma resource show cm_id").count("LISTEN")
+
+    before = listeners()
+    with ThreadPoolExecutor() as pool:
+        served = pool.submit(server.output,
+                             f"echo $$ >/tmp/server; exec {serve}")
+        try:
+            wait_for("the server to listen",
+                     lambda: served.done() or listeners() > before)
+            called = client.output(call)
+        except LabError:
+            server.run("kill $(cat /tmp/server)", check=False)
+            raise
+    return served.result(), called
 
 
 def meet(server: Node, serve: str, client: Node, call: str,

@@ -20,6 +20,7 @@ PARAMETERS = "/sys/module/ib_srpt/parameters"
 SMALL = """\
 options ib_core send_queue_size=64 recv_queue_size=64
 options ib_mthca num_cq=1024 num_mcg=64 max_restart_delay=1
+options ib_ipoib send_queue_size=16 recv_queue_size=4
 options ib_srpt srpt_srq_size=64
 """
 

@@ -114,6 +114,13 @@ def discover(lab: Lab) -> str:
     return wait_for("ibsrpdm to find the target", line)
 
 
+def by_address(lab: Lab, destination: str) -> str:
+    """The login line for an IP address and port"""
+    guid = lab.target.output(
+        "cat /sys/module/ib_srpt/parameters/srpt_service_guid")[2:]
+    return f"id_ext={guid},ioc_guid={guid},dest={destination}"
+
+
 @dataclass(frozen=True)
 class Session:
     host: str  # the initiator's SCSI host, such as "host0"

@@ -9,7 +9,7 @@ FLAGS := -std=gnu11 -g -O1 -Wall -Wextra -Wshadow -D_GNU_SOURCE
 
 .PHONY: lint
 
-$(O)/checks: $(SOURCES) checks.h Makefile
+$(O)/checks: $(SOURCES) $(wildcard *.h) Makefile
 	@mkdir -p $(@D)
 	$(CC) $(FLAGS) -o $@ $(SOURCES) -libverbs -pthread
 

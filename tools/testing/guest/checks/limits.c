@@ -144,3 +144,28 @@ CHECK(unprivileged)
 	close_rig(&rig);
 	MUST(pinned_kib() == 0);
 }
+
+/* libibverbs uses the ioctl, which does not mind whose credentials the file was opened with. */
+CHECK(dropped_privileges)
+{
+	struct rig rig;
+
+	open_rig(&rig);
+	MUST(!setuid(NOBODY));
+	MUST(!ibv_destroy_qp(make_qp(&rig, IBV_QPT_RC, rig.cq, rig.cq, NULL)));
+	close_rig(&rig);
+}
+
+/* Prints how many PDs it gets before its cgroup refuses. */
+CHECK(pds_until_refused)
+{
+	struct ibv_device **devices = ibv_get_device_list(NULL);
+	struct ibv_context *context = devices && *devices ? ibv_open_device(*devices) : NULL;
+	int count = 0;
+
+	MUST(context);
+	while (ibv_alloc_pd(context))
+		count++;
+	MUST(errno == EAGAIN);
+	printf("%d\n", count);
+}

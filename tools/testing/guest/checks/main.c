@@ -5,7 +5,7 @@
 static struct {
 	const char *name;
 	void (*run)(void);
-} checks[32];
+} checks[64];
 static size_t check_count;
 
 void register_check(const char *name, void (*run)(void))

@@ -49,6 +49,8 @@ def files(node):
 
 
 def test_sysfs_reads_as_on_the_stock_stack(lab):
+    # It sets a bit of the capability mask.
+    lab.target.run("modprobe ib_cm")
     ours, stock = files(lab.target), files(lab.initiator)
     assert ours.keys() == stock.keys()
     # The stock driver puts the subnet prefix into entries that have no GUID.
@@ -59,7 +61,7 @@ def test_sysfs_reads_as_on_the_stock_stack(lab):
         "sys_image_guid": "0002:c902:0021:5a3f",
         "gids/0": "fe80:0000:0000:0000:0002:c902:0021:5a3d",
         "lid": "0x2",
-        "cap_mask": "0x02500a68"}
+        "cap_mask": "0x02510a68"}
 
 
 def test_firmware_agents_answer_through_the_host(lab):

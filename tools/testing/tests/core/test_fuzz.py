@@ -20,6 +20,8 @@ RUNS = 400_000
 # For each target, its parser and the longest input that means anything new
 TARGETS = {"mad": ("core/mad/parse.c", 320),
            "cm": ("core/cm/parse.c", 272),
+           "rdma_cm": ("core/cma/header.c", 36),
+           "sa": ("core/sa/records.c", 132),
            "srp": ("ulp/srpt/iu.c", 4608)}
 
 

@@ -21,6 +21,7 @@ LAB_OPTIONS = ("--initiator", "none")
 TRACING = "/sys/kernel/tracing"
 CORE = "/sys/kernel/debug/ib_core/mthca0"
 QUEUES = f"/sys/kernel/debug/ib_mthca-{adapter.ADDRESS}/queues"
+MANAGERS = ["ib_cm attached", "rdma_cm attached"]
 RECEIVES = 64
 PEER_LID = "1"
 PORT_COUNTERS = 0x12
@@ -80,7 +81,7 @@ def peer(lab):
     lab.target.run(f"""
         modprobe ib_core recv_queue_size={RECEIVES}
         modprobe ib_mthca num_cq=1024
-        modprobe ib_cm""")
+        modprobe rdma_cm""")
     with Peer.attach(lab.target) as peer:
         peer.activate()
         yield peer
@@ -102,7 +103,7 @@ class TestAttaching:
         before = objects(node, kind="pd")
         with tracing(node, "ib_client_add", "ib_client_remove") as trace:
             node.run("modprobe ib_srpt")
-            assert clients(node) == ["ib_cm attached", "ib_srpt attached"]
+            assert clients(node) == [*MANAGERS, "ib_srpt attached"]
             pd, = objects(node, owner="ib_srpt", kind="pd")
             region, = objects(node, owner="ib_srpt", kind="mr")
             assert region["pd"] == pd["id"]
@@ -118,7 +119,7 @@ class TestAttaching:
                 dict(who, event="ib_client_add", outcome="attached",
                      error="0"),
                 dict(who, event="ib_client_remove")]
-        assert clients(node) == ["ib_cm attached"]
+        assert clients(node) == MANAGERS
         assert objects(node, owner="ib_srpt") == []
         assert columns(objects(node, kind="pd"), "id") == columns(before, "id")
 
@@ -135,8 +136,7 @@ class TestAttaching:
             return len(tries) == 1 and (seen, events)
 
         seen, events = wait_for("a look", look_before_the_next_try)
-        assert seen.splitlines()[:2] == ["ib_cm attached",
-                                         "ib_srpt failed -EIO"]
+        assert seen.splitlines()[:3] == [*MANAGERS, "ib_srpt failed -EIO"]
         assert "owner=ib_srpt" not in seen
         assert columns(select(events, client="ib_srpt"),
                        "event", "outcome", "error") == [
@@ -146,7 +146,7 @@ class TestAttaching:
                                                   adapter.ADDRESS)
         assert end == dict(start, event="mthca_command_end", status="1",
                            result="internal error")
-        assert clients(node) == ["ib_cm attached"]
+        assert clients(node) == MANAGERS
 
     def test_stuck_client_can_be_seen(self, node, peer):
         console = adapter.Console(node)
@@ -154,7 +154,7 @@ class TestAttaching:
             node.fault("hang-command", "SW2HW_MPT")
             node.run("modprobe ib_srpt >/dev/null 2>&1 &")
             trace.wait_for(command="SW2HW_MPT")
-            assert clients(node) == ["ib_cm attached", "ib_srpt attaching"]
+            assert clients(node) == [*MANAGERS, "ib_srpt attaching"]
             assert objects(node, type="SMI", owner="ib_core")
             assert trace.events()[-1]["event"] == "mthca_command_start"
 
@@ -162,7 +162,7 @@ class TestAttaching:
             console.wait_for("mthca0 is ready")
             end = trace.events(command="SW2HW_MPT")[1]
         assert (end["status"], end["result"]) == ("-19", "adapter halted")
-        assert clients(node) == ["ib_cm attached", "ib_srpt attached"]
+        assert clients(node) == [*MANAGERS, "ib_srpt attached"]
         peer.activate()
 
 

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+import ipoib
 from harness import REPO
 
 RUNNER = REPO / "tools/testing/guest/rdma_core_suite.py"
@@ -24,7 +25,8 @@ def test_what_passes_on_stock_passes_on_ours(boot):
     shutil.copy(RUNNER, lab.share)
     lab.target.run("modprobe -a ib_mthca ib_umad ib_uverbs")
     for node in lab.nodes:
-        node.wait_until_active()
+        node.run("modprobe rdma_ucm")
+    ipoib.start(*lab.nodes)
     with ThreadPoolExecutor() as pool:
         ours, stock = pool.map(lambda node: passes_on(lab, node), lab.nodes)
 

@@ -6,14 +6,15 @@ import subprocess
 import pytest
 
 import fabric
+import opensm
 import srp
 import target
 from harness import wait_for
+from opensm import DEFAULT_PREFIX
 
 pytestmark = pytest.mark.slow
 
 RAMDISK = {"ramdisk/ram": "8M"}
-DEFAULT_PREFIX = "fe80000000000000"
 OTHER_PREFIX = "fe80000000000001"
 
 
@@ -38,7 +39,7 @@ def pair(lab):
     lab.target.fault("clear")
     srp.log_out(pair)
     for node in lab.initiators:
-        stop_manager(node)
+        opensm.stop(node)
     unload(lab)
     assert complaints == []
 
@@ -47,22 +48,6 @@ def unload(lab):
     if lab.target.succeeds(f"[ -d {target.FABRIC} ]"):
         srp.unexport(lab)
     lab.target.unload_rdma()
-
-
-def start_manager(node, *, prefix=DEFAULT_PREFIX, partitions="", lids=None):
-    """Start OpenSM, which remembers of earlier LIDs only the given ones."""
-    known = "".join(f"0x{srp.port_gid(port)[16:]} {lid:#x} {lid:#x}\n\n"
-                    for port, lid in (lids or {}).items())
-    node.run(f"""
-        mkdir -p /var/cache/opensm; cat >/var/cache/opensm/guid2lid
-        printf 'subnet_prefix 0x{prefix}\\nreassign_lids FALSE\\n' >/tmp/conf
-        echo 'Default=0x7fff: ALL=full; {partitions}' >/tmp/partitions
-        opensm --daemon --sweep 1 -F /tmp/conf -P /tmp/partitions""",
-             stdin=known)
-
-
-def stop_manager(node):
-    node.run("! pidof opensm || killall -w -KILL opensm")
 
 
 def wait_for_attribute(node, name, start):
@@ -104,9 +89,9 @@ def test_modules_link_and_manager_come_up_in_any_order(lab, pair, order):
         elif step == steps[-1]:
             wait_for_attribute(lab.target, "state", "2 INIT")
             assert lab.target.port_attribute("lid") == "0x0"
-            start_manager(lab.initiator)
+            opensm.start(lab.initiator)
         else:
-            start_manager(lab.initiator)
+            opensm.start(lab.initiator)
             wait_for("a subnet", lambda: lab.initiator.succeeds("saquery NR"))
     use(pair)
 
@@ -114,15 +99,15 @@ def test_modules_link_and_manager_come_up_in_any_order(lab, pair, order):
 def test_manager_moves_and_gives_the_port_a_new_lid(lab, pair):
     first, second = lab.initiators
     lab.target.run("modprobe -a ib_mthca ib_srpt")
-    start_manager(first, lids={lab.target: 0x21})
+    opensm.start(first, lids={lab.target: 0x21})
     srp.export(pair, RAMDISK)
     use(pair)
     srp.log_out(pair)
     assert lab.target.port_attribute("lid") == "0x21"
     old_manager = lab.target.port_attribute("sm_lid")
 
-    stop_manager(first)
-    start_manager(second, lids={lab.target: 0x42})
+    opensm.stop(first)
+    opensm.start(second, lids={lab.target: 0x42})
     wait_for_attribute(lab.target, "lid", "0x42")
     assert (lab.target.port_attribute("sm_lid")
             == second.port_attribute("lid") != old_manager)
@@ -146,21 +131,21 @@ def test_manager_moves_and_gives_the_port_a_new_lid(lab, pair):
 
 def test_configuration_is_restored_before_the_prefix_is_known(lab, pair):
     lab.target.run("modprobe -a ib_mthca ib_srpt")
-    start_manager(lab.initiator, prefix=OTHER_PREFIX)
+    opensm.start(lab.initiator, prefix=OTHER_PREFIX)
     wait_for_attribute(lab.target, "gids/0", OTHER_PREFIX)
     name = srp.target_wwn(lab)
     srp.export(pair, RAMDISK)
     srp.targetcli(lab.target, "saveconfig /tmp/saved.json")
 
     # Loading the driver resets the adapter, as a reboot does.
-    stop_manager(lab.initiator)
+    opensm.stop(lab.initiator)
     unload(lab)
     lab.target.run("modprobe ib_mthca")
     assert srp.port_gid(lab.target).startswith(DEFAULT_PREFIX)
     assert name in srp.targetcli(lab.target, "restoreconfig /tmp/saved.json",
                                  "ls /srpt")
 
-    start_manager(lab.initiator, prefix=OTHER_PREFIX)
+    opensm.start(lab.initiator, prefix=OTHER_PREFIX)
     wait_for_attribute(lab.target, "gids/0", OTHER_PREFIX)
     use(pair)
 
@@ -176,8 +161,8 @@ def packets(capture, *fields):
 
 def test_the_initiators_partition_is_honoured(lab, pair, capture):
     lab.target.run("modprobe -a ib_mthca ib_srpt")
-    start_manager(lab.initiator, partitions="Storage=0x0001: ALL=full;",
-                  lids={lab.target: 0x77})
+    opensm.start(lab.initiator, partitions="Storage=0x0001: ALL=full;",
+                 lids={lab.target: 0x77})
     srp.export(pair, RAMDISK)
     for node in pair.nodes:
         wait_for_attribute(node, "pkeys/1", "0x8001")

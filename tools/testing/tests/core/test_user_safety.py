@@ -44,18 +44,6 @@ def node(bench):
     wait_for(f"the adapter to hold only {before}", lambda: held() == before)
 
 
-def start(lab, name):
-    """Returns a file that has what it prints.  It ends when it is killed."""
-    log = lab.share / f"{name}.log"
-    log.write_text("")
-    lab.target.run(f"rm -f /tmp/input; mkfifo /tmp/input\n"
-                   f"setsid {programs.CHECKS} {name} <>/tmp/input "
-                   f">/share/{log.name} 2>&1 &")
-    wait_for(f"{name} to start", log.read_text)
-    assert log.read_text() == "ready\n"
-    return log
-
-
 @pytest.mark.parametrize("name", [
     "every_verb", "crossed_cqs", "foreign_objects", "unprivileged",
     "mad_rules", "transfers_of_every_size", "a_sender_goes_back_and_gives_up",
@@ -84,7 +72,7 @@ def test_random_mads(lab, node):
 
 def test_a_killed_process_leaves_nothing(lab, node):
     for commands in random.Random(1).sample(range(120), 3):
-        log = start(lab, "every_verb_for_ever")
+        log = programs.start(lab, "every_verb_for_ever")
         goal = node.counters()["firmware_commands"] + commands
         wait_for("it to get on",
                  lambda: node.counters()["firmware_commands"] >= goal)
@@ -96,7 +84,7 @@ def test_a_killed_process_leaves_nothing(lab, node):
 
 @pytest.mark.parametrize("how", ["unbind", "rmmod", "catastrophic"])
 def test_removal_does_not_wait_for_open_files(lab, bench, node, how):
-    log, console = start(lab, "removal"), adapter.Console(node)
+    log, console = programs.start(lab, "removal"), adapter.Console(node)
     if how == "catastrophic":
         node.fault(how)
     else:
@@ -113,7 +101,8 @@ def test_removal_does_not_wait_for_open_files(lab, bench, node, how):
 
 
 def test_restart_does_not_wait_for_stalled_pages(lab, bench, node):
-    log, console = start(lab, "stalled_pages"), adapter.Console(node)
+    log = programs.start(lab, "stalled_pages")
+    console = adapter.Console(node)
     node.fault("catastrophic")
     try:
         console.wait_for("mthca0 is ready")

@@ -15,7 +15,7 @@ pytestmark = pytest.mark.slow
 COMMON = dict.fromkeys(
     "MODULES PCI PCI_MSI BLOCK NET INET SMP SYSFS PRINTK BUG DEBUG_FS FTRACE "
     "ENABLE_DEFAULT_TRACERS TARGET_CORE INFINIBAND INFINIBAND_USER_ACCESS "
-    "INFINIBAND_ADDR_TRANS".split(), "y")
+    "INFINIBAND_ADDR_TRANS NETDEVICES NET_CORE VETH".split(), "y")
 ARCHITECTURES = {
     "i386": (("ARCH=i386",), {"X86_32": "y"}),
     "powerpc64": (("ARCH=powerpc", "CROSS_COMPILE=powerpc64-linux-gnu-"),
@@ -42,7 +42,8 @@ def test_builds_without_warnings(build, tmp_path, core):
     build.make(f"M={tmp_path}", "W=1", "KCFLAGS=-Werror",
                "KBUILD_MODPOST_WARN=1", "CONFIG_IBSTACK_MTHCA=m",
                "CONFIG_IBSTACK_SRPT=m",
-               *["CONFIG_IBSTACK_CORE=m"] * (core == "own"), "modules")
+               *["CONFIG_IBSTACK_CORE=m", "CONFIG_IBSTACK_IPOIB=m",
+                 "CONFIG_IBSTACK_RDMA_CM=m"] * (core == "own"), "modules")
     modules = list(tmp_path.rglob("*.ko"))
     assert len(modules) == (6 if core == "own" else 2)
     # A 32-bit kernel has no helpers for 64-bit division.

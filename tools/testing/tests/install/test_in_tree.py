@@ -17,7 +17,8 @@ pytestmark = pytest.mark.slow
 
 BASE = linux.read_config(linux.CONFIGS / "base.config") | {
     "SLUB_DEBUG_ON": "y"}
-PARTS = ("IBSTACK_CORE", "IBSTACK_MTHCA", "IBSTACK_SRPT")
+PARTS = ("IBSTACK_CORE", "IBSTACK_MTHCA", "IBSTACK_SRPT", "IBSTACK_IPOIB",
+         "IBSTACK_RDMA_CM")
 
 # These include <rdma/...> even with InfiniBand off.
 OTHER_USERS = {
@@ -69,5 +70,6 @@ def test_kernels_core_excludes_ours_and_carries_the_rest(source):
     build = Build(source, source.with_name("compile"))
     granted = build.try_config(BASE | dict.fromkeys(
         (*PARTS, "INFINIBAND"), "y"))
-    assert [granted.get(name) for name in PARTS] == [None, "y", "y"]
+    assert [granted.get(name) for name in PARTS] == [None, "y", "y", None,
+                                                     None]
     build.make("drivers/ibstack/")

@@ -15,7 +15,7 @@ from harness import wait_for
 
 SAVED = "etc/rtslib-fb-target/saveconfig.json"
 OURS = {"own": {"ib_core", "ib_cm", "ib_umad", "ib_uverbs", "ib_mthca",
-                "ib_srpt"},
+                "ib_srpt", "ib_ipoib", "rdma_cm", "rdma_ucm"},
         "mixed": {"ib_mthca", "ib_srpt"}}
 DATA = random.Random(0).randbytes(1 << 20)
 

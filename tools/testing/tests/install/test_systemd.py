@@ -4,6 +4,7 @@
 import pytest
 
 import adapter
+import ipoib
 import srp
 import target
 from harness import wait_for
@@ -36,8 +37,42 @@ def test_udev_loads_and_names_and_the_saved_target_serves(boot):
     wait_for("rdma-ndd to describe the node", lambda: f"target {name}" ==
              lab.target.output("cat /sys/class/infiniband/*/node_desc"))
     assert target.our_modules(lab.target) == {
-        "ib_core", "ib_cm", "ib_mthca", "ib_srpt", "ib_umad", "ib_uverbs"}
+        "ib_core", "ib_cm", "ib_mthca", "ib_srpt", "ib_umad", "ib_uverbs",
+        "ib_ipoib", "rdma_cm", "rdma_ucm"}
     srp.verify(lab.initiator, srp.log_in(lab).disks[0], size=1 << 20)
+
+
+NETWORKD = {
+    "port.network": "[Match]\nName=ibp1s0\n[Network]\nAddress=10.0.0.1/24\n"
+                    "IPoIB=child\n[IPoIB]\nMode=connected\n",
+    "child.netdev": "[NetDev]\nName=child\nKind=ipoib\n"
+                    "[IPoIB]\nPartitionKey=0x7fff\n",
+    "child.network": "[Match]\nName=child\n[Network]\nAddress=10.1.0.1/24\n"}
+
+
+@pytest.mark.slow
+def test_networkd_sets_up_ipoib_and_the_target_listens_after_a_reboot(boot):
+    lab = boot("--systemd", "--keep-disk")
+    wait_for_boot(lab)
+    for name, text in NETWORKD.items():
+        lab.target.run(f"cat >/etc/systemd/network/{name}", stdin=text)
+    lab.target.run("""
+        systemctl enable systemd-networkd
+        echo options ib_srpt rdma_cm_port=5555 >/etc/modprobe.d/srpt-port.conf
+        modprobe ib_srpt""")
+    srp.export(lab, {"ramdisk/ram": "8M"})
+    lab.target.run("targetctl save")
+    assert lab.command("reboot", "target").returncode == 0
+    wait_for_boot(lab)
+
+    ipoib.start(lab.initiator)
+    ipoib.configure(lab.initiator, subnet=1)
+    for subnet in (0, 1):
+        ipoib.reach(lab.initiator, ipoib.address(lab.target, subnet))
+    assert ipoib.attribute(lab.target, "mode", "ibp1s0") == "connected"
+    assert ipoib.attribute(lab.target, "parent", "child") == "ibp1s0"
+    disk, = srp.log_in(lab, target=srp.by_address(lab, "10.0.0.1:5555")).disks
+    srp.verify(lab.initiator, disk, size=1 << 18)
 
 
 class TestTheOnlyManagerRunsOnTheTarget:

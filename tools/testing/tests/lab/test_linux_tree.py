@@ -73,7 +73,8 @@ def test_a_patch_is_rebuilt_alone_and_runs_on_the_initiator(tree, boot):
 
 @pytest.mark.parametrize("options, ours", [
     ((), set()), (("--target", "mixed"), {"ib_mthca", "ib_srpt"}),
-    (("--target", "own"), {"ib_core", "ib_cm", "ib_mthca", "ib_srpt"})],
+    (("--target", "own"),
+     {"ib_core", "ib_cm", "rdma_cm", "ib_mthca", "ib_srpt"})],
     ids=["its-own", "mixed", "own"])
 def test_the_target_serves_on_it(tree, boot, options, ours):
     lab = boot("--linux", tree, *options)

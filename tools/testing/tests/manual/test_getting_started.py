@@ -12,7 +12,6 @@ import hashlib
 import random
 import re
 import shlex
-import subprocess
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -22,7 +21,7 @@ import pytest
 import adapter
 import debian_roots
 from harness import REPO, wait_for
-from iblab import rootfs
+from iblab import debian, rootfs
 from iblab.boot import BOOT_SECONDS
 
 PAGE = (REPO / "Documentation/getting-started.rst").read_text()
@@ -75,10 +74,12 @@ def test_the_page_is_read_whole():
 
 
 @pytest.mark.slow
-def test_the_packages_exist():
+def test_the_packages_exist(tmp_path):
     """In the guests, in Debian's archive, or among what `make deb` makes"""
     made = [f"./build/deb/{package.name}"
             for package in debian_roots.build_packages()]
+    with debian.archive(tmp_path) as archive:
+        in_debian = archive.names("")
     for step in INSTALLING:
         for line in step.script.splitlines()[1:]:
             assert re.fullmatch(f"apt install .*|make deb|{REBOOT}", line)
@@ -86,8 +87,7 @@ def test_the_packages_exist():
             if name.startswith("./"):
                 assert len(fnmatch.filter(made, name)) == 1
             else:
-                subprocess.run(["apt-cache", "show", name], check=True,
-                               stdout=subprocess.DEVNULL)
+                assert name in in_debian
 
 
 def wait_for_boot(node):

@@ -16,12 +16,15 @@ STACK = REPO / "drivers/infiniband"
 
 # A file belongs to the first module whose folder holds it.
 MODULES = {"ib_cm": ("core/cm", "messages.rst"),
+           "rdma_cm": ("core/cma", "ip-messages.rst"),
+           "ib_ipoib": ("ulp/ipoib", "ip-messages.rst"),
            "ib_core": ("core", "messages.rst"),
            "ib_mthca": ("hw/mthca", "mthca-messages.rst"),
            "ib_srpt": ("ulp/srpt", "troubleshooting.rst")}
 
 LOGGER = re.compile(
-    r"(pr|dev|pci|ibdev)_(emerg|alert|crit|err|warn|notice|info|debug|dbg)\w*"
+    r"(pr|dev|pci|ibdev|netdev)_"
+    r"(emerg|alert|crit|err|warn|notice|info|debug|dbg)\w*"
     r"|(dev_)?printk\w*|(dev_)?WARN(_ONCE|_RATELIMIT)?|panic")
 TOKEN = re.compile(r'''/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'
                        |\w+|\S''', re.S | re.X)

@@ -88,8 +88,8 @@ def test_port_serves_although_discovery_cannot_start(bench, console):
     wait_for("device management to be offered", lambda: int(
         bench.node.port_attribute("cap_mask"), 16) & DEVICE_MANAGEMENT)
     assert "port 1: cannot offer device management: -EIO" in console.text()
-    assert adapter.clients(bench.node) == ["ib_cm attached",
-                                           "ib_srpt attached"]
+    assert adapter.clients(bench.node) == [
+        "ib_cm attached", "rdma_cm attached", "ib_srpt attached"]
 
 
 def test_add_one_falls_back_on_an_adapter_without_srqs(bench, console):

@@ -11,7 +11,7 @@ import srp
 import target
 from harness import wait_for
 
-OURS = ["ib_cm", "ib_core", "ib_mthca", "ib_srpt"]
+OURS = ["ib_cm", "ib_core", "ib_mthca", "ib_srpt", "rdma_cm"]
 DRIVER = "/sys/bus/pci/drivers/ib_mthca"
 ADAPTER = "/sys/class/infiniband/mthca0"
 RAMDISK = {"ramdisk/ram": "8M"}
@@ -42,7 +42,7 @@ def serve(lab, options=""):
 
 
 def test_make_run_serves_ext4_on_our_modules_alone(lab, log):
-    assert not lab.target.succeeds("modinfo rdma_cm")
+    assert not lab.target.succeeds("modinfo iw_cm")
     demo.serve_disk(lab)
     loaded = lab.target.output("grep '(O' /proc/modules | cut -d' ' -f1")
     assert sorted(loaded.split()) == OURS
@@ -61,7 +61,7 @@ def test_either_order_of_loading_and_unloading(lab, log, first, second):
 
     srp.log_out(lab)
     srp.unexport(lab)
-    lab.target.run(f"rmmod {first}; rmmod {second}; rmmod ib_cm ib_core")
+    lab.target.run(f"rmmod {first} {second}; rmmod rdma_cm ib_cm ib_core")
     assert log.complaints() == []
 
 
@@ -253,7 +253,8 @@ def test_parameters_are_corrected_and_take_effect(lab, log):
         modprobe ib_srpt srpt_service_guid=1234abcd srpt_srq_size=4 use_srq=1
         """)
     assert parameters(lab, "ib_core") == {"send_queue_size": "64",
-                                          "recv_queue_size": "100"}
+                                          "recv_queue_size": "100",
+                                          "netns_mode": "Y"}
     assert parameters(lab, "ib_mthca") == {
         "msi_x": "1", "tune_pci": "1", "debug_level": "0",
         "fw_cmd_timeout": "60", "max_restart_delay": "32",

@@ -25,7 +25,7 @@ ONE_DISK = {"ramdisk/ram": "16M"}
 CORE = "/sys/kernel/config/target/core"
 
 # Exit statuses of sg3-utils
-NOT_READY = 2
+IN_STANDBY = 12
 RESERVATION_CONFLICT = 24
 
 
@@ -337,7 +337,7 @@ def test_alua_states_are_reported_and_enforced_by_port(lab, pairs):
     assert states() == [("0x0", "0x00"), ("0x7", "0x02")]
     wait_for("a read to be refused",
              lambda: "in standby state" in far.read().stderr)
-    assert far.write().status == NOT_READY
+    assert far.write().status == IN_STANDBY
     assert near.write().status == 0
 
     assert near.attempt("sg_stpg --tp=7 --optimized").status == 0

@@ -40,10 +40,8 @@ def log(lab):
 
 
 def log_in(lab, options="", port=5555):
-    guid = lab.target.output(
-        "cat /sys/module/ib_srpt/parameters/srpt_service_guid")[2:]
-    return srp.log_in(lab, options, target=(
-        f"id_ext={guid},ioc_guid={guid},dest={ADDRESS}:{port}"))
+    return srp.log_in(lab, options,
+                      target=srp.by_address(lab, f"{ADDRESS}:{port}"))
 
 
 def assert_refused(lab, options="", port=5555):
@@ -106,10 +104,8 @@ def test_acl_under_a_guid_is_the_initiators_address(lab, log):
         assert_refused(lab, "initiator_ext=77")
         assert '"mkdir acls/192.0.2.2" admits it' in log.text()
         lab.target.run(f"mkdir {port}/group/acls/192.0.2.2")
-        guid = lab.target.output(
-            "cat /sys/module/ib_srpt/parameters/srpt_service_guid")[2:]
-        srp.log_in(lab, "initiator_ext=77", luns=0, target=(
-            f"id_ext={guid},ioc_guid={guid},dest={ADDRESS}:5555"))
+        srp.log_in(lab, "initiator_ext=77", luns=0,
+                   target=srp.by_address(lab, f"{ADDRESS}:5555"))
     finally:
         lab.target.run(f"rmdir {port}/group/acls/* {port}/group {port}")
 

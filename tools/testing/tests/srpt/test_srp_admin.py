@@ -193,8 +193,7 @@ def test_configuration_of_the_stock_target_restores(lab, log):
     ours = lab.target.output(f"cd {FABRIC}/..; find srpt ! -type l "
                              "! -path '*statistics/*' -printf '%M %p\\n'")
     stock = with_lab_names(lab, "stock-configfs.txt")
-    assert set(stock.splitlines()) - set(ours.splitlines()) == {
-        "-rw-r--r-- srpt/discovery_auth/rdma_cm_port"}
+    assert set(stock.splitlines()) - set(ours.splitlines()) == set()
     assert {(line.split()[0], line.rpartition("/")[2]) for line in
             set(ours.splitlines()) - set(stock.splitlines())} == {
         ("-r--r--r--", "info"), ("-r--r--r--", "authenticate_target")}
