@@ -9,6 +9,7 @@
 #include "adapter/status.h"
 #include "agents/sma.h"
 #include "agents/trap.h"
+#include "chips/connectx/connectx.h"
 #include "chips/infinihost/infinihost.h"
 #include "core/hca.h"
 #include "transport/completion.h"
@@ -20,7 +21,9 @@
 
 const struct hcasim_chip *hcasim_find_chip(const char *name)
 {
-	return infinihost_find_chip(name);
+	const struct hcasim_chip *chip = infinihost_find_chip(name);
+
+	return chip ? chip : connectx_find_chip(name);
 }
 
 struct hcasim *hcasim_create(const struct hcasim_chip *chip, u64 node_guid,
@@ -63,7 +66,10 @@ static bool accepts_mmio(struct hcasim *hca, enum hcasim_bar bar, u32 offset)
 		return false;
 	if (!reset_in_progress(hca))
 		return true;
-	violation(hca, "access to BAR%d + %#x while the chip reboots", bar, offset);
+	if (hca->chip->family->bears_access_in_reset)
+		note(hca, "access to BAR%d + %#x while the chip reboots", bar, offset);
+	else
+		violation(hca, "access to BAR%d + %#x while the chip reboots", bar, offset);
 	return false;
 }
 

@@ -25,6 +25,8 @@ struct family {
 	/* Returns that state to what create() left. */
 	void (*reset)(struct hcasim *hca);
 
+	/* Whether proven drivers go on using the BARs while they reset the chip */
+	bool bears_access_in_reset;
 	/* Not called while the chip reboots or has vanished. */
 	u64 (*read)(struct hcasim *hca, enum hcasim_bar bar, u32 offset, unsigned int size);
 	void (*write)(struct hcasim *hca, enum hcasim_bar bar, u32 offset, unsigned int size,
@@ -36,7 +38,7 @@ struct family {
 	void (*run_cqs)(struct hcasim *hca);
 
 	/* Lists the firmware commands, and returns NULL after the last. */
-	const char *(*command_name)(size_t index);
+	const char *(*command_name)(const struct hcasim *hca, size_t index);
 	void (*report_catastrophic_error)(struct hcasim *hca);
 	struct resource_usage (*usage)(const struct hcasim *hca);
 };

@@ -58,17 +58,17 @@ static bool set_trigger(struct hcasim *hca, struct trigger *trigger, const char 
 	const struct family *family = hca->chip->family;
 	struct trigger wanted = { .countdown = parse_count(argument) };
 
-	for (size_t i = 0; family->command_name(i); i++)
-		if (!strcasecmp(argument, family->command_name(i)))
-			wanted = (struct trigger) { 1, family->command_name(i) };
+	for (size_t i = 0; family->command_name(hca, i); i++)
+		if (!strcasecmp(argument, family->command_name(hca, i)))
+			wanted = (struct trigger) { 1, family->command_name(hca, i) };
 	if (wanted.countdown) {
 		*trigger = wanted;
 		return true;
 	}
 
 	fault_error(hca, "it needs a number from 1, which is the next command, or one of");
-	for (size_t i = 0; family->command_name(i); i++)
-		fault_error(hca, "%s %s", i ? "," : "", family->command_name(i));
+	for (size_t i = 0; family->command_name(hca, i); i++)
+		fault_error(hca, "%s %s", i ? "," : "", family->command_name(hca, i));
 	return false;
 }
 
@@ -114,6 +114,15 @@ static bool inject_vanish(struct hcasim *hca, const char *argument)
 	return true;
 }
 
+static bool inject_ethernet_port(struct hcasim *hca, const char *argument)
+{
+	if (!hca->chip->has_ethernet)
+		return fault_error(hca, "%s has no Ethernet", hca->chip->name);
+	if (!port_find(hca, parse_count(argument)))
+		return fault_error(hca, "it needs a port, from 1 to %u", hca->chip->ports);
+	return set_count(hca, &hca->faults.ethernet_port, argument);
+}
+
 static bool clear_faults(struct hcasim *hca, const char *argument)
 {
 	if (hca->faults.vanished)
@@ -143,6 +152,7 @@ static const struct fault faults[] = {
 	{ "limit-vectors", COUNTS(working_vectors) },
 	{ "no-intx", SETS(no_intx, true) },
 	{ "no-srq", SETS(no_srq, true) },
+	{ "ethernet-port", .inject = inject_ethernet_port, COUNTS(ethernet_port) },
 	{ "freeze", SETS(frozen, true) },
 	{ "thaw", SETS(frozen, false) },
 	{ "vanish", .inject = inject_vanish, SETS(vanished, true) },
@@ -207,7 +217,7 @@ static void describe_fault(const struct hcasim *hca, const struct fault *fault, 
 			snprintf(text, size, "%s %s", fault->name, trigger->name);
 		else if (trigger->countdown)
 			snprintf(text, size, "%s %u", fault->name, trigger->countdown);
-	} else if (!fault->inject && fault->usage) {
+	} else if (fault->usage && fault->inject != inject_pci_error) {
 		if (*(const u32 *)setting)
 			snprintf(text, size, "%s %u", fault->name, *(const u32 *)setting);
 	} else if (fault->inject == inject_catastrophic ? hca->catastrophic_error :

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Power-on and resets. */
+#include <string.h>
+
 #include "agents/sma.h"
 #include "agents/trap.h"
 #include "core/hca.h"
@@ -32,6 +34,8 @@ void power_on(struct hcasim *hca)
 {
 	hca->node_guid = hca->flash_guid;
 	hca->system_guid = hca->flash_guid + 3;
+	strncpy(hca->description, hca->chip->description, sizeof(hca->description) - 1);
+	hca->description[sizeof(hca->description) - 1] = '\0';
 	hca->catastrophic_error = false;
 	reset_ports(hca);
 }

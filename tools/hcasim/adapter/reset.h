@@ -5,7 +5,8 @@
 
 #include "core/hca.h"
 
-#define SLOW_REBOOT_TIME (1500 * MILLISECOND)
+#define REBOOT_TIME		(100 * MILLISECOND)
+#define SLOW_REBOOT_TIME	(1500 * MILLISECOND)
 
 void reset_ports(struct hcasim *hca);
 void power_on(struct hcasim *hca);

@@ -56,7 +56,7 @@ void node_info_start(u8 *data, enum node_type type, unsigned int arrival_port)
 }
 
 /* A 4X SDR port that is down. */
-void port_info_init(u8 *info)
+void port_info_init(u8 *info, u32 mtu_code)
 {
 	static const u32 initial[][2] = {
 		{ PORTINFO_WIDTH_ENABLED, WIDTH_1X | WIDTH_4X },
@@ -68,12 +68,12 @@ void port_info_init(u8 *info)
 		{ PORTINFO_STATE, PORT_DOWN },
 		{ PORTINFO_DOWN_DEFAULT, PHYSICAL_POLLING },
 		{ PORTINFO_NEIGHBOR_MTU, MTU_512 },
-		{ PORTINFO_MTU_CAP, MAX_MTU_CODE },
 		{ PORTINFO_RESP_TIME_VALUE, 16 },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(initial); i++)
 		put(info, initial[i][0], initial[i][1]);
+	put(info, PORTINFO_MTU_CAP, mtu_code);
 	put64(info, PORTINFO_GID_PREFIX, LINK_LOCAL_PREFIX);
 }
 

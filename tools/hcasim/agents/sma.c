@@ -38,7 +38,7 @@ void sma_init(struct port *port)
 
 	*sma = (struct sma) { .mkey_lease_end = HCASIM_NEVER };
 	trap_cancel_all(&sma->traps);
-	port_info_init(port->info);
+	port_info_init(port->info, chip->mtu_code);
 	for (size_t i = 0; i < ARRAY_SIZE(initial); i++)
 		put(port->info, initial[i][0], initial[i][1]);
 }
@@ -157,7 +157,6 @@ static bool block_is_not_ready(const struct port *port, const u8 *mad)
 
 enum mad_status sma_answer(struct port *port, u8 *mad)
 {
-	const char *description = port->hca->chip->description;
 	u8 *data = mad + MAD_DATA;
 
 	if (!mad_is_set(mad))
@@ -169,7 +168,7 @@ enum mad_status sma_answer(struct port *port, u8 *mad)
 	case NODE_DESCRIPTION:
 		if (mad_is_set(mad))
 			return MAD_BAD_ATTRIBUTE;
-		memcpy(data, description, strlen(description) + 1);
+		memcpy(data, port->hca->description, SMP_DATA_SIZE);
 		return MAD_OK;
 	case NODE_INFO:
 		if (mad_is_set(mad))

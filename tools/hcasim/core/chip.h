@@ -12,12 +12,11 @@
 
 #define HCASIM_VENDOR_ID	0x15b3
 #define HCASIM_CLASS_INFINIBAND	0x0c06
+#define HCASIM_CLASS_NETWORK	0x0280
 
 /* The capabilities' offsets in a PCI Express adapter */
 #define HCASIM_CAP_POWER	0x40
 #define HCASIM_CAP_EXPRESS	0x60
-#define HCASIM_CAP_MSIX		0x84
-#define HCASIM_CAP_MSI		0x90
 
 struct family;
 
@@ -25,26 +24,33 @@ struct family;
 struct hcasim_pci_layout {
 	uint32_t control_size, uar_size, ddr_size;
 	uint32_t msix_vectors, msix_table, msix_pba;
+	uint8_t express_version;
+	uint8_t msix_capability, msi_capability;	/* offsets; 0 if it has none */
 };
 
 struct hcasim_chip {
 	const char *name;
 	const char *description;	/* NodeDescription */
+	const char *board_id;
 	const struct family *family;
 	const void *variant;		/* the family's own description of this chip */
 
 	const struct hcasim_pci_layout *pci;
 	uint32_t quirks;		/* a bit for each enum hcasim_quirk */
-	uint16_t device_id;
+	uint32_t possible_quirks;
+	uint16_t device_id, pci_class;
 	uint8_t pci_revision;
 	bool is_pcix;
 	bool has_ddr;			/* on-board memory */
+	bool has_ethernet;		/* a port can say that it is Ethernet */
 	bool hides_ddr;			/* that memory has no BAR */
 
 	uint16_t firmware[3];
 	uint8_t node_revision;
 	uint8_t ports;
-	uint8_t log_data_vls;
+	uint8_t log_data_vls, mtu_code;
+	uint8_t reserved_pds;
+	uint32_t reserved_lkey;		/* 0 if it has none */
 	uint32_t capability_mask;	/* of each port, after a reset */
 };
 

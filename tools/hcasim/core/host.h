@@ -40,6 +40,8 @@ struct hcasim_host {
 	void (*log)(void *opaque, const char *line);
 	/* Optional: reports an error at the root port.  Returns false if nobody listens. */
 	bool (*report_pci_error)(void *opaque, enum hcasim_pci_error severity);
+	/* Whether MSI-X or MSI is enabled */
+	bool (*sends_messages)(void *opaque);
 };
 
 #endif

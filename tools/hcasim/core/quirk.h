@@ -9,6 +9,8 @@
 
 #define HCASIM_MAX_QUIRK_ERROR 640
 
+struct hcasim_chip;
+
 /* Documentation/quirks.rst describes them. */
 enum hcasim_quirk {
 	QUIRK_STARVE_SPECIAL_QPS,
@@ -33,13 +35,20 @@ enum hcasim_quirk {
 	QUIRK_ONE_MGID_HASH,
 	QUIRK_MERGED_ERROR_CQES,
 	QUIRK_SINGLE_TRAPS,
-	HCASIM_QUIRKS
+
+	/* Only ConnectX can have these. */
+	QUIRK_KEEPS_OWNERSHIP,
+	QUIRK_CLEAR_IN_BAR2,
+	QUIRK_MANY_BLUEFLAME_REGISTERS,
+	QUIRK_EARLY_SENDS,
+	HCASIM_QUIRKS,
+	FIRST_CONNECTX_QUIRK = QUIRK_KEEPS_OWNERSHIP
 };
 
 /*
- * Adds to a set, which has a bit for each quirk, those in a list of names with commas or "all".
+ * Gives a chip the quirks in a list of names with commas, or "all" that it can have.
  * On failure, error has HCASIM_MAX_QUIRK_ERROR bytes for the reason.
  */
-bool hcasim_parse_quirks(const char *list, uint32_t *set, char *error);
+bool hcasim_parse_quirks(const char *list, struct hcasim_chip *chip, char *error);
 
 #endif

@@ -13,39 +13,6 @@
 #define GO		BIT(23)
 #define WANTS_EVENT	BIT(22)
 
-static bool rarely(struct input *input)
-{
-	return take(input, 1) >= 0xe0;
-}
-
-static u32 spoil(struct input *input, u32 value)
-{
-	switch (take(input, 1) % 5) {
-	case 0:
-		return value ^ BIT(take(input, 1) % 32);
-	case 1:
-		return value + (u32)(int8_t)take(input, 1);
-	case 2:
-		return value | take(input, 1) << take(input, 1) % 32;
-	case 3:
-		return take(input, 1) % 2 ? UINT32_MAX : 0;
-	default:
-		return take(input, 4);
-	}
-}
-
-static u32 usually(struct input *input, u32 value)
-{
-	return rarely(input) ? spoil(input, value) : value;
-}
-
-static void spoil_word(struct input *input, u8 *bytes, size_t size)
-{
-	size_t at = take(input, 1) % (size / 4) * 4;
-
-	put32(bytes, at, spoil(input, get32(bytes, at)));
-}
-
 static struct qp *choose_qp(struct input *input, struct node *node)
 {
 	static const u8 weighted[] = { PLAIN_RC, PLAIN_RC, PLAIN_RC, SHARED_RC, DATAGRAM, QP0, QP1 };

@@ -3,7 +3,10 @@
  * The entry points for libFuzzer, on the unit tests' rig.  An input chooses how
  * far both adapters are brought up, and is then read as a list of actions on them.
  */
+#include "tests/connectx_driver.h"
+
 #include "actions.h"
+#include "connectx.h"
 #include "scene.h"
 
 int LLVMFuzzerInitialize(int *argc, char ***argv);
@@ -15,6 +18,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 int LLVMFuzzerInitialize(int *argc, char ***argv)
 {
 	collect_examples();
+	cx_collect_examples();
 	max_rounds = ROUNDS_PER_ACTION;
 	return 0;
 }
@@ -44,7 +48,10 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	rig_start();
 	if (size % 8 == 7)
 		rig_use(hcasim_find_chip("tavor"));
-	set_scene(CHOOSE(&input, scenes));
+	if (size % 4 == 2)
+		cx_play(&input);
+	else
+		set_scene(CHOOSE(&input, scenes));
 	while (input.next < input.end)
 		act(&input);
 	end_faults(&alice);
@@ -54,7 +61,10 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	/* Whatever has happened, a reset gives an adapter that works. */
 	reset(&alice);
 	reset(&bob);
-	init_card(&alice);
+	if (alice.toggles)
+		cx_init_card(&alice, false);
+	else
+		init_card(&alice);
 	rig_finish();
 	return 0;
 }

@@ -105,6 +105,11 @@ static bool host_send_message(void *opaque, unsigned int vector)
 	return true;
 }
 
+static bool host_sends_messages(void *opaque)
+{
+	return msix_enabled(opaque) || msi_enabled(opaque);
+}
+
 static bool host_transmit(void *opaque, unsigned int port, const void *frame, size_t length)
 {
 	return hcasim_cable_send(&to_infinihost(opaque)->ports[port - 1].cable, frame, length);
@@ -138,6 +143,7 @@ static const struct hcasim_host host = {
 	.reset_config_space = host_reset_config_space,
 	.set_intx = host_set_intx,
 	.send_message = host_send_message,
+	.sends_messages = host_sends_messages,
 	.transmit = host_transmit,
 	.wake = host_wake,
 	.now = host_now,
@@ -301,11 +307,16 @@ static void add_pcix_capabilities(struct infinihost *device)
 
 static void add_express_capabilities(struct infinihost *device)
 {
+	const struct hcasim_pci_layout *layout = device->chip.pci;
 	PCIDevice *pci = &device->pci;
 
-	pcie_endpoint_cap_v1_init(pci, HCASIM_CAP_EXPRESS);
-	add_msix(device, HCASIM_CAP_MSIX);
-	msi_init(pci, HCASIM_CAP_MSI, device->chip.pci->msix_vectors, true, false, &error_fatal);
+	if (layout->express_version == 1)
+		pcie_endpoint_cap_v1_init(pci, HCASIM_CAP_EXPRESS);
+	else
+		pcie_endpoint_cap_init(pci, HCASIM_CAP_EXPRESS);
+	add_msix(device, layout->msix_capability);
+	if (layout->msi_capability)
+		msi_init(pci, layout->msi_capability, layout->msix_vectors, true, false, &error_fatal);
 
 	pci_add_capability(pci, PCI_CAP_ID_PM, HCASIM_CAP_POWER, PCI_PM_SIZEOF, &error_fatal);
 	pci_set_word(pci->config + HCASIM_CAP_POWER + PCI_PM_PMC, PCI_PM_CAP_VER_1_1);
@@ -348,6 +359,7 @@ static void add_pci_function(struct infinihost *device)
 
 	pci_config_set_vendor_id(pci->config, device->vendor_id);
 	pci_config_set_device_id(pci->config, device_id);
+	pci_config_set_class(pci->config, chip->pci_class);
 	pci_config_set_revision(pci->config, chip->pci_revision);
 	pci_config_set_interrupt_pin(pci->config, 1);
 	pci_set_word(pci->config + PCI_SUBSYSTEM_VENDOR_ID, device->vendor_id);
@@ -378,7 +390,7 @@ static void infinihost_realize(PCIDevice *pci, Error **errp)
 		error_setg(errp, "infinihost needs %s", lack);
 		return;
 	}
-	if (device->quirks && !hcasim_parse_quirks(device->quirks, &device->chip.quirks, error)) {
+	if (device->quirks && !hcasim_parse_quirks(device->quirks, &device->chip, error)) {
 		error_setg(errp, "%s", error);
 		return;
 	}
@@ -420,7 +432,9 @@ static void infinihost_exit(PCIDevice *pci)
 	root_port_remove_master_abort(device->outermost, &device->master_abort);
 	msi_uninit(pci);
 	msix_uninit(pci, &device->control.region, &device->control.region);
-	if (!device->chip.is_pcix)
+	if (device->chip.pci->express_version == 2)
+		pcie_cap_exit(pci);
+	else if (!device->chip.is_pcix)
 		pcie_cap_v1_exit(pci);
 }
 
@@ -489,7 +503,7 @@ static void infinihost_class_init(ObjectClass *class, void *data)
 	pci->config_write = config_write;
 	pci->vendor_id = HCASIM_VENDOR_ID;
 	pci->class_id = HCASIM_CLASS_INFINIBAND;
-	qdev->desc = "Mellanox InfiniHost adapter";
+	qdev->desc = "Mellanox InfiniHost or ConnectX adapter";
 	device_class_set_legacy_reset(qdev, infinihost_reset);
 	device_class_set_props(qdev, properties);
 	object_class_property_add_str(class, "counters", get_counters, NULL);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "agents/attribute.h"
+#include "wire/packet.h"
 
 #include "agent.h"
 #include "link.h"
@@ -26,7 +27,7 @@ static void init_port(struct ibswitch *sw, unsigned int number)
 	port->number = number;
 	port->head_expires = HCASIM_NEVER;
 	memset(port->pkeys, 0xff, sizeof(u16));
-	port_info_init(port->info);
+	port_info_init(port->info, MTU_4096);
 	put(port->info, PORTINFO_PHYSICAL_STATE, PHYSICAL_POLLING);
 	put(port->info, PORTINFO_VL_CAP, ONE_DATA_VL);
 	put(port->info, PORTINFO_OPERATIONAL_VLS, ONE_DATA_VL);

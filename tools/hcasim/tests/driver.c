@@ -4,6 +4,7 @@
 
 #define HCR	0x80680
 #define GO	BIT(23)
+#define TOGGLE	BIT(21)
 
 void write_register(struct card *card, u32 offset, u32 value)
 {
@@ -28,8 +29,9 @@ u8 *inbox(struct card *card)
 void post_command(struct card *card, u32 control, u32 modifier, u64 in_param)
 {
 	const u32 words[] = { in_param >> 32, in_param, modifier, 0, OUTBOX, 0xbeef0000,
-			      GO | control };
+			      GO | control | (card->toggles && !card->toggle ? TOGGLE : 0) };
 
+	card->toggle = !card->toggle;
 	if (card->watch_command)
 		card->watch_command(card, control, modifier, in_param);
 	for (u32 i = 0; i < ARRAY_SIZE(words); i++)

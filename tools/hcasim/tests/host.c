@@ -72,6 +72,11 @@ static bool send_message(void *opaque, unsigned int vector)
 	return true;
 }
 
+static bool sends_messages(void *opaque)
+{
+	return !to_card(opaque)->uses_intx;
+}
+
 static bool transmit(void *opaque, unsigned int port, const void *frame, size_t length)
 {
 	struct card *card = opaque;
@@ -123,7 +128,7 @@ static bool report_pci_error(void *opaque, enum hcasim_pci_error severity)
 
 static const struct hcasim_host host = {
 	dma_read, dma_write, is_bus_master, bar_address, reset_config_space, set_intx,
-	send_message, transmit, wake, now, log_line, report_pci_error,
+	send_message, transmit, wake, now, log_line, report_pci_error, sends_messages,
 };
 
 static void plug_in(struct card *card, const struct hcasim_chip *chip, u16 lid)

@@ -54,8 +54,8 @@ struct card {
 	u32 heap;
 	u16 lid;
 	bool tavor, bus_master, intx, awake, frozen;
-	unsigned int config_resets, messages[MSIX_VECTORS];
-	bool aer_enabled;
+	unsigned int config_resets, messages[128];
+	bool aer_enabled, uses_intx;
 	unsigned int pci_errors[3];
 	u64 deadline;
 
@@ -68,6 +68,8 @@ struct card {
 	char log[1024];			/* the lines since took_log(), but for notes */
 	u32 eq_ring, eq_consumed;
 	u32 records, cqs, qps;
+	bool toggles, toggle;		/* this and the next line are for ConnectX */
+	u32 entry_size, mtts;
 	void (*watch_command)(struct card *card, u32 control, u32 modifier, u64 in_param);
 };
 

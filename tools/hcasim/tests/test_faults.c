@@ -39,7 +39,7 @@ TEST(a_refusal_names_the_cause_and_what_is_valid)
 	CHECK(refused("melt", "no such fault; the faults are fail-command N|NAME, hang-command"));
 	CHECK(refused("fail", "pci-error correctable|nonfatal|fatal, clear"));
 	CHECK(refused("hang-command NOPE", "or one of QUERY_FW, "));
-	CHECK(refused("hang-command", "QUERY_QP, CONF_SPECIAL_QP"));
+	CHECK(refused("hang-command", "2RST_QP, CONF_SPECIAL_QP"));
 	CHECK(refused("vanish 1", "vanish takes no argument"));
 	CHECK(refused("pci-error mild", "one of correctable, nonfatal and fatal"));
 	CHECK(refused("lose-flushes", "needs a number from 1"));

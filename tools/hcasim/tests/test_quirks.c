@@ -13,7 +13,7 @@ static void use(const char *name, const char *quirks)
 	char error[HCASIM_MAX_QUIRK_ERROR];
 
 	chip = *hcasim_find_chip(name);
-	CHECK(hcasim_parse_quirks(quirks, &chip.quirks, error));
+	CHECK(hcasim_parse_quirks(quirks, &chip, error));
 	rig_use(&chip);
 }
 
@@ -26,15 +26,16 @@ static void connect_with(const char *name, const char *quirks, struct qp *a, str
 
 TEST(a_wrong_quirk_lists_them_all)
 {
+	struct hcasim_chip chip = *hcasim_find_chip("sinai");
 	char error[HCASIM_MAX_QUIRK_ERROR];
-	u32 set = 0;
 
-	CHECK(hcasim_parse_quirks("has-lam, slow-wake,", &set, error));
-	EQUAL(set, BIT(QUIRK_HAS_LAM) | BIT(QUIRK_SLOW_WAKE));
-	CHECK(!hcasim_parse_quirks("has-lam,slow", &set, error));
+	CHECK(hcasim_parse_quirks("has-lam, slow-wake,", &chip, error));
+	EQUAL(chip.quirks, BIT(QUIRK_HAS_LAM) | BIT(QUIRK_SLOW_WAKE));
+	CHECK(!hcasim_parse_quirks("has-lam,slow", &chip, error));
 	CHECK(strstr(error, "no quirk 'slow'") && strstr(error, "single-traps"));
-	CHECK(hcasim_parse_quirks("all", &set, error));
-	EQUAL(__builtin_popcount(set), HCASIM_QUIRKS);
+	CHECK(!hcasim_parse_quirks("early-sends", &chip, error));
+	CHECK(hcasim_parse_quirks("all", &chip, error));
+	EQUAL(__builtin_popcount(chip.quirks), 22);
 }
 
 /* Starts QP1, and posts a NOP on it. */

@@ -141,10 +141,8 @@ static bool datagram_check_keys(struct qp *qp, const struct packet *packet,
 		port_count_violation(qp->attr.port, PORTINFO_QKEY_VIOLATIONS);
 		return false;
 	}
-	if (packet->dest_qp == 1) {
-		completion->is_gsi = true;
-		completion->pkey_index = pkey_index;
-	}
+	completion->is_gsi = packet->dest_qp == 1;
+	completion->pkey_index = pkey_index;
 	return true;
 }
 

@@ -44,8 +44,10 @@ static void deliver_to_qp(struct port *port, u32 qpn, const struct packet *packe
 
 static void deliver_multicast(struct port *port, const struct packet *packet)
 {
+	u32 sender = packet->slid == port_lid(port, packet->slid) ? packet->source_qp : 0;
 	u32 qpns[MAX_MULTICAST_QPS];
-	size_t count = port->hca->ops->find_multicast_qps(port->hca, packet->grh + GRH_DGID, qpns);
+	size_t count = port->hca->ops->find_multicast_qps(port->hca, packet->grh + GRH_DGID,
+							  sender, qpns);
 
 	if (!(packet_traits(packet->opcode) & HAS_DETH))
 		return;

@@ -65,7 +65,8 @@ static void link_receive_packet(struct port *port, const u8 *frame, size_t lengt
 {
 	struct packet packet;
 
-	if (!packet_parse(&packet, frame, length))
+	if (!packet_parse(&packet, frame, length) ||
+	    packet.length > mtu_bytes(port->hca->chip->mtu_code))
 		port->counters[PORT_RCV_ERRORS]++;
 	else if (link_accepts(port, &packet, looped))
 		port->client->receive(port, &packet);

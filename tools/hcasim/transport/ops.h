@@ -21,8 +21,11 @@ struct send_wqe;
 struct transport_ops {
 	/* The QP that a DestQP names, or NULL.  0 and 1 stand for the port's QP0 and QP1. */
 	struct qp *(*find_qp)(struct port *port, u32 dest_qp);
-	/* Lists the QPs that are attached to a multicast group, and returns their number. */
-	size_t (*find_multicast_qps)(struct hcasim *hca, const u8 *mgid, u32 *qpns);
+	/*
+	 * Lists the QPs that get a packet to a multicast group, and returns their number.
+	 * The sender is the QP that has sent it through this port, or 0.
+	 */
+	size_t (*find_multicast_qps)(struct hcasim *hca, const u8 *mgid, u32 sender, u32 *qpns);
 
 	/* Reads a posted send WQE, and fills in its slot's opcode, fence and signaled. */
 	enum wc_status (*fetch_send)(struct qp *qp, u32 index, struct send_wqe *wqe);
@@ -38,6 +41,10 @@ struct transport_ops {
 	bool (*mr_read)(struct hcasim *hca, struct mr_range range, enum access access, u8 *data);
 	bool (*mr_write)(struct hcasim *hca, struct mr_range range, enum access access,
 			 const u8 *data);
+
+	/* Only on a chip with fast registration.  The first takes the WQE that was fetched last. */
+	enum wc_status (*execute_local)(struct qp *qp, enum wr_opcode opcode);
+	bool (*invalidate_remotely)(struct qp *qp, u32 rkey);
 
 	/* Both return false if the CQ is, or now becomes, unusable. */
 	bool (*reserve_cqe)(struct qp *qp, const struct completion *completion);

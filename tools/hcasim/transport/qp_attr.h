@@ -21,6 +21,7 @@ struct qp_attr {
 	struct port *port;
 	u32 pd, pkey_index, qkey;
 	bool has_srq;
+	bool is_privileged;		/* may use the reserved L_Key */
 	u8 schedule_queue;
 
 	/* The path */

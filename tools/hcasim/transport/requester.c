@@ -5,6 +5,7 @@
  */
 #include "wire/packet.h"
 
+#include "ops.h"
 #include "port.h"
 #include "qp.h"
 #include "requester.h"
@@ -272,6 +273,8 @@ static bool wqe_may_start(const struct qp *qp, const struct send_slot *slot)
 {
 	if (qp->sq.started - qp->sq.completed >= qp->attr.max_in_flight)
 		return false;
+	if (slot->waits_for_all && qp->sq.started != qp->sq.completed)
+		return false;
 	if (slot->fence && qp->requester.rd_atomics)
 		return false;
 	return !is_rd_atomic(slot) || qp->requester.rd_atomics < qp->attr.initiator_depth;
@@ -300,6 +303,8 @@ static bool start_next_wqe(struct qp *qp)
 	slot->first_psn = requester->free_psn;
 	if (wqe && has_bad_length(qp, slot, wqe->list.length)) {
 		slot->status = WC_LOC_LEN_ERR;
+	} else if (wqe && wr_is_local(slot->opcode)) {
+		slot->status = qp->hca->ops->execute_local(qp, slot->opcode);
 	} else if (wqe && slot->opcode != WR_NOP) {
 		slot->length = wqe->list.length;
 		slot->packets = qp_packets(qp, wqe->list.length);
@@ -312,11 +317,17 @@ static bool start_next_wqe(struct qp *qp)
 
 static u8 data_opcode(const struct send_slot *slot, bool first, bool last)
 {
-	bool is_send = slot->opcode == WR_SEND || slot->opcode == WR_SEND_WITH_IMM;
-	bool immediate = slot->opcode == WR_SEND_WITH_IMM || slot->opcode == WR_RDMA_WRITE_WITH_IMM;
+	static const unsigned int last_traits[WR_INVALID] = {
+		[WR_SEND]			= IS_SEND | IS_LAST,
+		[WR_SEND_WITH_IMM]		= IS_SEND | IS_LAST | HAS_IMMEDIATE,
+		[WR_SEND_WITH_INV]		= IS_SEND | IS_LAST | HAS_IETH,
+		[WR_RDMA_WRITE]			= IS_WRITE | IS_LAST,
+		[WR_RDMA_WRITE_WITH_IMM]	= IS_WRITE | IS_LAST | HAS_IMMEDIATE,
+	};
+	unsigned int traits = last_traits[slot->opcode];
 
-	return packet_rc_opcode((is_send ? IS_SEND : IS_WRITE) | (first ? IS_FIRST : 0) |
-				(last ? IS_LAST : 0) | (last && immediate ? HAS_IMMEDIATE : 0));
+	return packet_rc_opcode((last ? traits : traits & (IS_SEND | IS_WRITE)) |
+				(first ? IS_FIRST : 0));
 }
 
 static enum wc_status send_request(struct qp *qp, const struct send_slot *slot,

@@ -67,7 +67,10 @@ static void complete_receive(struct qp *qp, const struct packet *packet)
 static struct mr_range remote_range(const struct qp *qp, const struct packet *packet)
 {
 	return (struct mr_range) {
-		qp->attr.pd, packet->rkey, packet->address, packet->dma_length
+		.pd = qp->attr.pd,
+		.key = packet->rkey,
+		.address = packet->address,
+		.length = packet->dma_length,
 	};
 }
 
@@ -75,6 +78,8 @@ static bool execute_send(struct qp *qp, const struct packet *packet, unsigned in
 {
 	enum wc_status status;
 
+	if ((traits & HAS_IETH) && !qp->hca->ops->invalidate_remotely)
+		return invalid_request(qp, "the chip has no send with invalidate");
 	if ((traits & IS_FIRST) && !take_wqe_or_rnr_nak(qp))
 		return false;
 
@@ -86,6 +91,8 @@ static bool execute_send(struct qp *qp, const struct packet *packet, unsigned in
 								     AETH_NAK_REMOTE_OP,
 				      QP_EVENT_NONE);
 	}
+	if ((traits & HAS_IETH) && !qp->hca->ops->invalidate_remotely(qp, packet->immediate))
+		return access_error(qp);
 	if (traits & IS_LAST)
 		complete_receive(qp, packet);
 	return true;

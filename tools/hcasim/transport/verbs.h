@@ -14,6 +14,9 @@ enum wr_opcode {
 	WR_RDMA_READ,
 	WR_COMPARE_SWAP,
 	WR_FETCH_ADD,
+	WR_SEND_WITH_INV,
+	WR_FAST_REGISTER,
+	WR_LOCAL_INV,
 	WR_INVALID,
 };
 
@@ -54,6 +57,7 @@ enum access {
 struct mr_range {
 	u32 pd, key;
 	u64 address, length;
+	bool is_privileged;	/* may use the reserved L_Key */
 };
 
 struct address_vector {
@@ -76,15 +80,21 @@ struct completion {
 	enum wr_opcode wr_opcode;	/* of a send */
 	u8 bth_opcode;			/* of a receive's last packet */
 	bool solicited;
-	u32 immediate;
+	u32 immediate;			/* or the R_Key that was invalidated */
 
 	/* Of a UD receive */
 	bool has_grh, is_gsi;
 	u8 sl, path_bits;
 	u16 slid;
-	u16 pkey_index;			/* if is_gsi */
+	u16 pkey_index;
 	u32 source_qp;
 };
+
+/* These change a region, and send nothing. */
+static inline bool wr_is_local(enum wr_opcode opcode)
+{
+	return opcode == WR_FAST_REGISTER || opcode == WR_LOCAL_INV;
+}
 
 static inline bool wr_is_atomic(enum wr_opcode opcode)
 {

@@ -8,7 +8,7 @@
 struct send_wqe {
 	struct sg_list list;
 	bool solicited;
-	u32 immediate;
+	u32 immediate;		/* or the R_Key to invalidate */
 
 	/* RDMA and atomics */
 	u64 remote_address;
@@ -34,6 +34,7 @@ struct send_slot {
 	u32 wqe_id;		/* by which its CQE names the WQE */
 	enum wr_opcode opcode;
 	bool fence, signaled;
+	bool waits_for_all;	/* earlier WQEs must have completed */
 	bool shares_error_cqe;	/* if the WQE before it failed too, it gets no CQE */
 	bool has_doorbell;	/* an error CQE that covers it must count that */
 	u8 chip_private[4];

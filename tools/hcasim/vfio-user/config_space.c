@@ -38,20 +38,21 @@ static void add_capabilities(struct config_space *config, const struct hcasim_pc
 {
 	const uint16_t link = PCI_EXP_LNKSTA_NLW_X8 | PCI_EXP_LNKSTA_CLS_2_5GB;
 
-	add_capability(config, HCASIM_CAP_EXPRESS, PCI_CAP_ID_EXP, 1, 0);
+	add_capability(config, HCASIM_CAP_EXPRESS, PCI_CAP_ID_EXP, layout->express_version, 0);
 	add_register(config, HCASIM_CAP_EXPRESS + PCI_EXP_DEVCTL, 2, 0, ~PCI_EXP_DEVCTL_BCR_FLR);
 	add_register(config, HCASIM_CAP_EXPRESS + PCI_EXP_LNKCAP, 4, link, 0);
 	add_register(config, HCASIM_CAP_EXPRESS + PCI_EXP_LNKSTA, 2, link, 0);
 
-	add_capability(config, HCASIM_CAP_MSIX, PCI_CAP_ID_MSIX, layout->msix_vectors - 1,
+	add_capability(config, layout->msix_capability, PCI_CAP_ID_MSIX, layout->msix_vectors - 1,
 		       PCI_MSIX_FLAGS_ENABLE | PCI_MSIX_FLAGS_MASKALL);
-	add_register(config, HCASIM_CAP_MSIX + PCI_MSIX_TABLE, 4, layout->msix_table, 0);
-	add_register(config, HCASIM_CAP_MSIX + PCI_MSIX_PBA, 4, layout->msix_pba, 0);
+	add_register(config, layout->msix_capability + PCI_MSIX_TABLE, 4, layout->msix_table, 0);
+	add_register(config, layout->msix_capability + PCI_MSIX_PBA, 4, layout->msix_pba, 0);
 
 	/* The client keeps the address and the data. */
-	add_capability(config, HCASIM_CAP_MSI, PCI_CAP_ID_MSI,
-		       PCI_MSI_FLAGS_64BIT | __builtin_ctz(layout->msix_vectors) << 1,
-		       PCI_MSI_FLAGS_ENABLE | PCI_MSI_FLAGS_QSIZE);
+	if (layout->msi_capability)
+		add_capability(config, layout->msi_capability, PCI_CAP_ID_MSI,
+			       PCI_MSI_FLAGS_64BIT | __builtin_ctz(layout->msix_vectors) << 1,
+			       PCI_MSI_FLAGS_ENABLE | PCI_MSI_FLAGS_QSIZE);
 
 	add_capability(config, HCASIM_CAP_POWER, PCI_CAP_ID_PM, 2, 0);
 	add_register(config, HCASIM_CAP_POWER + PCI_PM_CTRL, 2, 0, PCI_PM_CTRL_STATE_MASK);
@@ -79,12 +80,13 @@ void config_reset(struct config_space *config, const struct hcasim_chip *chip)
 	const uint32_t identity = (uint32_t)chip->device_id << 16 | HCASIM_VENDOR_ID;
 
 	memset(config, 0, sizeof(*config));
+	config->layout = chip->pci;
 	add_register(config, PCI_VENDOR_ID, 4, identity, 0);
 	add_register(config, PCI_COMMAND, 2, 0, COMMAND_BITS |
 		     (hcasim_has_quirk(chip, QUIRK_NO_INTX_DISABLE) ? 0 : PCI_COMMAND_INTX_DISABLE));
 	add_register(config, PCI_STATUS, 2, PCI_STATUS_CAP_LIST, 0);
 	add_register(config, PCI_REVISION_ID, 1, chip->pci_revision, 0);
-	add_register(config, PCI_CLASS_DEVICE, 2, HCASIM_CLASS_INFINIBAND, 0);
+	add_register(config, PCI_CLASS_DEVICE, 2, chip->pci_class, 0);
 	add_register(config, PCI_CACHE_LINE_SIZE, 1, 0, UINT8_MAX);
 	add_bar(config, chip, HCASIM_BAR_CONTROL, 0);
 	add_bar(config, chip, HCASIM_BAR_UAR, PCI_BASE_ADDRESS_MEM_PREFETCH);
@@ -123,8 +125,10 @@ uint64_t config_bar_address(const struct config_space *config, enum hcasim_bar b
 
 unsigned int config_message_vectors(const struct config_space *config)
 {
-	uint16_t msix = get_register(config, HCASIM_CAP_MSIX + PCI_MSIX_FLAGS, 2);
-	uint16_t msi = get_register(config, HCASIM_CAP_MSI + PCI_MSI_FLAGS, 2);
+	const struct hcasim_pci_layout *layout = config->layout;
+	uint16_t msix = get_register(config, layout->msix_capability + PCI_MSIX_FLAGS, 2);
+	uint16_t msi = layout->msi_capability ?
+		       get_register(config, layout->msi_capability + PCI_MSI_FLAGS, 2) : 0;
 
 	if (msix & PCI_MSIX_FLAGS_ENABLE)
 		return (msix & PCI_MSIX_FLAGS_QSIZE) + 1;

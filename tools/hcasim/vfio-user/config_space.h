@@ -8,6 +8,7 @@
 #include "hcasim.h"
 
 struct config_space {
+	const struct hcasim_pci_layout *layout;
 	uint8_t bytes[PCI_CFG_SPACE_EXP_SIZE];
 	uint8_t writable[PCI_CFG_SPACE_EXP_SIZE];
 };

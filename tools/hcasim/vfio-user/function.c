@@ -110,6 +110,11 @@ static bool host_send_message(void *opaque, unsigned int vector)
 	return true;
 }
 
+static bool host_sends_messages(void *opaque)
+{
+	return config_message_vectors(&to_function(opaque)->config);
+}
+
 static bool host_transmit(void *opaque, unsigned int port, const void *frame, size_t length)
 {
 	return hcasim_cable_send(&to_function(opaque)->jacks[port - 1].cable, frame, length);
@@ -147,6 +152,7 @@ static const struct hcasim_host host = {
 	.reset_config_space = host_reset_config_space,
 	.set_intx = host_set_intx,
 	.send_message = host_send_message,
+	.sends_messages = host_sends_messages,
 	.transmit = host_transmit,
 	.wake = host_wake,
 	.now = host_now,
@@ -266,7 +272,8 @@ static bool describe_function(struct function *function)
 	       add_bar(function, HCASIM_BAR_UAR, access_uar) &&
 	       add_bar(function, HCASIM_BAR_DDR, access_ddr) &&
 	       !vfu_setup_device_nr_irqs(context, VFU_DEV_INTX_IRQ, 1) &&
-	       !vfu_setup_device_nr_irqs(context, VFU_DEV_MSI_IRQ, vectors) &&
+	       !vfu_setup_device_nr_irqs(context, VFU_DEV_MSI_IRQ,
+					 function->chip->pci->msi_capability ? vectors : 0) &&
 	       !vfu_setup_device_nr_irqs(context, VFU_DEV_MSIX_IRQ, vectors) &&
 	       !vfu_setup_irq_state_callback(context, VFU_DEV_INTX_IRQ, mask_intx) &&
 	       !vfu_setup_device_reset_cb(context, reset_function) &&

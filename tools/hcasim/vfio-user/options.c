@@ -8,15 +8,17 @@
 
 #include "options.h"
 
-#define EXIT_USAGE 2
+#define EXIT_USAGE	2
+#define CHIPS		"sinai, arbel, arbel-tavor, connectx2 or connectx3"
 
 enum { CABLE = 256, CABLE_LISTEN, CONTROL, GUID, HCA, QUIRKS };
 
 static void __attribute__((noreturn)) usage(int status)
 {
-	fputs("usage: hcasim-server --guid GUID [--hca sinai|arbel|arbel-tavor] [--control SOCKET]\n"
+	fputs("usage: hcasim-server --guid GUID [--hca CHIP] [--control SOCKET]\n"
 	      "                     [--quirks NAME,...|all]\n"
-	      "                     [--cable SOCKET | --cable-listen SOCKET]... SOCKET\n",
+	      "                     [--cable SOCKET | --cable-listen SOCKET]... SOCKET\n"
+	      "CHIP is " CHIPS ".\n",
 	      status ? stderr : stdout);
 	exit(status);
 }
@@ -26,7 +28,7 @@ static const struct hcasim_chip *parse_chip(const char *name)
 	const struct hcasim_chip *chip = hcasim_find_chip(name);
 
 	if (!chip)
-		errx(EXIT_USAGE, "there is no adapter '%s'; take sinai, arbel or arbel-tavor", name);
+		errx(EXIT_USAGE, "there is no adapter '%s'; take %s", name, CHIPS);
 	if (chip->is_pcix)
 		errx(EXIT_USAGE, "%s has a PCI bridge, which vfio-user cannot carry", name);
 	return chip;
@@ -55,7 +57,7 @@ struct options parse_options(int argc, char **argv)
 	};
 	struct options options = { .chip = *parse_chip("sinai") };
 	char error[HCASIM_MAX_QUIRK_ERROR];
-	uint32_t quirks = 0;
+	const char *quirks = "";
 	int option;
 
 	while ((option = getopt_long(argc, argv, "h", known, NULL)) != -1) {
@@ -76,8 +78,7 @@ struct options parse_options(int argc, char **argv)
 			options.chip = *parse_chip(optarg);
 			break;
 		case QUIRKS:
-			if (!hcasim_parse_quirks(optarg, &quirks, error))
-				errx(EXIT_USAGE, "%s", error);
+			quirks = optarg;
 			break;
 		default:
 			usage(option == 'h' ? EXIT_SUCCESS : EXIT_USAGE);
@@ -89,7 +90,8 @@ struct options parse_options(int argc, char **argv)
 		errx(EXIT_USAGE, "--guid is missing; each adapter of a subnet needs its own");
 	if (options.cables > options.chip.ports)
 		errx(EXIT_USAGE, "%s has no port %u", options.chip.name, options.chip.ports + 1);
-	options.chip.quirks = quirks;
+	if (!hcasim_parse_quirks(quirks, &options.chip, error))
+		errx(EXIT_USAGE, "%s", error);
 	options.socket = argv[optind];
 	return options;
 }

@@ -43,7 +43,8 @@ enum {
 	IMMEDIATE_SIZE	= 4,
 };
 
-#define IS_ONLY (IS_FIRST | IS_LAST)
+#define IS_ONLY		(IS_FIRST | IS_LAST)
+#define HAS_EXTRA_WORD	(HAS_IMMEDIATE | HAS_IETH)
 
 static const u16 opcode_traits[256] = {
 	[RC_SEND_FIRST]			= IS_SEND | IS_FIRST,
@@ -67,6 +68,8 @@ static const u16 opcode_traits[256] = {
 	[RC_ATOMIC_ACKNOWLEDGE]		= IS_ATOMIC_ACK | IS_ONLY | HAS_AETH,
 	[RC_COMPARE_SWAP]		= IS_ATOMIC | IS_ONLY,
 	[RC_FETCH_ADD]			= IS_ATOMIC | IS_ONLY,
+	[RC_SEND_LAST_INV]		= IS_SEND | IS_LAST | HAS_IETH,
+	[RC_SEND_ONLY_INV]		= IS_SEND | IS_ONLY | HAS_IETH,
 	[UD_SEND]			= IS_SEND | IS_ONLY | HAS_DETH,
 	[UD_SEND_IMM]			= IS_SEND | IS_ONLY | HAS_DETH | HAS_IMMEDIATE,
 };
@@ -76,12 +79,12 @@ unsigned int packet_traits(u8 opcode)
 	return opcode_traits[opcode_is_uc(opcode) ? opcode - UC_OPCODES : opcode];
 }
 
-/* The opcode for an operation, a position in the message and perhaps HAS_IMMEDIATE. */
+/* The opcode for an operation, a position in the message and perhaps one extra word. */
 u8 packet_rc_opcode(unsigned int traits)
 {
 	u8 opcode = RC_SEND_FIRST;
 
-	while (opcode < RC_ACKNOWLEDGE &&
+	while (opcode < RC_SEND_ONLY_INV &&
 	       (packet_traits(opcode) & ~(HAS_RETH | HAS_AETH)) != traits)
 		opcode++;
 	return opcode;
@@ -91,7 +94,7 @@ static size_t headers_size(bool has_grh, unsigned int traits)
 {
 	return LRH_SIZE + (has_grh ? GRH_SIZE : 0) + BTH_SIZE +
 	       (traits & HAS_DETH ? DETH_SIZE : 0) + (traits & HAS_RETH ? RETH_SIZE : 0) +
-	       (traits & HAS_AETH ? AETH_SIZE : 0) + (traits & HAS_IMMEDIATE ? IMMEDIATE_SIZE : 0) +
+	       (traits & HAS_AETH ? AETH_SIZE : 0) + (traits & HAS_EXTRA_WORD ? IMMEDIATE_SIZE : 0) +
 	       (traits & IS_ATOMIC ? ATOMIC_ETH_SIZE : 0) +
 	       (traits & IS_ATOMIC_ACK ? ATOMIC_SIZE : 0);
 }
@@ -125,7 +128,7 @@ static void parse_extensions(struct packet *packet, const u8 *header)
 	}
 	if (traits & IS_ATOMIC_ACK)
 		packet->original = get64(header, 0);
-	if (traits & HAS_IMMEDIATE)
+	if (traits & HAS_EXTRA_WORD)
 		packet->immediate = get32(header, 0);
 }
 
@@ -197,7 +200,7 @@ static void build_extensions(const struct packet *packet, u8 *header)
 	}
 	if (traits & IS_ATOMIC_ACK)
 		put64(header, 0, packet->original);
-	if (traits & HAS_IMMEDIATE)
+	if (traits & HAS_EXTRA_WORD)
 		put32(header, 0, packet->immediate);
 }
 

@@ -8,8 +8,9 @@
 #define GRH_SIZE	40
 #define GID_SIZE	16
 #define VCRC_SIZE	2
-#define MAX_MTU		2048
-#define MAX_MTU_CODE	4
+#define MAX_MTU		4096
+#define MTU_2048	4		/* the codes of two */
+#define MTU_4096	5
 #define MULTICAST_LID	0xc000		/* the first */
 #define PERMISSIVE_LID	0xffff
 #define MULTICAST_QP	0xffffff
@@ -58,6 +59,8 @@ enum packet_opcode {
 	RC_ATOMIC_ACKNOWLEDGE	= 0x12,
 	RC_COMPARE_SWAP		= 0x13,
 	RC_FETCH_ADD		= 0x14,
+	RC_SEND_LAST_INV	= 0x16,
+	RC_SEND_ONLY_INV	= 0x17,
 	UC_OPCODES		= 0x20,		/* plus one of RC's sends and writes */
 	UD_SEND			= 0x64,
 	UD_SEND_IMM		= 0x65,
@@ -78,6 +81,7 @@ enum packet_trait {
 	HAS_AETH	= 1 << 10,
 	IS_ATOMIC	= 1 << 11,
 	IS_ATOMIC_ACK	= 1 << 12,
+	HAS_IETH	= 1 << 13,
 };
 
 enum aeth_syndrome {
@@ -105,7 +109,7 @@ struct packet {
 	u64 swap_add, compare, original;
 	u8 syndrome;
 	u32 msn;
-	u32 immediate;
+	u32 immediate;		/* or the IETH's R_Key */
 	const u8 *payload;
 	u32 length;
 };
@@ -115,6 +119,11 @@ unsigned int packet_traits(u8 opcode);
 u8 packet_rc_opcode(unsigned int traits);
 bool packet_parse(struct packet *packet, const u8 *frame, size_t length);
 size_t packet_build(const struct packet *packet, u8 *frame);
+
+static inline u32 mtu_bytes(u32 code)
+{
+	return 128U << code;
+}
 
 static inline bool opcode_is_uc(u8 opcode)
 {

@@ -14,7 +14,4 @@ enum control_register {
 	REG_INTERRUPT_CLEAR	= 0xf00d8,
 };
 
-#define HCR_SIZE		0x1c
-#define ERROR_BUFFER_WORDS	16
-
 #endif

@@ -1,32 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Completion queues. */
+/* CQEs, a CQ's ring and its doorbells. */
 #include <stdlib.h>
-#include <string.h>
 
+#include "chips/common/command.h"
+#include "chips/common/object.h"
+#include "chips/common/state.h"
 #include "core/hca.h"
 
-#include "command.h"
 #include "cq.h"
 #include "db_record.h"
 #include "eq.h"
 #include "mpt.h"
-#include "object.h"
-#include "state.h"
 #include "variant.h"
 #include "wqe.h"
 
 enum {
-	CQC_STATUS		= FIELD(0x00, 31, 28),
-	CQC_OVERRUN_IGNORE	= FLAG(0x00, 17),
-	CQC_ARMING		= FIELD(0x00, 11, 8),
 	CQC_START		= 0x04,
-	CQC_LOG_SIZE		= FIELD(0x0c, 28, 24),
-	CQC_UAR			= FIELD(0x0c, 23, 0),
 	CQC_EQN			= FIELD(0x14, 7, 0),
 	CQC_PD			= FIELD(0x18, 23, 0),
 	CQC_LKEY		= WORD(0x1c),
-	CQC_CONSUMER		= WORD(0x28),
-	CQC_PRODUCER		= WORD(0x2c),
 	CQC_CQN			= FIELD(0x30, 23, 0),
 	CQC_CI_DB_RECORD	= WORD(0x34),
 	CQC_ARM_DB_RECORD	= WORD(0x38),
@@ -45,17 +37,10 @@ enum {
 	CQE_OPCODE		= FIELD(0x1c, 31, 24),
 	CQE_IS_SEND		= FLAG(0x1c, 23),
 
-	DOORBELL_SEQUENCE	= FIELD(0x00, 29, 28),
-	DOORBELL_COMMAND	= FIELD(0x00, 26, 24),
-	DOORBELL_CQN		= FIELD(0x00, 23, 0),
-	DOORBELL_CONSUMER	= WORD(0x04),
 	DOORBELL_TAVOR_COMMAND	= FIELD(0x00, 31, 24),
 };
 
 enum {
-	ARM_SOLICITED		= 1,
-	ARM_ANY			= 2,
-
 	TAVOR_ADVANCE		= 1,
 	TAVOR_ARM_ANY		= 2,
 	TAVOR_ARM_SOLICITED	= 3,
@@ -65,41 +50,7 @@ enum {
 	OPCODE_RECEIVE_ERROR	= 0xfe,
 	OPCODE_SEND_ERROR	= 0xff,
 
-	CQ_OVERFLOWED		= 0x9,
-	CQ_WRITE_FAILED		= 0xa,
-	EVENT_OVERRUN		= 1,
-	EVENT_BAD_ACCESS	= 2,
-
 	PKEY_INDEX_SHIFT	= 16,
-	NO_SEQUENCE		= -1,
-};
-
-static u32 cq_size(const struct cq *cq)
-{
-	return BIT(get(cq->context, CQC_LOG_SIZE));
-}
-
-static void cq_fire(struct hcasim *hca, struct cq *cq)
-{
-	if (cq->fire_queued)
-		LIST_REMOVE(cq, fire_link);
-	cq->fire_queued = false;
-	cq->arming = CQ_FIRED;
-	cq->fired_sequence = cq->armed_sequence;
-	event_completion(hca, get(cq->context, CQC_EQN), cq->object.number);
-}
-
-static const u8 syndromes[] = {
-	[WC_LOC_LEN_ERR]	= 0x01,
-	[WC_LOC_QP_OP_ERR]	= 0x02,
-	[WC_LOC_PROT_ERR]	= 0x04,
-	[WC_WR_FLUSH_ERR]	= 0x05,
-	[WC_BAD_RESP_ERR]	= 0x10,
-	[WC_REM_INV_REQ_ERR]	= 0x12,
-	[WC_REM_ACCESS_ERR]	= 0x13,
-	[WC_REM_OP_ERR]		= 0x14,
-	[WC_RETRY_EXC_ERR]	= 0x15,
-	[WC_RNR_RETRY_EXC_ERR]	= 0x16,
 };
 
 static void cqe_encode(u8 *cqe, u32 qpn, const struct completion *completion)
@@ -107,7 +58,7 @@ static void cqe_encode(u8 *cqe, u32 qpn, const struct completion *completion)
 	put(cqe, CQE_QPN, qpn);
 	put(cqe, CQE_WQE_ADDRESS, completion->wqe_id);
 	if (completion->status) {
-		put(cqe, CQE_SYNDROME, syndromes[completion->status]);
+		put(cqe, CQE_SYNDROME, cqe_syndrome(completion->status));
 		put(cqe, CQE_DOORBELLS, completion->doorbells);
 		put(cqe, CQE_OPCODE,
 		    completion->is_send ? OPCODE_SEND_ERROR : OPCODE_RECEIVE_ERROR);
@@ -131,42 +82,9 @@ static void cqe_encode(u8 *cqe, u32 qpn, const struct completion *completion)
 	}
 }
 
-static void cq_set_consumer(struct hcasim *hca, struct cq *cq, u32 consumer)
+bool cq_write_entry(struct hcasim *hca, const struct cq *cq, u32 qpn,
+		    const struct completion *completion)
 {
-	if (consumer - cq->consumer > cq->producer - cq->consumer)
-		violation(hca, "consumer counter %u of CQ %#x is outside %u to %u", consumer,
-			  cq->object.number, cq->consumer, cq->producer);
-	else
-		cq->consumer = consumer;
-}
-
-static u32 cq_unconsumed(struct hcasim *hca, struct cq *cq)
-{
-	if (!is_tavor(hca))
-		cq_set_consumer(hca, cq, db_record_read(hca, &cq->ci_db_record));
-	return cq->producer - cq->consumer;
-}
-
-static bool cq_is_full(struct hcasim *hca, struct cq *cq)
-{
-	return !get(cq->context, CQC_OVERRUN_IGNORE) &&
-	       cq->producer - cq->consumer >= cq_size(cq) - 1 &&
-	       cq_unconsumed(hca, cq) >= cq_size(cq) - 1;
-}
-
-static bool cq_fail(struct hcasim *hca, struct cq *cq, u32 status, u8 syndrome)
-{
-	note(hca, "CQ %#x %s", cq->object.number,
-	     status == CQ_OVERFLOWED ? "overflows" : "cannot be written");
-	put(cq->context, CQC_STATUS, status);
-	event_object(hca, EVENT_CQ_ERROR, cq->object.number, syndrome);
-	return false;
-}
-
-/* Returns false if the CQ is, or now becomes, unusable. */
-bool cq_add(struct hcasim *hca, struct cq *cq, u32 qpn, const struct completion *completion)
-{
-	bool solicited = completion->solicited || completion->status;
 	u64 slot = cq->producer % cq_size(cq);
 	struct mr_range range = {
 		.pd = get(cq->context, CQC_PD),
@@ -176,46 +94,20 @@ bool cq_add(struct hcasim *hca, struct cq *cq, u32 qpn, const struct completion 
 	};
 	u8 cqe[ENTRY_SIZE] = {};
 
-	if (get(cq->context, CQC_STATUS))
-		return false;
-	if (cq_is_full(hca, cq))
-		return cq_fail(hca, cq, CQ_OVERFLOWED, EVENT_OVERRUN);
 	cqe_encode(cqe, qpn, completion);
-	if (!mr_write_entry(hca, range, cqe))
-		return cq_fail(hca, cq, CQ_WRITE_FAILED, EVENT_BAD_ACCESS);
-
-	cq->producer++;
-	if (solicited)
-		cq->solicited_end = cq->producer;
-	if (cq->arming == CQ_ARMED || (cq->arming == CQ_SOLICITED && solicited))
-		cq_fire(hca, cq);
-	return true;
+	return mr_write_entry(hca, range, cqe);
 }
 
-/* Like cq_add(), for a completion that comes later.  No more can wait than the CQ holds. */
-bool cq_reserve(struct hcasim *hca, struct cq *cq)
+u32 cq_read_consumer(struct hcasim *hca, const struct cq *cq)
 {
-	if (get(cq->context, CQC_STATUS))
-		return false;
-	if (cq->reserved >= cq_size(cq))
-		return cq_fail(hca, cq, CQ_OVERFLOWED, EVENT_OVERRUN);
-	cq->reserved++;
-	return true;
+	return is_tavor(hca) ? cq->consumer : db_record_read(hca, &cq->ci_db_record);
 }
 
-static void cq_arm(struct hcasim *hca, struct cq *cq, u32 command, u32 consumer)
+void cq_describe(const struct hcasim *hca, const struct cq *cq, u8 *out)
 {
-	u32 end = command == ARM_ANY ? cq->producer : cq->solicited_end;
-
-	if (cq->arming != CQ_ARMED)
-		cq->arming = command == ARM_ANY ? CQ_ARMED : CQ_SOLICITED;
-
-	/* Entries that software has not seen yet count as new. */
-	if (end - consumer - 1 < cq->producer - consumer && !cq->fire_queued) {
-		cq->fire_queued = true;
-		LIST_INSERT_HEAD(&init_state(hca)->cqs_to_fire, cq, fire_link);
-		hca_wake(hca);
-	}
+	if (is_tavor(hca) && (cq->arming == CQ_ARMED || cq->arming == CQ_SOLICITED))
+		put(out, CQC_ARMING, cq->arming == CQ_ARMED ? TAVOR_ARMED : TAVOR_SOLICITED);
+	put(out, CQC_CQN, cq->object.number);
 }
 
 /* A CQ that has fired ignores arm requests until the driver has disarmed it. */
@@ -242,32 +134,14 @@ void cq_disarm(struct hcasim *hca, u32 cqn)
 
 void cq_doorbell(struct hcasim *hca, u32 uar, const u8 *doorbell)
 {
-	u32 cqn = get(doorbell, DOORBELL_CQN), command = get(doorbell, DOORBELL_COMMAND);
+	struct cq *cq = cq_of_doorbell(hca, uar, doorbell);
 	u32 consumer = get(doorbell, DOORBELL_CONSUMER);
-	struct cq *cq = (struct cq *)object_find(hca, OBJECT_CQ, cqn);
-	int sequence = (int)get(doorbell, DOORBELL_SEQUENCE);
 
-	if (!cq || get(cq->context, CQC_UAR) != uar) {
-		violation(hca, "doorbell for CQ %#x, which UAR %u does not own", cqn, uar);
-	} else if (is_tavor(hca)) {
+	if (cq && is_tavor(hca))
 		cq_tavor_doorbell(hca, cq, get(doorbell, DOORBELL_TAVOR_COMMAND), consumer);
-	} else if (command != ARM_SOLICITED && command != ARM_ANY) {
-		violation(hca, "doorbell command %u for CQ %#x is not modelled", command, cqn);
-	} else if ((int32_t)(consumer - cq->producer) > 0) {
-		violation(hca, "CQ %#x is armed at %u, past its producer counter %u", cqn, consumer,
-			  cq->producer);
-	} else if ((int32_t)(db_record_read(hca, &cq->arm_db_record) - consumer) < 0) {
-		violation(hca, "CQ %#x is armed before its arm doorbell record is written", cqn);
-	} else if (sequence != cq->fired_sequence) {
-		cq->armed_sequence = sequence;
-		cq_arm(hca, cq, command, consumer);
-	}
-}
-
-void cq_run(struct hcasim *hca)
-{
-	while (!LIST_EMPTY(&init_state(hca)->cqs_to_fire))
-		cq_fire(hca, LIST_FIRST(&init_state(hca)->cqs_to_fire));
+	else if (cq)
+		cq_arm_by_doorbell(hca, cq, doorbell, consumer,
+				   db_record_read(hca, &cq->arm_db_record));
 }
 
 static enum status cq_check_ring(struct hcasim *hca, const struct command *cmd)
@@ -280,12 +154,11 @@ static enum status cq_check_ring(struct hcasim *hca, const struct command *cmd)
 
 static enum status cq_attach(struct hcasim *hca, const struct command *cmd, struct cq *cq)
 {
-	u32 uar = get(cmd->in, CQC_UAR), eqn = get(cmd->in, CQC_EQN);
+	u32 uar = get(cmd->in, CQC_UAR);
 	enum status status = cq_check_ring(hca, cmd);
 
-	if (!status && eqn < BIT(LOG_MAX_EQS) && !object_find(hca, OBJECT_EQ, eqn))
-		status = command_reject(hca, cmd, STATUS_BAD_RESOURCE, "the hardware owns no EQ %u",
-					eqn);
+	if (!status)
+		status = cq_check_eq(hca, cmd, cq);
 	if (!status)
 		status = db_record_attach(hca, cmd, &cq->object, &cq->ci_db_record,
 					  DB_RECORD_CQ_SET_CI, uar, get(cmd->in, CQC_CI_DB_RECORD));
@@ -297,48 +170,13 @@ static enum status cq_attach(struct hcasim *hca, const struct command *cmd, stru
 
 enum status cmd_sw2hw_cq(struct hcasim *hca, struct command *cmd)
 {
-	struct cq *cq = zalloc(1, sizeof(*cq));
-	enum status status;
+	u32 eqn = get(cmd->in, CQC_EQN);
+	struct cq *cq = cq_new(hca, cmd, eqn < BIT(LOG_MAX_EQS) ? eqn : NO_EQN);
+	enum status status = cq_attach(hca, cmd, cq);
 
-	cq->object = (struct object) { .kind = OBJECT_CQ, .number = cmd->modifier };
-	memcpy(cq->context, cmd->in, CQC_SIZE);
-	put(cq->context, CQC_STATUS, 0);
-	cq->arming = is_tavor(hca) ? CQ_DISARMED : CQ_FIRED;
-	cq->fired_sequence = NO_SEQUENCE;
-
-	status = cq_attach(hca, cmd, cq);
 	if (status)
 		free(cq);
 	return status;
-}
-
-enum status cmd_query_cq(struct hcasim *hca, struct command *cmd)
-{
-	struct object *object;
-	enum status status = object_of_command(hca, cmd, OBJECT_CQ, &object);
-	const struct cq *cq = (struct cq *)object;
-
-	if (status)
-		return status;
-	memcpy(cmd->out, cq->context, CQC_SIZE);
-	put(cmd->out, CQC_ARMING, cq->arming);
-	if (is_tavor(hca) && (cq->arming == CQ_ARMED || cq->arming == CQ_SOLICITED))
-		put(cmd->out, CQC_ARMING, cq->arming == CQ_ARMED ? TAVOR_ARMED : TAVOR_SOLICITED);
-	put(cmd->out, CQC_CONSUMER, cq->consumer);
-	put(cmd->out, CQC_PRODUCER, cq->producer);
-	put(cmd->out, CQC_CQN, object->number);
-	return STATUS_OK;
-}
-
-enum status cmd_hw2sw_cq(struct hcasim *hca, struct command *cmd)
-{
-	enum status status = cmd_query_cq(hca, cmd);
-
-	if (status)
-		return status;
-	/* Events that are due precede the command's own. */
-	cq_run(hca);
-	return object_remove(hca, cmd, object_find(hca, OBJECT_CQ, cmd->modifier));
 }
 
 /* Tavor mode keeps its indices modulo the CQ's size, so a resize starts from those. */

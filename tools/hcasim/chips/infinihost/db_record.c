@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Doorbell records: counters in host memory that software updates without an MMIO write. */
+#include "chips/common/command.h"
+#include "chips/common/icm.h"
+#include "chips/common/object.h"
+#include "chips/common/state.h"
 #include "core/hca.h"
 
-#include "command.h"
 #include "db_record.h"
-#include "icm.h"
-#include "object.h"
-#include "state.h"
 #include "variant.h"
 
 enum {

@@ -3,21 +3,15 @@
 #ifndef HCASIM_INFINIHOST_DB_RECORD_H
 #define HCASIM_INFINIHOST_DB_RECORD_H
 
-#include "object.h"
+#include "chips/common/object.h"
+#include "chips/common/ring.h"
 
-/* record.c */
 enum db_record_type {
 	DB_RECORD_CQ_SET_CI = 1,
 	DB_RECORD_CQ_ARM,
 	DB_RECORD_SQ,
 	DB_RECORD_RQ,
 	DB_RECORD_SRQ,
-};
-
-struct db_record {
-	enum db_record_type type;
-	u32 owner;
-	u64 address;
 };
 
 enum status db_record_attach(struct hcasim *hca, const struct command *cmd, struct object *object,

@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* On-board memory: Tavor mode's DDR, and the LAM that a mem-free card may have. */
-#include <string.h>
-
-#include "core/dma.h"
+#include "chips/common/ddr.h"
+#include "chips/common/state.h"
 #include "core/hca.h"
 
 #include "ddr.h"
-#include "state.h"
 
 enum {
 	DDR_FIRST	= 0x00,
@@ -22,22 +20,6 @@ enum {
 
 /* Hidden memory has addresses too, though no bus cycle reaches them. */
 #define HIDDEN_START (5ULL << 32)
-
-static bool ddr_contains(const struct hcasim *hca, u64 address, u64 length, u64 limit)
-{
-	u64 offset = address - chip_state(hca)->ddr_start;
-
-	return to_infinihost(hca)->ddr && chip_state(hca)->stage != STAGE_BOOTED &&
-	       offset <= limit && length <= limit - offset;
-}
-
-/* NULL outside the part that firmware leaves to the driver. */
-u8 *ddr_at(const struct hcasim *hca, u64 address, u64 length)
-{
-	if (!ddr_contains(hca, address, length, DDR_FOR_DRIVER))
-		return NULL;
-	return to_infinihost(hca)->ddr + (address - chip_state(hca)->ddr_start);
-}
 
 static u8 *ddr_at_bar_offset(struct hcasim *hca, u32 offset, unsigned int size)
 {
@@ -66,16 +48,6 @@ void ddr_write(struct hcasim *hca, u32 offset, unsigned int size, u64 value)
 
 	for (; bytes && size--; value >>= 8)
 		bytes[size] = value;
-}
-
-/* An address in the adapter's own BAR never reaches the bus. */
-bool ddr_or_dma_read(struct hcasim *hca, u64 address, void *data, size_t length)
-{
-	const u8 *own = hca->chip->hides_ddr ? NULL : ddr_at(hca, address, length);
-
-	if (own)
-		return memcpy(data, own, length);
-	return dma_read(hca, address, data, length);
 }
 
 enum status cmd_sys_en(struct hcasim *hca, struct command *cmd)

@@ -3,12 +3,10 @@
 #ifndef HCASIM_INFINIHOST_DDR_H
 #define HCASIM_INFINIHOST_DDR_H
 
-#include "command.h"
+#include "chips/common/command.h"
 
-u8 *ddr_at(const struct hcasim *hca, u64 address, u64 length);
 u64 ddr_read(struct hcasim *hca, u32 offset, unsigned int size);
 void ddr_write(struct hcasim *hca, u32 offset, unsigned int size, u64 value);
-bool ddr_or_dma_read(struct hcasim *hca, u64 address, void *data, size_t length);
 
 enum status cmd_sys_en(struct hcasim *hca, struct command *cmd);
 enum status cmd_sys_dis(struct hcasim *hca, struct command *cmd);

@@ -3,18 +3,12 @@
 #ifndef HCASIM_INFINIHOST_DEV_LIM_H
 #define HCASIM_INFINIHOST_DEV_LIM_H
 
-#define PAGE_SHIFT	12
-#define PAGE_BYTES	(1U << PAGE_SHIFT)
-#define ENTRY_SIZE	32	/* of a CQE or an EQE */
-#define UAR_BAR_SIZE	(8 << 20)
+#include "chips/common/sizes.h"
+
 #define MSIX_VECTORS	32
-#define DDR_SIZE	(128 << 20)
-#define DDR_FOR_DRIVER	(DDR_SIZE - (6 << 20))	/* firmware has the rest */
-#define MAX_ICM_SIZE	0x7fc0000000ULL
 
 enum {
 	FIRMWARE_PAGES		= 1284,
-	INTA_PIN		= 37,
 	LOG_MAX_QPS		= 24,
 	LOG_MAX_CQS		= 24,
 	LOG_MAX_SRQS		= 10,
@@ -28,16 +22,11 @@ enum {
 	RESERVED_UARS		= 1,
 	LOG_MAX_CQES		= 17,
 	LOG_MAX_EQES		= 17,
-	LOG_MAX_COMMANDS	= 4,
 	QPC_SIZE		= 256,
 	CQC_SIZE		= 64,
 	EQC_SIZE		= 64,
 	SRQC_SIZE		= 32,
-	MPT_SIZE		= 64,
-	MTT_SIZE		= 8,
-	RDB_SIZE		= 32,
 	MAX_MGM_SIZE		= 512,
-	UAR_PAGES		= UAR_BAR_SIZE / PAGE_BYTES,
 };
 
 #endif

@@ -3,13 +3,8 @@
 #ifndef HCASIM_INFINIHOST_FIRMWARE_H
 #define HCASIM_INFINIHOST_FIRMWARE_H
 
-#include "command.h"
-
-void firmware_close(struct hcasim *hca);
+#include "chips/common/command.h"
 
 enum status cmd_init_hca(struct hcasim *hca, struct command *cmd);
-enum status cmd_close_hca(struct hcasim *hca, struct command *cmd);
-enum status cmd_run_fw(struct hcasim *hca, struct command *cmd);
-enum status cmd_nop(struct hcasim *hca, struct command *cmd);
 
 #endif

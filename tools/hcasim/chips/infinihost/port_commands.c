@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* INIT_IB, CLOSE_IB, SET_IB and MAD_IFC. */
-#include <string.h>
-
-#include "agents/dispatch.h"
+/* INIT_IB, SET_IB and CONF_SPECIAL_QP. */
 #include "agents/sma.h"
+#include "chips/common/object.h"
 #include "transport/port.h"
 
-#include "command.h"
 #include "port_commands.h"
 
 enum {
@@ -28,17 +25,11 @@ enum {
 	SET_IB_SYSTEM_GUID	= 0x08,
 };
 
-enum {
-	MODIFIER_PORT_MASK	= 0xff,
-	MODIFIER_LID_SHIFT	= 16,
-	SKIP_MKEY_CHECK		= 1,
-};
-
 static const char *init_ib_problem(const struct hcasim *hca, const u8 *in)
 {
 	u32 vls = get(in, INIT_IB_VLS), widths = get(in, INIT_IB_WIDTHS);
 
-	if (!get(in, INIT_IB_MTU) || get(in, INIT_IB_MTU) > MAX_MTU_CODE)
+	if (!get(in, INIT_IB_MTU) || get(in, INIT_IB_MTU) > hca->chip->mtu_code)
 		return "the MTU is out of range";
 	if (widths != WIDTH_1X && widths != (WIDTH_1X | WIDTH_4X))
 		return "the width is not 1 or 3";
@@ -77,17 +68,6 @@ enum status cmd_init_ib(struct hcasim *hca, struct command *cmd)
 	return STATUS_OK;
 }
 
-enum status cmd_close_ib(struct hcasim *hca, struct command *cmd)
-{
-	struct port *port = port_find(hca, cmd->modifier);
-
-	if (!port)
-		return command_reject(hca, cmd, STATUS_BAD_PARAM, "there is no such port");
-	port->enabled = false;
-	port_update_link(port);
-	return command_teardown_status(hca);
-}
-
 enum status cmd_set_ib(struct hcasim *hca, struct command *cmd)
 {
 	struct port *port = port_find(hca, cmd->modifier);
@@ -103,22 +83,15 @@ enum status cmd_set_ib(struct hcasim *hca, struct command *cmd)
 	return STATUS_OK;
 }
 
-enum status cmd_mad_ifc(struct hcasim *hca, struct command *cmd)
+enum status cmd_conf_special_qp(struct hcasim *hca, struct command *cmd)
 {
-	u32 number = cmd->modifier & MODIFIER_PORT_MASK;
-	struct port *port = port_find(hca, number);
+	enum status status = STATUS_OK;
 
-	/* iPXE asks every chip about two ports. */
-	if (!port && number == HCASIM_MAX_PORTS) {
-		note(hca, "MAD_IFC names port %u, which this chip lacks", number);
-		return STATUS_BAD_PARAM;
-	}
-	if (!port)
-		return command_reject(hca, cmd, STATUS_BAD_PARAM, "there is no such port");
-
-	memcpy(cmd->out, cmd->in, MAD_SIZE);
-	if (!agents_process_mad(port, cmd->out, !(cmd->opcode_modifier & SKIP_MKEY_CHECK),
-				cmd->modifier >> MODIFIER_LID_SHIFT))
-		return STATUS_BAD_PKT;
-	return STATUS_OK;
+	if (cmd->modifier % 2)
+		status = command_reject(hca, cmd, STATUS_BAD_PARAM, "the QP number is odd");
+	else if (cmd->modifier)
+		status = object_check_number(hca, cmd, OBJECT_QP, cmd->modifier);
+	if (!status)
+		init_state(hca)->special_qpn[cmd->opcode_modifier] = cmd->modifier;
+	return status || cmd->modifier ? status : command_teardown_status(hca);
 }

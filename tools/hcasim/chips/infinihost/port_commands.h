@@ -3,11 +3,10 @@
 #ifndef HCASIM_INFINIHOST_PORT_COMMANDS_H
 #define HCASIM_INFINIHOST_PORT_COMMANDS_H
 
-#include "command.h"
+#include "chips/common/command.h"
 
 enum status cmd_init_ib(struct hcasim *hca, struct command *cmd);
-enum status cmd_close_ib(struct hcasim *hca, struct command *cmd);
 enum status cmd_set_ib(struct hcasim *hca, struct command *cmd);
-enum status cmd_mad_ifc(struct hcasim *hca, struct command *cmd);
+enum status cmd_conf_special_qp(struct hcasim *hca, struct command *cmd);
 
 #endif

@@ -1,29 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The QP context. */
+/* InfiniHost's part of a QP context. */
 #ifndef HCASIM_INFINIHOST_QP_CONTEXT_H
 #define HCASIM_INFINIHOST_QP_CONTEXT_H
 
-#include "transport/qp.h"
-
-#define QP_CONTEXT_SIZE 0xc0
+#include "chips/common/chip_qp.h"
 
 enum {
-	QPC_STATE			= FIELD(0x00, 31, 28),
-	QPC_SERVICE			= FIELD(0x00, 18, 16),
-	QPC_PATH_MIG_STATE		= FIELD(0x00, 12, 11),
 	QPC_EVENTS_ALLOWED		= FLAG(0x00, 8),
 	QPC_TAVOR_SCHEDULE_QUEUE	= FIELD(0x04, 3, 0),
-	QPC_MTU				= FIELD(0x08, 31, 29),
-	QPC_LOG_MAX_MESSAGE		= FIELD(0x08, 28, 24),
 	QPC_QUEUE_SIZES			= FIELD(0x08, 23, 8),
-	QPC_LOG_RQ_SIZE			= FIELD(0x08, 22, 19),
-	QPC_RQ_STRIDE			= FIELD(0x08, 18, 16),
-	QPC_LOG_SQ_SIZE			= FIELD(0x08, 14, 11),
-	QPC_SQ_STRIDE			= FIELD(0x08, 10, 8),
 	QPC_SCHEDULE_QUEUE		= FIELD(0x08, 3, 0),
-	QPC_UAR				= FIELD(0x0c, 23, 0),
-	QPC_QPN				= FIELD(0x10, 23, 0),
-	QPC_REMOTE_QPN			= FIELD(0x14, 23, 0),
 	QPC_PATH			= 0x20,
 	QPC_PORT			= FIELD(0x20, 25, 24),
 	QPC_PKEY_INDEX			= FIELD(0x20, 6, 0),
@@ -33,49 +19,27 @@ enum {
 	QPC_PD				= FIELD(0x64, 23, 0),
 	QPC_WQE_BASE_HIGH		= WORD(0x68),
 	QPC_WQE_LKEY			= WORD(0x6c),
-	QPC_LOG_ACK_INTERVAL		= FIELD(0x70, 31, 28),
 	QPC_LOG_IN_FLIGHT		= FIELD(0x70, 27, 24),
-	QPC_LOG_INITIATOR_DEPTH		= FIELD(0x70, 23, 21),
-	QPC_RETRY_COUNT			= FIELD(0x70, 18, 16),
 	QPC_SEND_ENABLES		= FIELD(0x70, 15, 13),
 	QPC_SEND_READ_ENABLE		= FLAG(0x70, 15),
 	QPC_SEND_WRITE_ENABLE		= FLAG(0x70, 14),
 	QPC_SEND_ATOMIC_ENABLE		= FLAG(0x70, 13),
 	QPC_IGNORE_CREDITS		= FLAG(0x70, 4),
 	QPC_SIGNAL_ALL_SENDS		= FLAG(0x70, 3),
-	QPC_SEND_PSN			= FIELD(0x78, 23, 0),
-	QPC_SEND_CQN			= FIELD(0x7c, 23, 0),
 	QPC_SQ_BASE			= FIELD(0x80, 31, 6),
 	QPC_SQ_DB_RECORD		= WORD(0x84),
-	QPC_LAST_ACKED_PSN		= FIELD(0x88, 23, 0),
-	QPC_LOG_RESPONDER_RESOURCES	= FIELD(0x90, 23, 21),
-	QPC_REMOTE_READ_ENABLE		= FLAG(0x90, 15),
-	QPC_REMOTE_WRITE_ENABLE		= FLAG(0x90, 14),
-	QPC_REMOTE_ATOMIC_ENABLE	= FLAG(0x90, 13),
-	QPC_NO_CREDITS			= FLAG(0x90, 4),
 	QPC_SIGNAL_ALL_RECEIVES		= FLAG(0x90, 3),
-	QPC_MIN_RNR_TIMER		= FIELD(0x94, 28, 24),
-	QPC_RECEIVE_PSN			= FIELD(0x94, 23, 0),
 	QPC_RDB				= FIELD(0x98, 31, 5),
-	QPC_RECEIVE_CQN			= FIELD(0x9c, 23, 0),
 	QPC_RQ_BASE			= FIELD(0xa0, 31, 6),
 	QPC_RQ_DB_RECORD		= WORD(0xa4),
-	QPC_QKEY			= WORD(0xa8),
-	QPC_USES_SRQ			= FLAG(0xac, 24),
-	QPC_SRQN			= FIELD(0xac, 23, 0),
-	QPC_MSN				= FIELD(0xb0, 23, 0),
-	QPC_RQ_COUNTER			= FIELD(0xb4, 31, 16),
-	QPC_SQ_COUNTER			= FIELD(0xb4, 15, 0),
 };
 
-enum {
-	QPC_SERVICE_RC	= 0,
-	QPC_SERVICE_UC	= 1,
-	QPC_SERVICE_UD	= 3,
-	QPC_SERVICE_MLX	= 7,
-};
+#define QP_FIELDS 36
 
-void qp_context_decode(struct hcasim *hca, struct qp_attr *attr, const u8 *context);
-u32 qp_context_state(enum qp_state state);
+extern const struct context_field qp_fields[QP_FIELDS];
+
+enum status qp_attach(struct hcasim *hca, const struct command *cmd, struct chip_qp *qp);
+const char *qp_problem(struct hcasim *hca, const u8 *context, bool to_rtr);
+void qp_update(struct chip_qp *qp, bool to_rtr);
 
 #endif

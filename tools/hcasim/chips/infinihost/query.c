@@ -1,44 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The commands by which the adapter describes itself. */
-#include <string.h>
-
+#include "chips/common/command.h"
+#include "chips/common/query.h"
+#include "chips/common/state.h"
 #include "transport/connection.h"
 #include "transport/port.h"
 
-#include "command.h"
+#include "bar0.h"
 #include "query.h"
-#include "state.h"
 #include "variant.h"
 
 enum {
-	FW_PAGES		= FIELD(0x00, 31, 16),
-	FW_MAJOR		= FIELD(0x00, 15, 0),
-	FW_SUBMINOR		= FIELD(0x04, 31, 16),
-	FW_MINOR		= FIELD(0x04, 15, 0),
-	FW_LOG_MAX_COMMANDS	= FIELD(0x0c, 7, 0),
 	FW_HAS_DOORBELL		= FLAG(0x10, 0),
-	FW_INTERRUPT_CLEAR	= 0x20,
 	FW_DDR_FIRST		= 0x20,
 	FW_DDR_LAST		= 0x28,
-	FW_ERROR_BUFFER		= 0x30,
-	FW_ERROR_BUFFER_WORDS	= WORD(0x38),
 	FW_EQ_ARM		= 0x40,
 	FW_EQ_CONSUMER		= 0x48,
 	FW_DOORBELL_OFFSETS	= 0x50,
 	FW_DOORBELL_BASE	= 0x60,
-
-	LIM_HAS_SRQ		= FLAG(0x44, 6),
-	LIM_MAX_ICM_SIZE	= 0xa0,
-
-	ADAPTER_VENDOR		= WORD(0x00),
-	ADAPTER_DEVICE		= WORD(0x04),
-	ADAPTER_REVISION	= WORD(0x08),
-	ADAPTER_INTA_PIN	= FIELD(0x10, 31, 24),
-	ADAPTER_BOARD_ID	= 0xf0,
 };
 
 #define TAVOR_LOG_MAX_COMMANDS	6
-#define MELLANOX_VENDOR		0x15b3
 
 static void describe_command_doorbell(struct hcasim *hca, u8 *out)
 {
@@ -55,11 +37,8 @@ enum status cmd_query_fw(struct hcasim *hca, struct command *cmd)
 	if (is_tavor(hca) && chip_state(hca)->stage == STAGE_BOOTED)
 		return command_reject(hca, cmd, STATUS_BAD_SYS_STATE, "not allowed before SYS_EN");
 
-	put(cmd->out, FW_MAJOR, hca->chip->firmware[0]);
-	put(cmd->out, FW_MINOR, hca->chip->firmware[1]);
-	put(cmd->out, FW_SUBMINOR, hca->chip->firmware[2]);
+	describe_firmware(hca, cmd->out);
 	put64(cmd->out, FW_ERROR_BUFFER, control + REG_ERROR_BUFFER);
-	put(cmd->out, FW_ERROR_BUFFER_WORDS, ERROR_BUFFER_WORDS);
 	if (is_tavor(hca)) {
 		put(cmd->out, FW_LOG_MAX_COMMANDS, TAVOR_LOG_MAX_COMMANDS);
 		put64(cmd->out, FW_DDR_FIRST, chip_state(hca)->ddr_start + DDR_FOR_DRIVER);
@@ -74,12 +53,6 @@ enum status cmd_query_fw(struct hcasim *hca, struct command *cmd)
 	if (variant_of(hca)->has_command_doorbell)
 		describe_command_doorbell(hca, cmd->out);
 	return STATUS_OK;
-}
-
-static void put_all(u8 *out, const u32 (*fields)[2], size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		put(out, fields[i][0], fields[i][1]);
 }
 
 static void describe_mem_free_limits(const struct hcasim *hca, u8 *out)
@@ -138,7 +111,7 @@ enum status cmd_query_dev_lim(struct hcasim *hca, struct command *cmd)
 		{ FIELD(0x28, 5, 0), LOG_MAX_RD_ATOMIC },		/* as responder */
 		{ FIELD(0x2c, 5, 0), 24 },			/* log RDB entries */
 		{ FIELD(0x34, 20, 16), 15 },			/* ACK delay */
-		{ FIELD(0x34, 15, 12), MAX_MTU_CODE },
+		{ FIELD(0x34, 15, 12), chip->mtu_code },
 		{ FIELD(0x34, 11, 8), 3 },			/* widths 1x and 4x */
 		{ FIELD(0x34, 7, 4), 1U << chip->log_data_vls },
 		{ FIELD(0x34, 3, 0), chip->ports },
@@ -154,7 +127,7 @@ enum status cmd_query_dev_lim(struct hcasim *hca, struct command *cmd)
 		{ FIELD(0x50, 15, 0), mode->max_wqe_size },
 		{ FIELD(0x60, 23, 16), 6 },			/* log QPs in a group */
 		{ FIELD(0x60, 7, 0), 13 },			/* log multicast groups */
-		{ FIELD(0x64, 31, 28), mode->reserved_pds },
+		{ FIELD(0x64, 31, 28), chip->reserved_pds },
 		{ FIELD(0x80, 31, 16), 256 },			/* EE context */
 		{ FIELD(0x80, 15, 0), QPC_SIZE },
 		{ FIELD(0x84, 31, 16), 32 },			/* extended EE context */
@@ -172,21 +145,5 @@ enum status cmd_query_dev_lim(struct hcasim *hca, struct command *cmd)
 		describe_mem_free_limits(hca, cmd->out);
 	if (has_quirk(hca, QUIRK_ZERO_MAXIMA))
 		put_all(cmd->out, maxima_unseen, ARRAY_SIZE(maxima_unseen));
-	return STATUS_OK;
-}
-
-enum status cmd_query_adapter(struct hcasim *hca, struct command *cmd)
-{
-	const char *board_id = variant_of(hca)->board_id;
-
-	if (is_tavor(hca)) {
-		put(cmd->out, ADAPTER_VENDOR, MELLANOX_VENDOR);
-		put(cmd->out, ADAPTER_DEVICE, hca->chip->device_id);
-		put(cmd->out, ADAPTER_REVISION, hca->chip->node_revision);
-	}
-	put(cmd->out, ADAPTER_INTA_PIN, INTA_PIN);
-	/* Flash holds the text with the bytes of each word reversed. */
-	for (size_t i = 0; i < strlen(board_id); i++)
-		cmd->out[ADAPTER_BOARD_ID + (i ^ 3)] = board_id[i];
 	return STATUS_OK;
 }

@@ -3,10 +3,9 @@
 #ifndef HCASIM_INFINIHOST_QUERY_H
 #define HCASIM_INFINIHOST_QUERY_H
 
-#include "command.h"
+#include "chips/common/command.h"
 
 enum status cmd_query_fw(struct hcasim *hca, struct command *cmd);
 enum status cmd_query_dev_lim(struct hcasim *hca, struct command *cmd);
-enum status cmd_query_adapter(struct hcasim *hca, struct command *cmd);
 
 #endif

@@ -4,16 +4,12 @@
 #include "transport/qp.h"
 #include "transport/receive_queue.h"
 
-#include "chip_qp.h"
 #include "db_record.h"
 #include "receive.h"
+#include "ring.h"
 #include "srq.h"
 #include "variant.h"
 #include "wqe.h"
-
-/* Mem-free, a receive posted to a QP in error rings no doorbell, so its record is polled. */
-#define FLUSH_INTERVAL		(2 * MILLISECOND)
-#define LATE_FLUSH_INTERVAL	(500 * MILLISECOND)
 
 enum {
 	DOORBELL_ADDRESS	= FIELD(0x00, 31, 6),
@@ -82,13 +78,7 @@ static bool rq_take_from_chain(struct chip_qp *qp, struct receive_wqe *wqe)
 
 static u16 rq_available(struct chip_qp *qp)
 {
-	u16 count = db_record_read(qp->base.hca, &qp->rq.db_record) - qp->rq_taken;
-
-	if (count <= qp->rq.size)
-		return count;
-	violation(qp->base.hca, "QP %#x is given %u receive WQEs, more than it holds",
-		  qp->object.number, count);
-	return 0;
+	return rq_check_count(qp, db_record_read(qp->base.hca, &qp->rq.db_record));
 }
 
 /* Neither the link nor the size in a mem-free receive WQE's header can be trusted. */
@@ -142,6 +132,5 @@ void rq_flush_posted(struct qp *base)
 	}
 	for (u16 count = rq_available(qp); count; count--)
 		rq_flush_wqe(base, ring_address(&qp->rq, qp->rq_taken++), 0);
-	qp_set_timer(base, has_quirk(base->hca, QUIRK_LATE_FLUSH) ? LATE_FLUSH_INTERVAL :
-								    FLUSH_INTERVAL);
+	rq_poll_for_flush(base);
 }

@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Decoding of accesses to the control registers and the doorbell pages. */
 #include "adapter/reset.h"
-#include "core/hca.h"
+#include "chips/common/mmio.h"
+#include "chips/common/state.h"
 
+#include "bar0.h"
+#include "commands.h"
 #include "cq.h"
 #include "ddr.h"
 #include "eq.h"
-#include "hcr.h"
 #include "receive.h"
 #include "registers.h"
 #include "send.h"
-#include "state.h"
 #include "variant.h"
 
-#define REBOOT_TIME	(100 * MILLISECOND)
 #define EQ_CONSUMER_STRIDE 8
 
 enum uar_register {
@@ -23,33 +23,10 @@ enum uar_register {
 	UAR_EQ		= 0x28,
 };
 
-/* Configuration words that give access to the chip's internal registers. */
-#define CONFIG_GATEWAY		0x58
-#define CONFIG_GATEWAY_SIZE	8
-
 /* Word 0 is the type, of which "internal" is 0; so another word has to show the error. */
 #define ERROR_DUMP_OFFSET	4
 #define ERROR_DUMP		0xdead0001
 #define ERROR_JUNK		0x5a5a5a00
-
-static bool within(u32 offset, u32 start, u32 size)
-{
-	return offset - start < size;
-}
-
-static bool access_is_legal(struct hcasim *hca, enum hcasim_bar bar, u32 offset, unsigned int size)
-{
-	if (bar == HCASIM_BAR_DDR || ((size == 4 || size == 8) && !(offset % size)))
-		return true;
-	violation(hca, "%u-byte access to BAR%d + %#x", size, bar, offset);
-	return false;
-}
-
-void registers_check_config_write(struct hcasim *hca, u32 offset)
-{
-	if (within(offset, CONFIG_GATEWAY, CONFIG_GATEWAY_SIZE))
-		violation(hca, "write to the reserved configuration word %#x", offset);
-}
 
 static u32 read_error_buffer(const struct hcasim *hca, u32 offset)
 {
@@ -83,12 +60,6 @@ u64 registers_read(struct hcasim *hca, enum hcasim_bar bar, u32 offset, unsigned
 	return size == 8 ? value << 32 | read_word(hca, bar, offset + 4) : value;
 }
 
-/* Shifts a 32-bit write to its place in a 64-bit register. */
-static u64 word_of_u64(u32 offset, u32 value)
-{
-	return offset % 8 ? value : (u64)value << 32;
-}
-
 static void write_control(struct hcasim *hca, u32 offset, u32 value)
 {
 	if (within(offset, REG_HCR, HCR_SIZE)) {
@@ -96,8 +67,8 @@ static void write_control(struct hcasim *hca, u32 offset, u32 value)
 	} else if (within(offset, REG_CAUSE_CLEAR, 8) && is_tavor(hca)) {
 		init_state(hca)->event_causes &= ~word_of_u64(offset, value);
 	} else if (within(offset, REG_EQ_ARM, 8) && !is_tavor(hca)) {
-		init_state(hca)->eq_arm_requests |= word_of_u64(offset, value);
-		hca_wake(hca);
+		for (u64 eqs = word_of_u64(offset, value); eqs; eqs &= eqs - 1)
+			eq_request_arming(hca, __builtin_ctzll(eqs));
 	} else if (within(offset, REG_EQ_CONSUMER, EQ_CONSUMER_STRIDE << LOG_MAX_EQS) &&
 		   !(offset % EQ_CONSUMER_STRIDE) && !is_tavor(hca)) {
 		eq_set_consumer(hca, (offset - REG_EQ_CONSUMER) / EQ_CONSUMER_STRIDE, value);
@@ -139,21 +110,11 @@ static doorbell_handler *doorbell_handler_at(const struct hcasim *hca, u32 offse
 
 static void write_doorbell_half(struct hcasim *hca, u32 uar, u32 offset, u32 value)
 {
-	struct half_doorbell *held = &chip_state(hca)->half_doorbells[uar];
-	u8 doorbell[8];
+	u8 doorbell[DOORBELL_SIZE];
 
-	if (!held->offset && doorbell_handler_at(hca, offset)) {
-		*held = (struct half_doorbell) { offset, value };
-		return;
-	}
-
-	put32(doorbell, 0, held->word);
-	put32(doorbell, 4, value);
-	if (!held->offset || offset != held->offset + 4)
-		violation(hca, "write to %#x of UAR %u is no doorbell, or splits one", offset, uar);
-	else if (!hca->catastrophic_error || held->offset == UAR_EQ)
-		doorbell_handler_at(hca, held->offset)(hca, uar, doorbell);
-	held->offset = 0;
+	if (doorbell_collect(hca, uar, offset, value, doorbell_handler_at(hca, offset), doorbell) &&
+	    (!hca->catastrophic_error || offset - 4 == UAR_EQ))
+		doorbell_handler_at(hca, offset - 4)(hca, uar, doorbell);
 }
 
 static void write_uar(struct hcasim *hca, u32 offset, u32 value)

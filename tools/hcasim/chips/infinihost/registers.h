@@ -8,6 +8,5 @@
 u64 registers_read(struct hcasim *hca, enum hcasim_bar bar, u32 offset, unsigned int size);
 void registers_write(struct hcasim *hca, enum hcasim_bar bar, u32 offset, unsigned int size,
 		     u64 value);
-void registers_check_config_write(struct hcasim *hca, u32 offset);
 
 #endif

@@ -2,16 +2,16 @@
 /* The send doorbell, and the fetching and decoding of send WQEs. */
 #include <string.h>
 
+#include "chips/common/av.h"
+#include "chips/common/state.h"
 #include "core/hca.h"
 #include "transport/qp.h"
 #include "transport/send_queue.h"
 
-#include "av.h"
-#include "chip_qp.h"
 #include "db_record.h"
 #include "mpt.h"
+#include "ring.h"
 #include "send.h"
-#include "state.h"
 #include "variant.h"
 #include "wqe.h"
 
@@ -32,28 +32,12 @@ enum {
 	WQE_NEXT_FENCE		= FLAG(0x04, 6),
 	NEXT_SEGMENT_SIZE	= 8,
 
-	/* The control segment, and the fields that it has instead on an MLX QP */
-	WQE_SIGNALED		= FLAG(0x08, 3),
-	WQE_SOLICITED		= FLAG(0x08, 1),
+	/* The control segment */
 	WQE_ALWAYS_SET		= FLAG(0x08, 0),
-	WQE_IMMEDIATE		= WORD(0x0c),
-	MLX_VL15		= FLAG(0x08, 17),
-	MLX_KEEP_SLID		= FLAG(0x08, 16),
-	MLX_DLID		= FIELD(0x0c, 31, 16),
-
-	/* The remote address segment and the atomic segment */
-	WQE_REMOTE_ADDRESS	= 0x10,
-	WQE_RKEY		= WORD(0x18),
-	WQE_SWAP_ADD		= 0x20,
-	WQE_COMPARE		= 0x28,
 
 	/* The datagram segment.  In Tavor mode it only points to the address vector. */
-	UD_AV			= 0x10,
 	UD_AV_LKEY		= WORD(0x14),
 	UD_AV_ADDRESS		= 0x18,
-	UD_DEST_QP		= FIELD(0x30, 23, 0),
-	UD_QKEY			= WORD(0x34),
-	DATAGRAM_SEGMENT_SIZE	= 48,
 };
 
 /* A Tavor-mode CQE has the WQE's size in these bits of its address. */
@@ -199,44 +183,13 @@ static bool sq_follow_link(struct chip_qp *qp, u32 index)
 	return true;
 }
 
-/* Where the gather list starts, or 0 if the QP cannot do this operation. */
-static size_t gather_list_offset(const struct chip_qp *qp, enum wr_opcode opcode)
+static bool is_enabled(const struct chip_qp *qp, enum wr_opcode opcode)
 {
-	bool connected = qp_is_connected(&qp->base), reliable = qp_is_reliable(&qp->base);
-
-	switch (opcode) {
-	case WR_NOP:
-		return WQE_UNIT;
-	case WR_SEND:
-	case WR_SEND_WITH_IMM:
-		return WQE_UNIT + (qp->base.attr.service == SERVICE_UD ? DATAGRAM_SEGMENT_SIZE : 0);
-	case WR_RDMA_WRITE:
-	case WR_RDMA_WRITE_WITH_IMM:
-		return connected && qp_get(qp, QPC_SEND_WRITE_ENABLE) ? 2 * WQE_UNIT : 0;
-	case WR_RDMA_READ:
-		return reliable && qp_get(qp, QPC_SEND_READ_ENABLE) ? 2 * WQE_UNIT : 0;
-	case WR_COMPARE_SWAP:
-	case WR_FETCH_ADD:
-		return reliable && qp_get(qp, QPC_SEND_ATOMIC_ENABLE) ? 3 * WQE_UNIT : 0;
-	default:
-		return 0;
-	}
-}
-
-/* Decodes every layout.  The transport uses the fields that suit the service and the opcode. */
-static void decode_segments(struct send_wqe *wqe, const u8 *raw)
-{
-	wqe->solicited = get(raw, WQE_SOLICITED);
-	wqe->immediate = get(raw, WQE_IMMEDIATE);
-	wqe->remote_address = get64(raw, WQE_REMOTE_ADDRESS);
-	wqe->rkey = get(raw, WQE_RKEY);
-	wqe->swap_add = get64(raw, WQE_SWAP_ADD);
-	wqe->compare = get64(raw, WQE_COMPARE);
-	wqe->dest_qp = get(raw, UD_DEST_QP);
-	wqe->qkey = get(raw, UD_QKEY);
-	wqe->dlid = get(raw, MLX_DLID);
-	wqe->vl15 = get(raw, MLX_VL15);
-	wqe->keep_slid = get(raw, MLX_KEEP_SLID);
+	if (opcode == WR_RDMA_WRITE || opcode == WR_RDMA_WRITE_WITH_IMM)
+		return qp_get(qp, QPC_SEND_WRITE_ENABLE);
+	if (opcode == WR_RDMA_READ)
+		return qp_get(qp, QPC_SEND_READ_ENABLE);
+	return !wr_is_atomic(opcode) || qp_get(qp, QPC_SEND_ATOMIC_ENABLE);
 }
 
 /* Only Tavor mode is known to take them. */
@@ -256,7 +209,7 @@ enum wc_status sq_fetch(struct qp *base, u32 index, struct send_wqe *wqe)
 
 	if (!is_tavor(hca) && !sq_follow_link(qp, index))
 		return WC_LOC_PROT_ERR;
-	start = gather_list_offset(qp, slot->opcode);
+	start = is_enabled(qp, slot->opcode) ? wqe_gather_offset(base, slot->opcode) : 0;
 	size = (size_t)get(slot->chip_private, SLOT_UNITS) * WQE_UNIT;
 	if (!start || size < start || size > min(qp->sq.stride, mode_of(hca)->max_wqe_size)) {
 		note(hca, "QP %#x cannot execute opcode %#x in a WQE of %zu bytes", base->qpn,
@@ -274,8 +227,11 @@ enum wc_status sq_fetch(struct qp *base, u32 index, struct send_wqe *wqe)
 		return WC_LOC_QP_OP_ERR;
 	}
 	slot->signaled = qp_get(qp, QPC_SIGNAL_ALL_SENDS) || get(raw, WQE_SIGNALED);
-	decode_segments(wqe, raw);
-	return wqe_parse_gather(hca, &wqe->list, base->attr.pd, raw, start, size);
+	wqe_decode_segments(wqe, raw);
+	if (wqe_parse_gather(&wqe->list, &base->attr, raw, start, size) ||
+	    wqe->list.count > mode_of(hca)->max_segments)
+		return WC_LOC_QP_OP_ERR;
+	return WC_SUCCESS;
 }
 
 enum wc_status sq_fetch_av(struct qp *base, struct address_vector *av)
@@ -294,10 +250,5 @@ enum wc_status sq_fetch_av(struct qp *base, struct address_vector *av)
 		memcpy(raw, wqe + UD_AV, AV_SIZE);
 	else if (range.address % AV_SIZE || !mr_read(hca, range, LOCAL_READ, raw))
 		return WC_LOC_PROT_ERR;
-
-	if (get(raw, AV_PD) != base->attr.pd ||
-	    (init_state(hca)->check_av_port && get(raw, AV_PORT) != base->attr.port->number))
-		return WC_LOC_QP_OP_ERR;
-	av_decode(av, raw);
-	return WC_SUCCESS;
+	return av_decode_for_send(base, av, raw);
 }

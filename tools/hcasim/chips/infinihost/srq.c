@@ -3,31 +3,24 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "chips/common/command.h"
+#include "chips/common/object.h"
 #include "core/hca.h"
 
-#include "command.h"
 #include "db_record.h"
 #include "eq.h"
 #include "mpt.h"
-#include "object.h"
 #include "srq.h"
 #include "variant.h"
 #include "wqe.h"
 
 enum {
-	SRQC_STATE		= FIELD(0x00, 31, 28),
-	SRQC_LOG_SIZE		= FIELD(0x00, 27, 24),
-	SRQC_SRQN		= FIELD(0x00, 23, 0),
 	SRQC_LKEY		= WORD(0x04),
 	SRQC_DB_RECORD		= WORD(0x08),
 	SRQC_STRIDE		= FIELD(0x0c, 31, 29),
 	SRQC_UAR		= FIELD(0x0c, 23, 0),
 	SRQC_BASE_HIGH		= WORD(0x10),
 	SRQC_FIRST_WQE		= FIELD(0x14, 31, 6),
-	SRQC_PD			= FIELD(0x18, 23, 0),
-	SRQC_LIMIT		= FIELD(0x1c, 31, 16),
-	SRQC_AVAILABLE		= FIELD(0x1c, 15, 0),
-	SRQC_COUNTER		= FIELD(0x20, 15, 0),
 
 	TAVOR_BASE_HIGH		= WORD(0x00),
 	TAVOR_FIRST_WQE		= FIELD(0x04, 31, 6),
@@ -38,31 +31,15 @@ enum {
 	TAVOR_UAR		= FIELD(0x10, 23, 0),
 	TAVOR_LIMIT		= FIELD(0x14, 31, 16),
 	TAVOR_AVAILABLE		= FIELD(0x14, 15, 0),
-
-	SRQ_IN_ERROR		= 0x1,
-	SRQ_SOFTWARE_OWNS	= 0xf,
 };
 
 /* A field that both modes have, where this adapter has it. */
 #define AT(hca, name) (is_tavor(hca) ? TAVOR_##name : SRQC_##name)
 
-static u32 srq_capacity(const struct hcasim *hca, const struct srq *srq)
-{
-	u32 log_size = is_tavor(hca) ? mode_of(hca)->log_max_wqes :
-				       get(srq->context, SRQC_LOG_SIZE);
-
-	return BIT(log_size) - 1;
-}
-
 static u16 srq_available(struct hcasim *hca, const struct srq *srq)
 {
-	u16 posted = is_tavor(hca) ? srq->posted : db_record_read(hca, &srq->db_record);
-	u16 count = posted - srq->taken;
-
-	if (count <= srq_capacity(hca, srq))
-		return count;
-	violation(hca, "SRQ %#x is given %u WQEs, more than it holds", srq->object.number, count);
-	return 0;
+	return srq_check_count(hca, srq,
+			       is_tavor(hca) ? srq->posted : db_record_read(hca, &srq->db_record));
 }
 
 void srq_post(struct hcasim *hca, u32 uar, u32 srqn, u32 address, u32 count)
@@ -80,7 +57,7 @@ void srq_post(struct hcasim *hca, u32 uar, u32 srqn, u32 address, u32 count)
 
 bool srq_take(struct hcasim *hca, struct srq *srq, struct receive_wqe *wqe)
 {
-	u32 count = get(srq->context, AT(hca, STATE)) ? 0 : srq_available(hca, srq);
+	u32 count = srq->has_failed ? 0 : srq_available(hca, srq);
 	struct mr_range range = {
 		.pd = get(srq->context, AT(hca, PD)),
 		.key = get(srq->context, AT(hca, LKEY)),
@@ -92,39 +69,29 @@ bool srq_take(struct hcasim *hca, struct srq *srq, struct receive_wqe *wqe)
 	if (!count)
 		return false;
 	if (!mr_read(hca, range, LOCAL_READ, raw)) {
-		put(srq->context, AT(hca, STATE), SRQ_IN_ERROR);
-		event_object(hca, EVENT_SRQ_FATAL, srq->object.number, 0);
+		srq_fail(hca, srq);
 		return false;
 	}
 
 	wqe->id = srq->next_address | (is_tavor(hca) ? srq->wqe_size / WQE_UNIT : 0);
 	wqe_parse_scatter(hca, wqe, range.pd, raw, range.length);
 	srq->next_address = get_unshifted(raw, WQE_NEXT_ADDRESS);
-	srq->taken++;
-
-	if (count - 1 < get(srq->context, AT(hca, LIMIT))) {
-		put(srq->context, AT(hca, LIMIT), 0);
-		event_object(hca, EVENT_SRQ_LIMIT, srq->object.number, 0);
-	}
+	srq_count_taken(hca, srq, count);
 	return true;
 }
 
 enum status cmd_sw2hw_srq(struct hcasim *hca, struct command *cmd)
 {
 	u32 units = is_tavor(hca) ? get(cmd->in, TAVOR_UNITS) : BIT(get(cmd->in, SRQC_STRIDE));
+	u32 log_size = is_tavor(hca) ? mode_of(hca)->log_max_wqes : get(cmd->in, SRQC_LOG_SIZE);
 	enum status status;
 	struct srq *srq;
 
 	if (units < BIT(MIN_STRIDE_CODE))
 		return command_reject(hca, cmd, STATUS_BAD_PARAM, "the stride is below 64 bytes");
 
-	srq = zalloc(1, sizeof(*srq));
-	srq->object = (struct object) { .kind = OBJECT_SRQ, .number = cmd->modifier };
-	memcpy(srq->context, cmd->in, SRQ_CONTEXT_SIZE);
-	put(srq->context, AT(hca, STATE), 0);
-	if (!is_tavor(hca))
-		put(srq->context, SRQC_SRQN, cmd->modifier);
-	srq->wqe_size = units * WQE_UNIT;
+	srq = srq_new(cmd, BIT(log_size) - 1, units * WQE_UNIT);
+	srq->limit = get(cmd->in, AT(hca, LIMIT));
 	srq->next_address = get_unshifted(cmd->in, AT(hca, FIRST_WQE));
 
 	status = db_record_attach(hca, cmd, &srq->object, &srq->db_record, DB_RECORD_SRQ,
@@ -144,10 +111,14 @@ enum status cmd_query_srq(struct hcasim *hca, struct command *cmd)
 
 	if (status)
 		return status;
+	if (!is_tavor(hca)) {
+		srq_describe(srq, srq_available(hca, srq), cmd->out);
+		return STATUS_OK;
+	}
 	memcpy(cmd->out, srq->context, SRQ_CONTEXT_SIZE);
-	put(cmd->out, AT(hca, AVAILABLE), srq_available(hca, srq));
-	if (!is_tavor(hca))
-		put(cmd->out, SRQC_COUNTER, srq->taken);
+	put(cmd->out, TAVOR_STATE, srq->has_failed);
+	put(cmd->out, TAVOR_LIMIT, srq->limit);
+	put(cmd->out, TAVOR_AVAILABLE, srq_available(hca, srq));
 	return STATUS_OK;
 }
 
@@ -159,19 +130,4 @@ enum status cmd_hw2sw_srq(struct hcasim *hca, struct command *cmd)
 		return status;
 	put(cmd->out, AT(hca, STATE), SRQ_SOFTWARE_OWNS);
 	return object_remove(hca, cmd, object_find(hca, OBJECT_SRQ, cmd->modifier));
-}
-
-enum status cmd_arm_srq(struct hcasim *hca, struct command *cmd)
-{
-	struct object *object;
-	enum status status = object_of_command(hca, cmd, OBJECT_SRQ, &object);
-	struct srq *srq = (struct srq *)object;
-
-	if (status)
-		return status;
-	if (cmd->in_param > srq_capacity(hca, srq))
-		return command_reject(hca, cmd, STATUS_BAD_PARAM,
-				      "the limit exceeds the SRQ's size");
-	put(srq->context, AT(hca, LIMIT), cmd->in_param);
-	return STATUS_OK;
 }
