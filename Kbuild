@@ -19,6 +19,7 @@ endif
 
 obj-$(CONFIG_IBSTACK_CORE) += drivers/infiniband/core/
 obj-$(CONFIG_IBSTACK_MTHCA) += drivers/infiniband/hw/mthca/
+obj-$(CONFIG_IBSTACK_MLX4) += drivers/infiniband/hw/mlx4/
 obj-$(CONFIG_IBSTACK_IPOIB) += drivers/infiniband/ulp/ipoib/
 obj-$(CONFIG_IBSTACK_SRPT) += drivers/infiniband/ulp/srpt/
 obj-$(CONFIG_IBSTACK_SELFTEST) += tools/testing/kernel/selftest/

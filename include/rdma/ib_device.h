@@ -36,6 +36,7 @@ struct ib_ucontext;
 struct ib_udata;
 struct net;
 struct rdma_ah_init_attr;
+struct scatterlist;
 struct uverbs_attr_bundle;
 struct vm_area_struct;
 
@@ -50,6 +51,7 @@ struct vm_area_struct;
  * @IB_DEVICE_PORT_ACTIVE_EVENT: it reports IB_EVENT_PORT_ACTIVE
  * @IB_DEVICE_SYS_IMAGE_GUID: it has a system image GUID
  * @IB_DEVICE_RC_RNR_NAK_GEN: its RC QPs send RNR NAKs
+ * @IB_DEVICE_MEM_MGT_EXTENSIONS: fast registration, and local and remote invalidation
  */
 enum ib_device_cap_flags {
 	IB_DEVICE_BAD_PKEY_CNTR = IB_UVERBS_DEVICE_BAD_PKEY_CNTR,
@@ -61,6 +63,7 @@ enum ib_device_cap_flags {
 	IB_DEVICE_PORT_ACTIVE_EVENT = IB_UVERBS_DEVICE_PORT_ACTIVE_EVENT,
 	IB_DEVICE_SYS_IMAGE_GUID = IB_UVERBS_DEVICE_SYS_IMAGE_GUID,
 	IB_DEVICE_RC_RNR_NAK_GEN = IB_UVERBS_DEVICE_RC_RNR_NAK_GEN,
+	IB_DEVICE_MEM_MGT_EXTENSIONS = IB_UVERBS_DEVICE_MEM_MGT_EXTENSIONS,
 };
 
 /**
@@ -103,6 +106,7 @@ enum ib_atomic_cap {
  * @max_srq: shared receive queues; 0 if it has none
  * @max_srq_wr: outstanding work requests on one SRQ
  * @max_srq_sge: scatter entries in one of those
+ * @max_fast_reg_page_list_len: pages in an MR from ib_alloc_mr(); 0 if it has none
  * @max_pkeys: entries in a port's P_Key table
  * @local_ca_ack_delay: the longest that it takes to acknowledge, as 4.096 us * 2^n
  */
@@ -135,6 +139,7 @@ struct ib_device_attr {
 	int max_srq;
 	int max_srq_wr;
 	int max_srq_sge;
+	unsigned int max_fast_reg_page_list_len;
 	u16 max_pkeys;
 	u8 local_ca_ack_delay;
 };
@@ -188,16 +193,35 @@ enum ib_port_width {
 };
 
 /**
- * enum ib_port_speed - the LinkSpeedActive field of PortInfo
+ * enum ib_port_speed - a link's speed; up to QDR, the LinkSpeedActive field of PortInfo
  * @IB_SPEED_SDR: 2.5 Gb/s a lane
  * @IB_SPEED_DDR: 5 Gb/s a lane
  * @IB_SPEED_QDR: 10 Gb/s a lane
+ * @IB_SPEED_FDR10: likewise, with FDR's more efficient coding
+ * @IB_SPEED_FDR: 14 Gb/s a lane
  */
 enum ib_port_speed {
 	IB_SPEED_SDR = BIT(0),
 	IB_SPEED_DDR = BIT(1),
 	IB_SPEED_QDR = BIT(2),
+	IB_SPEED_FDR10 = BIT(3),
+	IB_SPEED_FDR = BIT(4),
 };
+
+/**
+ * ib_speed_to_mbps() - express a link's speed as the signalling rate of one lane
+ * @speed: any value; one that is no speed counts as SDR
+ *
+ * Return: the rate in Mb/s.
+ */
+static inline int ib_speed_to_mbps(enum ib_port_speed speed)
+{
+	if (speed == IB_SPEED_FDR)
+		return 14000;
+	if (speed == IB_SPEED_QDR || speed == IB_SPEED_FDR10)
+		return 10000;
+	return speed == IB_SPEED_DDR ? 5000 : 2500;
+}
 
 /**
  * ib_width_enum_to_int() - count a link's lanes
@@ -267,7 +291,7 @@ struct ib_port_attr {
  * struct ib_port_immutable - the attributes of a port that never change
  * @gid_tbl_len: entries in its GID table
  * @pkey_tbl_len: entries in its P_Key table
- * @core_cap_flags: RDMA_CORE_PORT_IBA_IB
+ * @core_cap_flags: RDMA_CORE_PORT_IBA_IB; or 0 for an Ethernet port, which is only listed
  * @max_mad_size: IB_MGMT_MAD_SIZE
  */
 struct ib_port_immutable {
@@ -421,7 +445,8 @@ enum ib_process_mad_flags {
 /**
  * enum ib_mad_result - the bits that process_mad() returns
  * @IB_MAD_RESULT_FAILURE: the MAD is dropped
- * @IB_MAD_RESULT_SUCCESS: if no other bit is set, the MAD goes on to the agents
+ * @IB_MAD_RESULT_SUCCESS: if no other bit is set, the MAD goes on to the agents; a trap
+ *	with an SLID of 0, which is the adapter's own, goes to the subnet manager
  * @IB_MAD_RESULT_REPLY: the driver has written a response, for the core to send
  * @IB_MAD_RESULT_CONSUMED: the driver has handled the MAD, and nothing is sent
  */
@@ -430,6 +455,14 @@ enum ib_mad_result {
 	IB_MAD_RESULT_SUCCESS = BIT(0),
 	IB_MAD_RESULT_REPLY = BIT(1),
 	IB_MAD_RESULT_CONSUMED = BIT(2),
+};
+
+/**
+ * enum ib_mr_type - the kinds of MR that ib_alloc_mr() makes
+ * @IB_MR_TYPE_MEM_REG: for whole pages, of which only the first and the last may be partial
+ */
+enum ib_mr_type {
+	IB_MR_TYPE_MEM_REG,
 };
 
 /**
@@ -450,12 +483,14 @@ enum ib_mad_result {
  * @process_mad: offers a MAD to the adapter's own agents, and returns &enum ib_mad_result
  * @alloc_ucontext: opens the adapter for a process; optional
  * @mmap: maps a context's registers, with rdma_user_mmap_io()
- * @disassociate_ucontext: tells of a context whose adapter is being removed
+ * @disassociate_ucontext: tells of a context whose adapter is being removed; optional
  * @dealloc_ucontext: closes a context that has no object left
  * @alloc_pd: creates a PD
  * @dealloc_pd: destroys a PD
  * @get_dma_mr: allocates an MR that covers all DMA addresses
  * @reg_user_mr: allocates an MR for memory of a process; dmah is always NULL
+ * @alloc_mr: allocates an MR for fast registration; optional
+ * @map_mr_sg: see ib_map_mr_sg(); needed with @alloc_mr
  * @dereg_mr: destroys and frees an MR
  * @create_ah: creates an AH
  * @query_ah: reports an AH's address vector
@@ -492,7 +527,7 @@ enum ib_mad_result {
  * even on a dead adapter. Any other call may fail.
  *
  * An object that is created with a udata belongs to a process. A driver that has
- * @alloc_ucontext must have every other operation too, except those of SRQs.
+ * @alloc_ucontext must have every other operation too, except the optional ones.
  */
 struct ib_device_ops {
 	int (*post_send)(struct ib_qp *qp, const struct ib_send_wr *wr,
@@ -530,6 +565,9 @@ struct ib_device_ops {
 	struct ib_mr *(*get_dma_mr)(struct ib_pd *pd, int access);
 	struct ib_mr *(*reg_user_mr)(struct ib_pd *pd, u64 start, u64 length, u64 iova,
 				     int access, struct ib_dmah *dmah, struct ib_udata *udata);
+	struct ib_mr *(*alloc_mr)(struct ib_pd *pd, enum ib_mr_type type, u32 max_num_sg);
+	int (*map_mr_sg)(struct ib_mr *mr, struct scatterlist *sg, int sg_nents,
+			 unsigned int *sg_offset);
 	int (*dereg_mr)(struct ib_mr *mr, struct ib_udata *udata);
 	int (*create_ah)(struct ib_ah *ah, struct rdma_ah_init_attr *attr, struct ib_udata *udata);
 	int (*query_ah)(struct ib_ah *ah, struct rdma_ah_attr *attr);
@@ -584,7 +622,7 @@ struct ib_device_ops {
  * @node_guid: its NodeGUID
  * @node_desc: its NodeDescription, which need not end in a NUL
  * @node_type: RDMA_NODE_IB_CA
- * @phys_port_cnt: its number of ports
+ * @phys_port_cnt: its number of ports, below BITS_PER_LONG
  * @num_comp_vectors: its number of completion vectors
  * @dma_device: what buffers are mapped for
  * @attrs: its limits
@@ -610,6 +648,7 @@ struct ib_device {
 	const struct attribute_group *groups[3];
 	struct ib_port_dirs *port_dirs;
 	struct ib_core_port *ports;
+	unsigned long ib_ports;		/* a bit for each that is InfiniBand */
 	struct mutex clients_mutex;	/* held while a client attaches or detaches */
 	struct xarray attachments;
 	struct delayed_work attach_work;
@@ -745,11 +784,11 @@ static inline int rdma_is_port_valid(const struct ib_device *device, unsigned in
  * @device: the adapter
  * @port_num: counted from 1
  *
- * Return: true for every port that exists, since this core drives no other kind.
+ * Return: true if the port exists and is InfiniBand. Clients must leave any other alone.
  */
 static inline bool rdma_protocol_ib(const struct ib_device *device, u32 port_num)
 {
-	return rdma_is_port_valid(device, port_num);
+	return rdma_is_port_valid(device, port_num) && device->ib_ports & BIT(port_num);
 }
 
 /* This core drives InfiniBand ports only. */

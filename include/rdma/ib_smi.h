@@ -12,13 +12,14 @@
 #define IB_SMP_DIRECTION	cpu_to_be16(0x8000)
 
 /* Attribute IDs */
-#define IB_SMP_ATTR_NODE_DESC	cpu_to_be16(0x0010)
-#define IB_SMP_ATTR_NODE_INFO	cpu_to_be16(0x0011)
-#define IB_SMP_ATTR_GUID_INFO	cpu_to_be16(0x0014)
-#define IB_SMP_ATTR_PORT_INFO	cpu_to_be16(0x0015)
-#define IB_SMP_ATTR_PKEY_TABLE	cpu_to_be16(0x0016)
-#define IB_SMP_ATTR_SM_INFO	cpu_to_be16(0x0020)
-#define IB_SMP_ATTR_VENDOR_MASK	cpu_to_be16(0xff00)
+#define IB_SMP_ATTR_NODE_DESC		cpu_to_be16(0x0010)
+#define IB_SMP_ATTR_NODE_INFO		cpu_to_be16(0x0011)
+#define IB_SMP_ATTR_GUID_INFO		cpu_to_be16(0x0014)
+#define IB_SMP_ATTR_PORT_INFO		cpu_to_be16(0x0015)
+#define IB_SMP_ATTR_PKEY_TABLE		cpu_to_be16(0x0016)
+#define IB_SMP_ATTR_SL_TO_VL_TABLE	cpu_to_be16(0x0017)
+#define IB_SMP_ATTR_SM_INFO		cpu_to_be16(0x0020)
+#define IB_SMP_ATTR_VENDOR_MASK		cpu_to_be16(0xff00)
 
 /**
  * struct ib_smp - a directed-route SMP (IBTA volume 1, 14.2.1.2)

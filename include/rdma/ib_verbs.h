@@ -69,6 +69,8 @@ struct ib_ucontext {
  * @lkey: the L_Key, for local access
  * @rkey: the R_Key, for remote access
  * @length: in bytes; 0 if it covers all memory
+ * @iova: after ib_map_mr_sg(), the address of its first byte
+ * @page_size: as given to that call
  */
 struct ib_mr {
 	struct ib_device *device;
@@ -76,6 +78,8 @@ struct ib_mr {
 	u32 lkey;
 	u32 rkey;
 	u64 length;
+	u64 iova;
+	unsigned int page_size;
 
 	/* private: the core's */
 	struct ib_object object;
@@ -115,6 +119,49 @@ int ib_dealloc_pd_user(struct ib_pd *pd, struct ib_udata *udata);
 static inline void ib_dealloc_pd(struct ib_pd *pd)
 {
 	ib_dealloc_pd_user(pd, NULL);
+}
+
+struct ib_mr *__ib_alloc_mr(struct ib_pd *pd, enum ib_mr_type type, u32 max_num_sg,
+			    const char *owner);
+int ib_map_mr_sg(struct ib_mr *mr, struct scatterlist *sg, int sg_nents, unsigned int *sg_offset,
+		 unsigned int page_size);
+int ib_sg_to_pages(struct ib_mr *mr, struct scatterlist *sgl, int sg_nents,
+		   unsigned int *sg_offset, int (*set_page)(struct ib_mr *mr, u64 addr));
+int ib_dereg_mr(struct ib_mr *mr);
+
+/**
+ * ib_alloc_mr() - __ib_alloc_mr() for the calling module
+ * @pd: the PD of the QPs that will register and use it
+ * @type: IB_MR_TYPE_MEM_REG
+ * @max_num_sg: the most pages that it will cover
+ *
+ * Return: the MR, or an ERR_PTR().
+ */
+#define ib_alloc_mr(pd, type, max_num_sg)	__ib_alloc_mr(pd, type, max_num_sg, KBUILD_MODNAME)
+
+/* The part of a key that the MR's owner chooses */
+#define IB_KEY_VARIANT	0xffU
+
+/**
+ * ib_inc_rkey() - choose the key that follows another of the same MR
+ * @rkey: the present key
+ *
+ * Return: the next.
+ */
+static inline u32 ib_inc_rkey(u32 rkey)
+{
+	return rkey ^ ((rkey ^ (rkey + 1)) & IB_KEY_VARIANT);
+}
+
+/**
+ * ib_update_fast_reg_key() - change an MR's keys, so that stale ones fail once it is registered
+ * @mr: from ib_alloc_mr()
+ * @newkey: their new low byte
+ */
+static inline void ib_update_fast_reg_key(struct ib_mr *mr, u8 newkey)
+{
+	mr->rkey = (mr->rkey & ~IB_KEY_VARIANT) | newkey;
+	mr->lkey = (mr->lkey & ~IB_KEY_VARIANT) | newkey;
 }
 
 /**

@@ -9,6 +9,7 @@
 
 struct ib_ah;
 struct ib_cq;
+struct ib_mr;
 struct ib_qp;
 struct ib_wc;
 
@@ -39,6 +40,10 @@ struct ib_sge {
  * @IB_WR_SEND: send
  * @IB_WR_SEND_WITH_IMM: send with immediate data
  * @IB_WR_RDMA_READ: RDMA read
+ * @IB_WR_LOCAL_INV: invalidate a key from fast registration; this and the rest need
+ *	IB_DEVICE_MEM_MGT_EXTENSIONS and an RC QP
+ * @IB_WR_SEND_WITH_INV: send, and invalidate such a key of the peer's
+ * @IB_WR_REG_MR: fast registration
  */
 enum ib_wr_opcode {
 	IB_WR_RDMA_WRITE,
@@ -46,6 +51,9 @@ enum ib_wr_opcode {
 	IB_WR_SEND,
 	IB_WR_SEND_WITH_IMM,
 	IB_WR_RDMA_READ,
+	IB_WR_LOCAL_INV,
+	IB_WR_SEND_WITH_INV,
+	IB_WR_REG_MR,
 };
 
 /**
@@ -73,6 +81,7 @@ enum ib_send_flags {
  * @send_flags: from &enum ib_send_flags
  * @ex: depends on @opcode
  * @ex.imm_data: the immediate data
+ * @ex.invalidate_rkey: the key to invalidate
  */
 struct ib_send_wr {
 	struct ib_send_wr *next;
@@ -86,6 +95,7 @@ struct ib_send_wr {
 	int send_flags;
 	union {
 		__be32 imm_data;
+		u32 invalidate_rkey;
 	} ex;
 };
 
@@ -116,6 +126,31 @@ struct ib_ud_wr {
 	u32 remote_qkey;
 	u16 pkey_index;
 };
+
+/**
+ * struct ib_reg_wr - a work request for fast registration
+ * @wr: the common part
+ * @mr: from ib_alloc_mr(), not valid at present, and filled by ib_map_mr_sg()
+ * @key: its new key, from ib_update_fast_reg_key()
+ * @access: from &enum ib_access_flags
+ */
+struct ib_reg_wr {
+	struct ib_send_wr wr;
+	struct ib_mr *mr;
+	u32 key;
+	int access;
+};
+
+/**
+ * reg_wr() - find the registration request around a send request
+ * @wr: one with IB_WR_REG_MR
+ *
+ * Return: the request.
+ */
+static inline const struct ib_reg_wr *reg_wr(const struct ib_send_wr *wr)
+{
+	return container_of(wr, struct ib_reg_wr, wr);
+}
 
 /**
  * rdma_wr() - find the RDMA request around a send request
@@ -201,6 +236,8 @@ const char *ib_wc_status_msg(enum ib_wc_status status);
  * @IB_WC_SEND: a send
  * @IB_WC_RDMA_WRITE: an RDMA write
  * @IB_WC_RDMA_READ: an RDMA read
+ * @IB_WC_LOCAL_INV: a local invalidation
+ * @IB_WC_REG_MR: a fast registration
  * @IB_WC_RECV: a receive; this bit is set in the next value too
  * @IB_WC_RECV_RDMA_WITH_IMM: a receive that a peer's RDMA write has consumed
  */
@@ -208,6 +245,8 @@ enum ib_wc_opcode {
 	IB_WC_SEND,
 	IB_WC_RDMA_WRITE,
 	IB_WC_RDMA_READ,
+	IB_WC_LOCAL_INV,
+	IB_WC_REG_MR,
 	IB_WC_RECV = BIT(7),
 	IB_WC_RECV_RDMA_WITH_IMM,
 };
@@ -216,10 +255,12 @@ enum ib_wc_opcode {
  * enum ib_wc_flags - what a received message came with
  * @IB_WC_GRH: a GRH, which is at the start of the buffer
  * @IB_WC_WITH_IMM: immediate data
+ * @IB_WC_WITH_INVALIDATE: a key, which is now invalid
  */
 enum ib_wc_flags {
 	IB_WC_GRH = BIT(0),
 	IB_WC_WITH_IMM = BIT(1),
+	IB_WC_WITH_INVALIDATE = BIT(2),
 };
 
 /**
@@ -234,6 +275,7 @@ enum ib_wc_flags {
  * @wc_flags: from &enum ib_wc_flags
  * @ex: depends on @wc_flags
  * @ex.imm_data: with IB_WC_WITH_IMM
+ * @ex.invalidate_rkey: with IB_WC_WITH_INVALIDATE
  * @src_qp: the sender's QPN; this and the rest are only for UD receives
  * @slid: the sender's LID
  * @pkey_index: the packet's partition, on QP1
@@ -253,6 +295,7 @@ struct ib_wc {
 	int wc_flags;
 	union {
 		__be32 imm_data;
+		u32 invalidate_rkey;
 	} ex;
 
 	u32 src_qp;

@@ -59,7 +59,7 @@ struct ib_ah *__rdma_create_ah(struct ib_pd *pd, struct rdma_ah_attr *attr, u32 
 	struct rdma_ah_init_attr init = { .ah_attr = attr, .flags = flags };
 	int err;
 
-	if (!rdma_is_port_valid(pd->device, attr->port_num))
+	if (!rdma_protocol_ib(pd->device, attr->port_num))
 		return ERR_PTR(-EINVAL);
 	if (!ah)
 		return ERR_PTR(-ENOMEM);

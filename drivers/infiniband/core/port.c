@@ -66,6 +66,8 @@ static int ib_init_port(struct ib_device *device, struct ib_core_port *port)
 	err = device->ops.get_port_immutable(device, port->num, &port->tables);
 	if (err)
 		return err;
+	if (port->tables.core_cap_flags & RDMA_CORE_PORT_IBA_IB)
+		device->ib_ports |= BIT(port->num);
 	port->gids = kcalloc(port->tables.gid_tbl_len, sizeof(*port->gids), GFP_KERNEL);
 	port->pkeys = kcalloc(port->tables.pkey_tbl_len, sizeof(*port->pkeys), GFP_KERNEL);
 	if (!port->gids || !port->pkeys)
@@ -133,7 +135,7 @@ EXPORT_SYMBOL_GPL(ib_query_port);
  */
 int ib_modify_port(struct ib_device *device, u32 port_num, int mask, struct ib_port_modify *attr)
 {
-	if (!rdma_is_port_valid(device, port_num))
+	if (!rdma_protocol_ib(device, port_num))
 		return -EINVAL;
 	if (!device->ops.modify_port)
 		return -EOPNOTSUPP;

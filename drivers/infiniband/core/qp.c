@@ -117,7 +117,10 @@ static void ib_drain_done(struct ib_cq *cq, struct ib_wc *wc)
 
 static bool ib_drain_send_queue(struct ib_qp *qp, struct drain_marker *marker)
 {
-	struct rdma_ah_attr dummy = { .type = RDMA_AH_ATTR_TYPE_IB, .port_num = 1 };
+	struct rdma_ah_attr dummy = {
+		.type = RDMA_AH_ATTR_TYPE_IB,
+		.port_num = __ffs(qp->device->ib_ports),
+	};
 	struct ib_ud_wr last = {
 		.wr.wr_cqe = &marker->cqe,
 		.wr.opcode = IB_WR_SEND,

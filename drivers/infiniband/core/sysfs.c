@@ -135,15 +135,13 @@ static ssize_t ib_sysfs_show_named(char *buf, unsigned int value, const char *co
 /* A port without a link still has a rate: tools reject the whole adapter otherwise. */
 static ssize_t ib_sysfs_show_rate(char *buf, const struct ib_port_attr *attr)
 {
+	static const char *const names[] = { "SDR", "DDR", "QDR", "FDR10", "FDR" };
 	int lanes = max(ib_width_enum_to_int(attr->active_width), 1);
-	int speed = IB_SPEED_SDR, tenths;
-	const char *name = "SDR";
+	int tenths = lanes * ib_speed_to_mbps(attr->active_speed) / 100;
+	const char *name = names[0];
 
-	if (attr->active_speed == IB_SPEED_DDR || attr->active_speed == IB_SPEED_QDR) {
-		speed = attr->active_speed;
-		name = speed == IB_SPEED_DDR ? "DDR" : "QDR";
-	}
-	tenths = 25 * speed * lanes;
+	if (is_power_of_2(attr->active_speed) && attr->active_speed <= IB_SPEED_FDR)
+		name = names[ilog2(attr->active_speed)];
 	return sysfs_emit(buf, "%d%s Gb/sec (%dX %s)\n", tenths / 10, tenths % 10 ? ".5" : "",
 			  lanes, name);
 }
@@ -187,7 +185,8 @@ static ssize_t ib_sysfs_show_port_attr(struct ib_core_port *port, int which, cha
 
 static ssize_t ib_sysfs_show_link_layer(struct ib_core_port *port, int which, char *buf)
 {
-	return sysfs_emit(buf, "InfiniBand\n");
+	return sysfs_emit(buf, "%s\n",
+			  rdma_protocol_ib(port->device, port->num) ? "InfiniBand" : "Ethernet");
 }
 
 static ssize_t ib_sysfs_show_gid(struct ib_core_port *port, int index, char *buf)

@@ -4,6 +4,7 @@
 #include <linux/mm.h>
 #include <linux/slab.h>
 
+#include "mr.h"
 #include "object.h"
 #include "pd.h"
 #include "qp.h"
@@ -48,26 +49,11 @@ struct ib_mr *ib_user_reg_mr(struct ib_pd *pd, u64 start, u64 length, u64 iova, 
 	struct ib_mr *mr;
 
 	mr = pd->device->ops.reg_user_mr(pd, start, length, iova, access, NULL, udata);
-	if (IS_ERR(mr))
-		return mr;
-	mr->device = pd->device;
-	mr->pd = pd;
-	mr->length = length;
-	atomic_inc(&pd->usecnt);
-	ib_add_object(pd->device, &mr->object, IB_OBJECT_MR, NULL);
-	return mr;
+	if (!IS_ERR(mr))
+		mr->length = length;
+	return ib_add_mr(pd, mr, NULL);
 }
 EXPORT_SYMBOL_NS_GPL(ib_user_reg_mr, "IB_CORE_INTERNAL");
-
-void ib_user_dereg_mr(struct ib_mr *mr)
-{
-	struct ib_pd *pd = mr->pd;
-
-	ib_remove_object(pd->device, &mr->object);
-	pd->device->ops.dereg_mr(mr, NULL);
-	atomic_dec(&pd->usecnt);
-}
-EXPORT_SYMBOL_NS_GPL(ib_user_dereg_mr, "IB_CORE_INTERNAL");
 
 /*
  * Creates a CQ that the process polls. @model supplies the device, the handlers and their

@@ -20,7 +20,9 @@ static void ib_cm_remove_one(struct ib_device *device, void *client_data)
 
 	/* An ID whose handler has asked for its destruction may have yet to tell its peer. */
 	flush_workqueue(cm->wq);
-	for (u32 i = 0; i < device->phys_port_cnt && ports[i].agent; i++) {
+	for (u32 i = 0; i < device->phys_port_cnt; i++) {
+		if (!ports[i].agent)
+			continue;
 		if (ports[i].has_sysfs)
 			ib_port_unregister_client_groups(device, i + 1, ib_cm_counter_groups);
 		ib_modify_port(device, i + 1, 0, &clear_cap);
@@ -78,6 +80,8 @@ static int ib_cm_add_one(struct ib_device *device)
 	for (u32 i = 0; i < device->phys_port_cnt; i++) {
 		int err;
 
+		if (!rdma_protocol_ib(device, i + 1))
+			continue;
 		cm->ports[i].cm = cm;
 		err = ib_cm_open_port(device, i + 1, &cm->ports[i]);
 		if (err) {

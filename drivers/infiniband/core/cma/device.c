@@ -32,7 +32,7 @@ static int rdma_cm_rate_port(struct ib_device *device, u32 port_num,
 	struct ib_port_attr attr;
 	u16 index;
 
-	if (!rdma_dev_access_netns(device, link->net) ||
+	if (!rdma_protocol_ib(device, port_num) || !rdma_dev_access_netns(device, link->net) ||
 	    (!any_pkey && ib_find_cached_pkey(device, port_num, link->pkey, &index)))
 		return 0;
 	ib_get_cached_port_attr(device, port_num, &attr);

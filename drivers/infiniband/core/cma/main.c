@@ -99,6 +99,12 @@ static void rdma_cm_remove_one(struct ib_device *device, void *client_data)
 	kfree(adapter);
 }
 
+static int rdma_cm_step_failed(struct ib_device *device, const char *step, int err)
+{
+	dev_err(&device->dev, "the RDMA CM failed while %s: %pe\n", step, ERR_PTR(err));
+	return err;
+}
+
 static int rdma_cm_add_one(struct ib_device *device)
 {
 	struct cma_device *adapter = kzalloc(sizeof(*adapter), GFP_KERNEL);
@@ -106,7 +112,7 @@ static int rdma_cm_add_one(struct ib_device *device)
 	int err;
 
 	if (!adapter)
-		return -ENOMEM;
+		return rdma_cm_step_failed(device, "allocating its state", -ENOMEM);
 	adapter->ib = device;
 	INIT_LIST_HEAD(&adapter->node);
 	INIT_LIST_HEAD(&adapter->ids);
@@ -123,11 +129,12 @@ static int rdma_cm_add_one(struct ib_device *device)
 		list_add_tail(&adapter->node, &rdma_cm_devices);
 		err = rdma_cm_extend_wildcards(adapter);
 	}
-	if (err)
+	if (err) {
 		rdma_cm_remove_one(device, adapter);
-	else
-		ib_set_client_data(device, &rdma_cm_client, adapter);
-	return err;
+		return rdma_cm_step_failed(device, "creating its listeners", err);
+	}
+	ib_set_client_data(device, &rdma_cm_client, adapter);
+	return 0;
 }
 
 static struct ib_client rdma_cm_client = {
@@ -178,11 +185,11 @@ static int __init rdma_cm_init(void)
 	int err;
 
 	rdma_cm_wq = alloc_workqueue(KBUILD_MODNAME, WQ_UNBOUND, 0);
-	if (!rdma_cm_wq)
-		return -ENOMEM;
-	err = register_netdevice_notifier(&rdma_cm_netdev_notifier);
+	err = rdma_cm_wq ? register_netdevice_notifier(&rdma_cm_netdev_notifier) : -ENOMEM;
 	if (err) {
-		destroy_workqueue(rdma_cm_wq);
+		pr_err("cannot start watching the network's interfaces: %pe\n", ERR_PTR(err));
+		if (rdma_cm_wq)
+			destroy_workqueue(rdma_cm_wq);
 		return err;
 	}
 	register_netevent_notifier(&rdma_cm_neighbour_notifier);

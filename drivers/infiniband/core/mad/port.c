@@ -196,7 +196,7 @@ int ib_open_mad_ports(struct ib_device *device)
 	struct ib_core_port *owner;
 
 	for (owner = device->ports; owner < ib_ports_end(device); owner++) {
-		int err = ib_mad_open_port(owner);
+		int err = rdma_protocol_ib(device, owner->num) ? ib_mad_open_port(owner) : 0;
 
 		if (err) {
 			ib_close_mad_ports(device);

@@ -92,7 +92,14 @@ static void ib_mad_snoop_port_info(struct mad_port *port, const struct ib_mad_hd
 	ib_schedule_cache_update(changed ?: ib_port(port->device, port->num));
 }
 
-/* Returns whether the port itself responds, with the MAD in @reply. */
+/* Whether it is a trap of the adapter's own agent, which has no other way to the wire */
+static bool ib_mad_is_own_trap(const struct ib_wc *wc, const struct ib_mad_hdr *hdr)
+{
+	return !wc->slid && hdr->mgmt_class == IB_MGMT_CLASS_SUBN_LID_ROUTED &&
+	       hdr->method == IB_MGMT_METHOD_TRAP;
+}
+
+/* Returns whether the port itself sends a MAD in return: a response, or its own trap. */
 static bool ib_mad_process(struct mad_port *port, const struct ib_wc *wc,
 			   const struct mad_packet *packet, struct ib_mad *reply)
 {
@@ -107,6 +114,11 @@ static bool ib_mad_process(struct mad_port *port, const struct ib_wc *wc,
 		return false;
 	if (result & IB_MAD_RESULT_REPLY) {
 		ib_mad_snoop_port_info(port, &mad->mad_hdr);
+		return true;
+	}
+
+	if (ib_mad_is_own_trap(wc, &mad->mad_hdr)) {
+		*reply = *mad;
 		return true;
 	}
 
@@ -185,6 +197,16 @@ static void ib_mad_send_response(struct mad_qp *qp, const struct ib_wc *wc,
 		ib_mad_free_response(reply);
 }
 
+/* Without a subnet manager it is dropped, since a new one reads the port's state anyway. */
+static void ib_mad_send_trap(struct mad_qp *qp, const struct ib_mad *trap)
+{
+	struct ib_port_attr attr;
+
+	if (!ib_query_port(qp->port->device, qp->port->num, &attr) && attr.sm_lid)
+		ib_mad_send_response(qp, &(struct ib_wc){ .slid = attr.sm_lid, .sl = attr.sm_sl },
+				     NULL, trap);
+}
+
 static int ib_mad_post_recv(struct mad_recv *recv)
 {
 	struct mad_port *port = recv->qp->port;
@@ -231,7 +253,11 @@ static void ib_mad_recv_done(struct ib_cq *cq, struct ib_wc *wc)
 		return;
 	}
 	trace_ib_mad_receive(qp, wc->slid, &packet.mad.mad_hdr);
-	if (ib_mad_process(port, wc, &packet, &reply))
+	if (!ib_mad_process(port, wc, &packet, &reply))
+		return;
+	if (ib_mad_is_own_trap(wc, &packet.mad.mad_hdr))
+		ib_mad_send_trap(qp, &reply);
+	else
 		ib_mad_send_response(qp, wc, &packet.grh, &reply);
 }
 

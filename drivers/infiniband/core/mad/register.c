@@ -39,7 +39,7 @@ struct ib_mad_agent *__ib_register_mad_agent(struct ib_device *device, u32 port_
 
 	if (rmpp_version || flags & ~IB_MAD_USER_RMPP)
 		return ERR_PTR(-EOPNOTSUPP);
-	if (!port || (qp_type != IB_QPT_SMI && qp_type != IB_QPT_GSI))
+	if (!port || !port->mad || (qp_type != IB_QPT_SMI && qp_type != IB_QPT_GSI))
 		return ERR_PTR(-EINVAL);
 	if (reg_req && (!recv_handler || ib_mad_qp_type(reg_req->mgmt_class) != qp_type))
 		return ERR_PTR(-EINVAL);

@@ -62,7 +62,7 @@ int ib_open_sa_ports(struct ib_device *device)
 	struct ib_core_port *owner;
 
 	for (owner = device->ports; owner < ib_ports_end(device); owner++) {
-		int err = ib_sa_open_port(owner);
+		int err = owner->mad ? ib_sa_open_port(owner) : 0;
 
 		if (err) {
 			ib_close_sa_ports(device);

@@ -395,7 +395,7 @@ struct ib_sa_multicast *ib_sa_join_multicast(struct ib_sa_client *client, struct
 	struct sa_group *group;
 	struct sa_port *port;
 
-	if (!rdma_is_port_valid(device, port_num) || !rec->join_state ||
+	if (!rdma_protocol_ib(device, port_num) || !rec->join_state ||
 	    rec->join_state >> NUM_JOIN_MEMBERSHIP_TYPES)
 		return ERR_PTR(-EINVAL);
 	if (!member || !spare)

@@ -52,7 +52,7 @@ int ib_sa_path_rec_get(struct ib_sa_client *client, struct ib_device *device, u3
 	struct ib_core_port *port = ib_port(device, port_num);
 	struct sa_path_query *path;
 
-	if (!port)
+	if (!port || !port->sa)
 		return -EINVAL;
 	path = kzalloc(sizeof(*path), gfp_mask);
 	if (!path)

@@ -132,8 +132,9 @@ static int ib_umad_add_one(struct ib_device *device)
 	int err = 0;
 
 	for (u32 port = 1; !err && port <= device->phys_port_cnt; port++)
-		err = ib_add_chardev(&umad_kind, device, port, IB_USER_MAD_ABI_VERSION) ?:
-		      ib_add_chardev(&issm_kind, device, port, IB_USER_MAD_ABI_VERSION);
+		if (rdma_protocol_ib(device, port))
+			err = ib_add_chardev(&umad_kind, device, port, IB_USER_MAD_ABI_VERSION) ?:
+			      ib_add_chardev(&issm_kind, device, port, IB_USER_MAD_ABI_VERSION);
 	if (err)
 		ib_umad_remove_one(device, NULL);
 	return err;

@@ -51,7 +51,7 @@ static const struct uverbs_command {
 	CMD_WITH_RESP(DESTROY_SRQ, destroy_srq),
 };
 
-/* The only command that libmthca sends with the extended framing */
+/* The only command that libmthca and libmlx4 must send with the extended framing */
 #define QUERY_DEVICE_EX	(IB_USER_VERBS_CMD_FLAG_EXTENDED | IB_USER_VERBS_EX_CMD_QUERY_DEVICE)
 
 static const struct uverbs_command query_device_ex = {

@@ -103,7 +103,7 @@ void ib_uverbs_destroy_context(struct uverbs_file *file, bool disassociate)
 
 	if (disassociate && file->mapper)
 		ib_uverbs_revoke_mappings(file);
-	if (disassociate)
+	if (disassociate && context->device->ops.disassociate_ucontext)
 		context->device->ops.disassociate_ucontext(context);
 	ib_uverbs_stop_watching(file);
 	ib_uverbs_destroy_all(file);

@@ -95,7 +95,7 @@ static void ib_uverbs_destroy_hw_object(struct uverbs_object *object)
 		ib_free_cq(object->cq);
 		break;
 	case UVERBS_MR:
-		ib_user_dereg_mr(object->mr);
+		ib_dereg_mr(object->mr);
 		break;
 	default:
 		ib_dealloc_pd(object->pd);

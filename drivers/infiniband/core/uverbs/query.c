@@ -4,6 +4,7 @@
 #include "query.h"
 
 #define LINK_LAYER_INFINIBAND	1
+#define LINK_LAYER_ETHERNET	2
 
 int ib_uverbs_query_device(struct uverbs_call *call)
 {
@@ -72,7 +73,8 @@ int ib_uverbs_query_port(struct uverbs_call *call)
 	if (err)
 		return err;
 	*response = (struct ib_uverbs_query_port_resp){
-		.link_layer = LINK_LAYER_INFINIBAND,
+		.link_layer = rdma_protocol_ib(call->device, request->port_num) ?
+			      LINK_LAYER_INFINIBAND : LINK_LAYER_ETHERNET,
 		.state = port.state,
 		.phys_state = port.phys_state,
 		.active_width = port.active_width,

@@ -30,7 +30,7 @@ static void ipoib_get_drvinfo(struct net_device *dev, struct ethtool_drvinfo *in
 		ib_get_device_fw_str(iface->ca, info->fw_version);
 }
 
-/* The signalling rate, as in sysfs. The speeds' codes are multiples of SDR's 2.5 Gb/s. */
+/* The signalling rate, as in sysfs */
 static int ipoib_get_link_ksettings(struct net_device *dev, struct ethtool_link_ksettings *link)
 {
 	struct ipoib_interface *iface = netdev_priv(dev);
@@ -47,7 +47,7 @@ static int ipoib_get_link_ksettings(struct net_device *dev, struct ethtool_link_
 	ib_get_cached_port_attr(iface->ca, iface->port_num, &attr);
 	lanes = ib_width_enum_to_int(attr.active_width);
 	if (lanes > 0) {
-		link->base.speed = lanes * attr.active_speed * SPEED_2500;
+		link->base.speed = lanes * ib_speed_to_mbps(attr.active_speed);
 		link->base.duplex = DUPLEX_FULL;
 	}
 	return 0;

@@ -70,7 +70,7 @@ static int ipoib_add_one(struct ib_device *ca)
 		if (!err && !iface->ca && iface->dev->dev.parent == ca->dev.parent)
 			err = ipoib_attach(iface, ca);
 	for (u32 port_num = 1; !err && rdma_is_port_valid(ca, port_num); port_num++)
-		if (!ipoib_has_parent(ca, port_num))
+		if (rdma_protocol_ib(ca, port_num) && !ipoib_has_parent(ca, port_num))
 			err = ipoib_create_parent(ca, port_num);
 	if (err) {
 		dev_err(&ca->dev, "IPoIB failed while creating an interface's queues: %pe\n",

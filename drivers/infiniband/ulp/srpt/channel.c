@@ -48,8 +48,12 @@ static void srpt_begin_closing(struct srpt_channel *ch, const char *reason, bool
 	enum srpt_channel_state was = ch->state;
 
 	lockdep_assert_held(&ch->lock);
-	if (was == SRPT_CHANNEL_CLOSING)
+	if (was == SRPT_CHANNEL_CLOSING) {
+		/* A flush only follows from a fault, whose event some drivers deliver later. */
+		if (failed && ch->close_reason == ib_wc_status_msg(IB_WC_WR_FLUSH_ERR))
+			ch->close_reason = reason;
 		return;
+	}
 	ch->close_reason = reason;
 	ch->failed = failed;
 	srpt_set_channel_state(ch, SRPT_CHANNEL_CLOSING);

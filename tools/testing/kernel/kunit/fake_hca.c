@@ -71,7 +71,11 @@ static int fake_query_device(struct ib_device *device, struct ib_device_attr *at
 static int fake_get_port_immutable(struct ib_device *device, u32 port,
 				   struct ib_port_immutable *tables)
 {
-	*tables = (struct ib_port_immutable){ .gid_tbl_len = 1, .pkey_tbl_len = FAKE_PKEYS };
+	*tables = (struct ib_port_immutable){
+		.gid_tbl_len = 1,
+		.pkey_tbl_len = FAKE_PKEYS,
+		.core_cap_flags = RDMA_CORE_PORT_IBA_IB,
+	};
 	return firmware_call(device);
 }
 

@@ -2,6 +2,7 @@
 /* The verbs, between two queue pairs of one port */
 
 #include <linux/iopoll.h>
+#include <linux/random.h>
 #include <linux/slab.h>
 #include <rdma/ib_cache.h>
 
@@ -22,6 +23,7 @@ struct rig {
 	struct ib_qp *qp[2];
 	char *buffer;
 	dma_addr_t dma;
+	u32 max_inline;
 
 	struct ib_cqe cqe;
 	struct ib_wc log[4 * DEPTH];
@@ -90,7 +92,7 @@ static bool build(struct rig *rig, enum ib_qp_type type, bool shared)
 	struct ib_qp_init_attr qp = {
 		.qp_type = type,
 		.sq_sig_type = IB_SIGNAL_REQ_WR,
-		.cap = { DEPTH, DEPTH, rig->device->attrs.max_send_sge, 1 },
+		.cap = { DEPTH, DEPTH, rig->device->attrs.max_send_sge, 1, rig->max_inline },
 	};
 
 	rig->pd = ib_alloc_pd(rig->device, 0);
@@ -118,6 +120,8 @@ static void with_rig(struct ib_device *device, enum ib_qp_type type, bool shared
 	if (!expect(rig))
 		return;
 	rig->device = device;
+	/* The adapter that has fast registration has inline sends too. */
+	rig->max_inline = device->attrs.max_fast_reg_page_list_len ? BUFFER_SIZE : 0;
 	rig->cqe.done = log_completion;
 	init_waitqueue_head(&rig->progress);
 	rig->buffer = dma_alloc_coherent(device->dma_device, 2 * BUFFER_SIZE, &rig->dma,
@@ -332,6 +336,124 @@ static void purge(struct rig *rig)
 	expect(post_receives(rig, DEPTH) == 21);
 }
 
+/* Every length, in two pieces, so that every way of meeting a 64-byte boundary occurs */
+static void inline_sends(struct rig *rig)
+{
+	struct ib_sge pieces[2];
+	struct ib_ud_wr wr = {
+		.wr = { .opcode = IB_WR_SEND, .send_flags = IB_SEND_INLINE, .sg_list = pieces,
+			.num_sge = ARRAY_SIZE(pieces) },
+	};
+
+	for (u32 length = 0; length <= BUFFER_SIZE + 1; length++) {
+		u32 first = length / 3;
+
+		get_random_bytes(rig->buffer, BUFFER_SIZE);
+		pieces[0] = (struct ib_sge){ (unsigned long)rig->buffer, first };
+		pieces[1] = (struct ib_sge){ (unsigned long)rig->buffer + first, length - first };
+		if (length > BUFFER_SIZE) {
+			expect(post_sends(rig, wr, 1) == -EINVAL);
+		} else {
+			expect(exchange(rig, wr).byte_len == length);
+			expect(!memcmp(rig->buffer, rig->buffer + BUFFER_SIZE, length));
+		}
+	}
+}
+
+/* Returns the request's completion. */
+static struct ib_wc execute(struct rig *rig, struct ib_qp *qp, struct ib_send_wr *wr)
+{
+	wr->wr_cqe = &rig->cqe;
+	wr->send_flags = IB_SEND_SIGNALED;
+	atomic_set(&rig->logged, 0);
+	if (!expect(!ib_post_send(qp, wr, NULL) && await(rig, 1)))
+		return (struct ib_wc){ .status = IB_WC_GENERAL_ERR };
+	return rig->log[0];
+}
+
+/* Opens the buffer's second half to the peer, under a new key. */
+static void register_half(struct rig *rig, struct ib_mr *mr)
+{
+	struct ib_reg_wr wr = {
+		.wr.opcode = IB_WR_REG_MR,
+		.mr = mr,
+		.access = IB_ACCESS_LOCAL_WRITE | IB_ACCESS_REMOTE_WRITE,
+	};
+	unsigned int offset = BUFFER_SIZE;
+	struct scatterlist whole;
+	struct ib_wc wc;
+
+	sg_init_table(&whole, 1);
+	sg_dma_address(&whole) = rig->dma;
+	sg_dma_len(&whole) = 2 * BUFFER_SIZE;
+	expect(ib_map_mr_sg(mr, &whole, 1, &offset, PAGE_SIZE) == 1);
+	expect(mr->iova == rig->dma + BUFFER_SIZE && mr->length == BUFFER_SIZE);
+	ib_update_fast_reg_key(mr, ib_inc_rkey(mr->rkey));
+	wr.key = mr->rkey;
+	wc = execute(rig, rig->qp[1], &wr.wr);
+	expect(wc.status == IB_WC_SUCCESS && wc.opcode == IB_WC_REG_MR);
+}
+
+static enum ib_wc_status write_to(struct rig *rig, struct ib_mr *mr)
+{
+	struct ib_sge message = { rig->dma, sizeof(MESSAGE), rig->pd->local_dma_lkey };
+	struct ib_rdma_wr wr = {
+		.wr = { .opcode = IB_WR_RDMA_WRITE, .sg_list = &message, .num_sge = 1 },
+		.remote_addr = mr->iova,
+		.rkey = mr->rkey,
+	};
+	enum ib_wc_status status;
+
+	memset(rig->buffer + BUFFER_SIZE, 0, BUFFER_SIZE);
+	status = execute(rig, rig->qp[0], &wr.wr).status;
+	expect(!strcmp(rig->buffer + BUFFER_SIZE, status == IB_WC_SUCCESS ? MESSAGE : ""));
+	return status;
+}
+
+/* An MR can be registered again only once it is invalid, so each step proves the last. */
+static void fast_registration(struct rig *rig)
+{
+	struct ib_ud_wr remote = { .wr.opcode = IB_WR_SEND_WITH_INV };
+	struct ib_send_wr local = { .opcode = IB_WR_LOCAL_INV };
+	struct ib_mr *mr = ib_alloc_mr(rig->pd, IB_MR_TYPE_MEM_REG, 1);
+	struct ib_wc wc;
+
+	if (!expect(!IS_ERR(mr)))
+		return;
+	register_half(rig, mr);
+	expect(write_to(rig, mr) == IB_WC_SUCCESS);
+	remote.wr.ex.invalidate_rkey = mr->rkey;
+	wc = exchange(rig, remote);
+	expect(wc.wc_flags == IB_WC_WITH_INVALIDATE && wc.ex.invalidate_rkey == mr->rkey);
+
+	register_half(rig, mr);
+	expect(write_to(rig, mr) == IB_WC_SUCCESS);
+	local.ex.invalidate_rkey = mr->rkey;
+	wc = execute(rig, rig->qp[1], &local);
+	expect(wc.status == IB_WC_SUCCESS && wc.opcode == IB_WC_LOCAL_INV);
+	expect(write_to(rig, mr) == IB_WC_REM_ACCESS_ERR);
+	expect(!ib_dereg_mr(mr));
+}
+
+static void no_fast_registration(struct rig *rig)
+{
+	struct ib_ud_wr wr = { .wr.opcode = IB_WR_LOCAL_INV };
+
+	expect(PTR_ERR(ib_alloc_mr(rig->pd, IB_MR_TYPE_MEM_REG, 1)) == -EOPNOTSUPP);
+	expect(post_sends(rig, wr, 1) == -EINVAL);
+}
+
+static void test_inline(struct ib_device *device)
+{
+	with_rig(device, IB_QPT_RC, false, inline_sends);
+}
+
+static void test_fast_registration(struct ib_device *device)
+{
+	with_rig(device, IB_QPT_RC, false,
+		 device->attrs.max_fast_reg_page_list_len ? fast_registration : no_fast_registration);
+}
+
 static void test_datagrams(struct ib_device *device)
 {
 	with_rig(device, IB_QPT_UD, false, datagrams);
@@ -373,5 +495,7 @@ const struct selftest selftest_verbs[] = {
 	{ "references", test_references },
 	{ "drain", test_drain },
 	{ "purge", test_purge },
+	{ "inline", test_inline },
+	{ "fast_registration", test_fast_registration },
 	{ }
 };

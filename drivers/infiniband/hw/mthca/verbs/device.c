@@ -3,6 +3,7 @@
 
 #include <uapi/rdma/mthca-abi.h>
 
+#include "../../iba/attributes.h"
 #include "../dev.h"
 #include "ah.h"
 #include "cq.h"
@@ -22,21 +23,6 @@
 #include "srq.h"
 #include "ucontext.h"
 
-/* IBA's NodeInfo attribute */
-struct mthca_node_info {
-	u8 unused1[4];
-	__be64 system_guid;
-	__be64 node_guid;
-	u8 unused2[10];
-	__be16 device_id;
-	__be32 revision;
-	__be32 vendor;
-#define NODE_INFO_OUI	GENMASK(23, 0)
-	u8 unused3[24];
-} __packed;
-
-static_assert(sizeof(struct mthca_node_info) == IB_SMP_DATA_SIZE);
-
 static int mthca_usable_entries(struct mthca_dev *dev, enum mthca_table_id id)
 {
 	return dev->tables[id].count - dev->tables[id].reserved;
@@ -47,7 +33,7 @@ static int mthca_query_device(struct ib_device *ibdev, struct ib_device_attr *at
 {
 	struct mthca_dev *dev = to_mthca_dev(ibdev);
 	const struct mthca_limits *limits = &dev->limits;
-	struct mthca_node_info node;
+	struct iba_node_info node;
 	int err;
 
 	err = mthca_sma_get(dev, 1, IB_SMP_ATTR_NODE_INFO, 0, &node);
@@ -56,10 +42,6 @@ static int mthca_query_device(struct ib_device *ibdev, struct ib_device_attr *at
 
 	*attr = (struct ib_device_attr){
 		.fw_ver = dev->fw.version,
-		.sys_image_guid = node.system_guid,
-		.vendor_id = FIELD_GET(NODE_INFO_OUI, be32_to_cpu(node.vendor)),
-		.vendor_part_id = be16_to_cpu(node.device_id),
-		.hw_ver = be32_to_cpu(node.revision),
 		.device_cap_flags = IB_DEVICE_BAD_PKEY_CNTR | IB_DEVICE_BAD_QKEY_CNTR |
 				    IB_DEVICE_CURR_QP_STATE_MOD | IB_DEVICE_PORT_ACTIVE_EVENT |
 				    IB_DEVICE_SYS_IMAGE_GUID | IB_DEVICE_RC_RNR_NAK_GEN |
@@ -89,6 +71,7 @@ static int mthca_query_device(struct ib_device *ibdev, struct ib_device_attr *at
 		.max_pkeys = limits->pkeys,
 		.local_ca_ack_delay = limits->ack_delay,
 	};
+	iba_decode_node_info(&node, attr);
 	if (limits->has_srq) {
 		attr->max_srq = mthca_usable_entries(dev, MTHCA_SRQC);
 		attr->max_srq_wr = limits->srq_wqes - 1;
@@ -221,7 +204,7 @@ static void mthca_stop_port_events(struct mthca_dev *dev)
 int mthca_register_device(struct mthca_dev *dev)
 {
 	struct ib_device *ibdev = &dev->ib;
-	struct mthca_node_info node;
+	struct iba_node_info node;
 	int err;
 
 	err = mthca_sma_get(dev, 1, IB_SMP_ATTR_NODE_INFO, 0, &node) ?:

@@ -4,6 +4,7 @@
  * host passes requests in through MAD_IFC, and sends the responses.
  */
 
+#include "../../iba/attributes.h"
 #include "../dev.h"
 #include "../fw/commands.h"
 #include "mad.h"
@@ -13,17 +14,11 @@
 #define MTHCA_VENDOR_CLASS_1	0x09
 #define MTHCA_VENDOR_CLASS_2	0x0a
 
-static bool mthca_is_smp(const struct ib_mad_hdr *hdr)
-{
-	return hdr->mgmt_class == IB_MGMT_CLASS_SUBN_LID_ROUTED ||
-	       hdr->mgmt_class == IB_MGMT_CLASS_SUBN_DIRECTED_ROUTE;
-}
-
 static bool mthca_fw_handles_mad(const struct ib_mad_hdr *hdr)
 {
 	bool get_or_set = hdr->method == IB_MGMT_METHOD_GET || hdr->method == IB_MGMT_METHOD_SET;
 
-	if (mthca_is_smp(hdr))
+	if (iba_is_smp(hdr))
 		return (get_or_set || hdr->method == IB_MGMT_METHOD_TRAP_REPRESS) &&
 		       hdr->attr_id != IB_SMP_ATTR_SM_INFO &&
 		       (hdr->attr_id & IB_SMP_ATTR_VENDOR_MASK) != IB_SMP_ATTR_VENDOR_MASK;
@@ -78,7 +73,7 @@ int mthca_process_mad(struct ib_device *ibdev, int flags, u32 port, const struct
 	if (err || request->method == IB_MGMT_METHOD_TRAP_REPRESS)
 		return IB_MAD_RESULT_SUCCESS | IB_MAD_RESULT_CONSUMED;
 
-	if (mthca_is_smp(request) && !(out->mad_hdr.status & ~IB_SMP_DIRECTION))
+	if (iba_is_smp(request) && !(out->mad_hdr.status & ~IB_SMP_DIRECTION))
 		mthca_snoop_smp(dev, port, (const struct ib_smp *)in, (struct ib_smp *)out);
 	if (request->mgmt_class == IB_MGMT_CLASS_SUBN_DIRECTED_ROUTE)
 		out->mad_hdr.status |= IB_SMP_DIRECTION;

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Turning CQEs into work completions */
 
+#include "../../iba/packet.h"
 #include "../dev.h"
 #include "../prm/cq.h"
-#include "../prm/packet.h"
 #include "../prm/wqe.h"
 #include "cq.h"
 #include "flush.h"

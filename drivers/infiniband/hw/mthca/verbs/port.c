@@ -1,47 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A port's link, PortInfo, and GID and P_Key tables */
 
+#include "../../iba/attributes.h"
 #include "../dev.h"
 #include "../fw/commands.h"
 #include "../prm/port.h"
 #include "port.h"
 #include "sma.h"
-
-#define GUIDS_PER_BLOCK		(IB_SMP_DATA_SIZE / sizeof(__be64))
-#define PKEYS_PER_BLOCK		(IB_SMP_DATA_SIZE / sizeof(__be16))
-
-#define HIGH_NIBBLE		GENMASK(7, 4)
-#define LOW_NIBBLE		GENMASK(3, 0)
-
-/* IBA's PortInfo attribute. A name in two parts is a byte's high and low nibble. */
-struct mthca_port_info {
-	__be64 mkey;
-	__be64 prefix;
-	__be16 lid;
-	__be16 sm_lid;
-	__be32 capabilities;
-	u8 unused1[7];
-	u8 width;
-	u8 speeds_state;
-	u8 physical_default;
-	u8 lmc;
-#define PORT_INFO_LMC		GENMASK(2, 0)
-	u8 speed_enabled;
-	u8 mtu_smsl;
-	u8 vls_inittype;
-	u8 unused2[3];
-	u8 initreply_maxmtu;
-	u8 unused3[4];
-	__be16 pkey_violations;
-	__be16 qkey_violations;
-	u8 guids;
-	u8 timeout;
-#define PORT_INFO_REREGISTER	BIT(7)
-#define PORT_INFO_TIMEOUT	GENMASK(4, 0)
-	u8 unused4[12];
-} __packed;
-
-static_assert(sizeof(struct mthca_port_info) == IB_SMP_DATA_SIZE);
 
 int mthca_open_port(struct mthca_dev *dev, u32 port)
 {
@@ -72,7 +37,7 @@ void mthca_close_port(struct mthca_dev *dev, u32 port)
 
 /* Returns a bit for each enum ib_event_type that the changes call for. */
 static unsigned long mthca_cache_port_info(struct mthca_port *port,
-					   const struct mthca_port_info *info)
+					   const struct iba_port_info *info)
 {
 	u16 lid = be16_to_cpu(info->lid), sm_lid = be16_to_cpu(info->sm_lid);
 	u8 sm_sl = FIELD_GET(LOW_NIBBLE, info->mtu_smsl);
@@ -97,7 +62,7 @@ static unsigned long mthca_cache_port_info(struct mthca_port *port,
 /* Call after an SM's Set of PortInfo; @result holds the values now in force. */
 void mthca_port_info_set(struct mthca_dev *dev, u32 port, const void *request, const void *result)
 {
-	const struct mthca_port_info *asked = request;
+	const struct iba_port_info *asked = request;
 	unsigned long events, event;
 
 	if (!rdma_is_port_valid(&dev->ib, port))
@@ -109,7 +74,7 @@ void mthca_port_info_set(struct mthca_dev *dev, u32 port, const void *request, c
 		mthca_dispatch_port_event(dev, port, event);
 }
 
-static int mthca_read_port_info(struct mthca_dev *dev, u32 port, struct mthca_port_info *info)
+static int mthca_read_port_info(struct mthca_dev *dev, u32 port, struct iba_port_info *info)
 {
 	return mthca_sma_get(dev, port, IB_SMP_ATTR_PORT_INFO, port, info);
 }
@@ -117,35 +82,17 @@ static int mthca_read_port_info(struct mthca_dev *dev, u32 port, struct mthca_po
 int mthca_query_port(struct ib_device *ibdev, u32 port, struct ib_port_attr *attr)
 {
 	struct mthca_dev *dev = to_mthca_dev(ibdev);
-	struct mthca_port_info info;
+	struct iba_port_info info;
 	int err;
 
 	err = mthca_read_port_info(dev, port, &info);
 	if (err)
 		return err;
 
-	*attr = (struct ib_port_attr){
-		.subnet_prefix = be64_to_cpu(info.prefix),
-		.lid = be16_to_cpu(info.lid),
-		.lmc = FIELD_GET(PORT_INFO_LMC, info.lmc),
-		.sm_lid = be16_to_cpu(info.sm_lid),
-		.sm_sl = FIELD_GET(LOW_NIBBLE, info.mtu_smsl),
-		.state = FIELD_GET(LOW_NIBBLE, info.speeds_state),
-		.phys_state = FIELD_GET(HIGH_NIBBLE, info.physical_default),
-		.active_width = info.width,
-		.active_speed = FIELD_GET(HIGH_NIBBLE, info.speed_enabled),
-		.max_mtu = FIELD_GET(LOW_NIBBLE, info.initreply_maxmtu),
-		.active_mtu = FIELD_GET(HIGH_NIBBLE, info.mtu_smsl),
-		.max_msg_sz = SZ_2G,
-		.port_cap_flags = be32_to_cpu(info.capabilities),
-		.gid_tbl_len = dev->limits.gids,
-		.pkey_tbl_len = dev->limits.pkeys,
-		.max_vl_num = FIELD_GET(HIGH_NIBBLE, info.vls_inittype),
-		.subnet_timeout = FIELD_GET(PORT_INFO_TIMEOUT, info.timeout),
-		.init_type_reply = FIELD_GET(HIGH_NIBBLE, info.initreply_maxmtu),
-		.bad_pkey_cntr = be16_to_cpu(info.pkey_violations),
-		.qkey_viol_cntr = be16_to_cpu(info.qkey_violations),
-	};
+	iba_decode_port_info(&info, attr);
+	attr->max_msg_sz = SZ_2G;
+	attr->gid_tbl_len = dev->limits.gids;
+	attr->pkey_tbl_len = dev->limits.pkeys;
 	return 0;
 }
 
@@ -153,7 +100,7 @@ int mthca_query_port(struct ib_device *ibdev, u32 port, struct ib_port_attr *att
 int mthca_modify_port(struct ib_device *ibdev, u32 port, int mask, struct ib_port_modify *attr)
 {
 	struct mthca_dev *dev = to_mthca_dev(ibdev);
-	struct mthca_port_info info;
+	struct iba_port_info info;
 	struct mthca_set_ib set;
 	int err;
 
@@ -215,7 +162,7 @@ int mthca_query_gid(struct ib_device *ibdev, u32 port, int index, union ib_gid *
 {
 	struct mthca_dev *dev = to_mthca_dev(ibdev);
 	__be64 guids[GUIDS_PER_BLOCK];
-	struct mthca_port_info info;
+	struct iba_port_info info;
 	int err;
 
 	err = mthca_read_table_block(dev, port, IB_SMP_ATTR_GUID_INFO, index / GUIDS_PER_BLOCK,

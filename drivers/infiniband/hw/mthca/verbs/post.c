@@ -1,22 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Turning work requests into WQEs */
 
-#include <rdma/ib_cache.h>
-
+#include "../../iba/packet.h"
 #include "../dev.h"
 #include "../halt.h"
 #include "../mem/ring.h"
 #include "../prm/av.h"
 #include "../prm/doorbell.h"
-#include "../prm/packet.h"
 #include "../prm/wqe.h"
 #include "ah.h"
 #include "post.h"
 #include "qp.h"
 #include "wq.h"
 
-#define MLX_HEADER_ROOM	ALIGN(sizeof(struct mthca_lrh) + sizeof(struct ib_grh) + \
-			      sizeof(struct mthca_bth_deth), MTHCA_UNIT)
+#define MLX_HEADER_ROOM	ALIGN(IBA_MAX_UD_HEADERS, MTHCA_UNIT)
 
 static const u8 mthca_send_opcodes[] = {
 	[IB_WR_RDMA_WRITE] = WQE_RDMA_WRITE,
@@ -180,72 +177,15 @@ static void *mthca_write_ud_wqe(struct mthca_qp *qp, struct mthca_ctrl_seg *wqe,
 	return mthca_write_data_segs((void *)(ud + 1), wr->wr.sg_list, wr->wr.num_sge);
 }
 
-static int mthca_write_grh(struct mthca_qp *qp, struct ib_grh *grh, const struct mthca_ah *ah,
-			   u32 following)
-{
-	u32 flow = be32_to_cpu(ah->av.flow) & (PATH_TRAFFIC_CLASS | PATH_FLOW_LABEL);
-	struct ib_grh built = {
-		.version_tclass_flow = cpu_to_be32(GRH_VERSION | flow),
-		.paylen = cpu_to_be16(following),
-		.next_hdr = GRH_NEXT_BTH,
-		.hop_limit = FIELD_GET(PATH_HOP_LIMIT, be32_to_cpu(ah->av.route)),
-	};
-	int err = rdma_query_gid(qp->ib.device, qp->port, ah->sgid_index, &built.sgid);
-
-	memcpy(&built.dgid, ah->av.dgid, sizeof(built.dgid));
-	memcpy(grh, &built, sizeof(built));
-	return err;
-}
-
-static int mthca_write_bth_deth(struct mthca_qp *qp, struct mthca_bth_deth *to,
-				const struct ib_ud_wr *wr)
-{
-	u16 pkey = IB_DEFAULT_PKEY_FULL;
-	int err = 0;
-
-	/* SMPs are not subject to partitions, so QP0 sends the default P_Key. */
-	if (qp->ib.qp_type == IB_QPT_GSI)
-		err = ib_get_cached_pkey(qp->ib.device, qp->port, wr->pkey_index, &pkey);
-
-	*to = (struct mthca_bth_deth){
-		.opcode = BTH_UD | BTH_SEND_ONLY,
-		.flags = wr->wr.send_flags & IB_SEND_SOLICITED ? BTH_SOLICITED : 0,
-		.pkey = cpu_to_be16(pkey),
-		.dest_qpn = cpu_to_be32(wr->remote_qpn),
-		.psn = cpu_to_be32(qp->psn++ & MTHCA_NUMBER),
-		.qkey = cpu_to_be32(wr->remote_qkey & QKEY_USE_OWN ? qp->qkey : wr->remote_qkey),
-		.source_qpn = cpu_to_be32(qp->ib.qp_num),
-	};
-	return err;
-}
-
 /* Writes the headers of a packet of QP0 or QP1. Returns their length, or an error. */
-static int mthca_write_mlx_headers(struct mthca_qp *qp, struct mthca_lrh *lrh,
+static int mthca_write_mlx_headers(struct mthca_qp *qp, struct iba_lrh *lrh,
 				   const struct ib_ud_wr *wr)
 {
-	const struct mthca_ah *ah = to_mthca_ah(wr->ah);
-	u32 lid = be32_to_cpu(ah->av.lid), sl = FIELD_GET(PATH_SL, be32_to_cpu(ah->av.flow));
-	u32 routing = sizeof(*lrh) + (lid & PATH_GRH ? sizeof(struct ib_grh) : 0);
-	u32 rest = sizeof(struct mthca_bth_deth) + MTHCA_ICRC_SIZE;
-	int err = 0;
+	struct iba_sender from = { &qp->ib, qp->port, qp->psn++, qp->qkey };
+	struct rdma_ah_attr to;
 
-	for (int i = 0; i < wr->wr.num_sge; i++)
-		rest += wr->wr.sg_list[i].length;
-	if (rest % sizeof(u32))
-		return -EINVAL;
-
-	lrh->vl = qp->ib.qp_type == IB_QPT_SMI ? LRH_VL15 : 0;
-	lrh->sl_next = FIELD_PREP(LRH_SL, sl) | (lid & PATH_GRH ? LRH_NEXT_GRH : LRH_NEXT_BTH);
-	lrh->dlid = cpu_to_be16(FIELD_GET(PATH_DLID, lid));
-	lrh->words = cpu_to_be16((routing + rest) / sizeof(u32));
-	/* The adapter adds the port's LID to the path bits. */
-	lrh->slid = lrh->dlid == IB_LID_PERMISSIVE ? IB_LID_PERMISSIVE :
-						     cpu_to_be16(FIELD_GET(PATH_SOURCE_BITS, lid));
-
-	if (lid & PATH_GRH)
-		err = mthca_write_grh(qp, (void *)(lrh + 1), ah, rest);
-	err = err ?: mthca_write_bth_deth(qp, (void *)lrh + routing, wr);
-	return err ?: routing + sizeof(struct mthca_bth_deth);
+	mthca_query_ah(wr->ah, &to);
+	return iba_write_ud_headers(lrh, &from, &to, wr);
 }
 
 /* No proven driver has the headers inline on a mem-free chip. */
@@ -256,7 +196,7 @@ static void *mthca_write_mlx_wqe(struct mthca_qp *qp, struct mthca_ctrl_seg *wqe
 	u32 rate = FIELD_GET(PATH_RATE, be32_to_cpu(av->route));
 	u32 sl = FIELD_GET(PATH_SL, be32_to_cpu(av->flow));
 	u32 offset = mthca_wqe_end(&qp->sq, qp->sq.head) - MLX_HEADER_ROOM;
-	struct mthca_lrh *lrh = mthca_ring_at(&qp->ring, offset);
+	struct iba_lrh *lrh = mthca_ring_at(&qp->ring, offset);
 	struct mthca_data_seg *headers = (void *)(wqe + 1), *icrc;
 	int len;
 
@@ -277,7 +217,7 @@ static void *mthca_write_mlx_wqe(struct mthca_qp *qp, struct mthca_ctrl_seg *wqe
 
 	icrc = mthca_write_data_segs(headers + 1, wr->wr.sg_list, wr->wr.num_sge);
 	*icrc = (struct mthca_data_seg){
-		.length = cpu_to_be32(WQE_INLINE | MTHCA_ICRC_SIZE),
+		.length = cpu_to_be32(WQE_INLINE | IBA_ICRC_SIZE),
 	};
 	return icrc + 1;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Local queries to the firmware's subnet management agent (SMA) */
 
+#include "../../iba/attributes.h"
 #include "../dev.h"
 #include "../fw/commands.h"
 #include "sma.h"
@@ -9,16 +10,10 @@
 static int mthca_subn_get(struct mthca_dev *dev, u32 port, __be16 attribute, u32 modifier,
 			  void *data)
 {
-	struct ib_smp smp = {
-		.base_version = IB_MGMT_BASE_VERSION,
-		.mgmt_class = IB_MGMT_CLASS_SUBN_LID_ROUTED,
-		.class_version = 1,
-		.method = IB_MGMT_METHOD_GET,
-		.attr_id = attribute,
-		.attr_mod = cpu_to_be32(modifier),
-	};
+	struct ib_smp smp;
 	int err;
 
+	iba_init_subn_get(&smp, attribute, modifier);
 	err = mthca_MAD_IFC(&dev->hcr, port, IB_MAD_IGNORE_ALL, NULL, NULL, &smp, &smp);
 	if (err)
 		return err;
