@@ -9,9 +9,11 @@ from pathlib import Path
 from typing import Iterator
 
 VENDORS = ("0x15b3", "0x1867")
-DEVICES = ("0x6274", "0x5e8c", "0x6282", "0x6278", "0x5a44")
-DRIVER = Path("/sys/bus/pci/drivers/ib_mthca")
+INFINIHOST = ("0x6274", "0x5e8c", "0x6282", "0x6278", "0x5a44")
+CONNECTX = ("0x6340", "0x634a", "0x6354", "0x6732", "0x673c", "0x6746",
+            "0x1003", "0x1007")
 WARNING = 4
+ARPHRD_INFINIBAND = "32"
 
 
 class Failure(Exception):
@@ -46,13 +48,40 @@ class Card:
         return self.device.name
 
     @property
-    def driver(self) -> str | None:
+    def is_connectx(self) -> bool:
+        return read(self.function / "device") in CONNECTX
+
+    @property
+    def module(self) -> str:
+        return "mlx4_ib" if self.is_connectx else "ib_mthca"
+
+    @property
+    def stranger(self) -> str | None:
+        """The driver that has the function, unless that is the usual one"""
         link = self.function / "driver"
-        return link.readlink().name if link.exists() else None
+        name = link.readlink().name if link.exists() else None
+        return None if name in ("ib_mthca", "mlx4_core") else name
+
+    @property
+    def bound_device(self) -> Path:
+        """What our driver binds to.  That spares a ConnectX's Ethernet."""
+        if not self.is_connectx:
+            return self.function
+        if found := next(self.function.glob("mlx4_core.ib.*"), None):
+            return found
+        raise Failure("mlx4_core has not brought the adapter up")
+
+    def set_bound(self, is_bound: bool) -> None:
+        device = self.bound_device
+        driver = "mlx4_core.ib" if self.is_connectx else "ib_mthca"
+        if (device / "driver").exists() != is_bound:
+            (device / "subsystem/drivers" / driver
+             / ("bind" if is_bound else "unbind")).write_text(device.name)
 
     def ports(self) -> list[int]:
         return sorted(int(port.name)
-                      for port in self.function.glob("infiniband/*/ports/*"))
+                      for port in self.function.glob("infiniband/*/ports/*")
+                      if read(port / "link_layer") != "Ethernet")
 
     def port_attribute(self, port: int, name: str) -> str:
         return read(self.function / f"infiniband/{self.name}/ports/{port}"
@@ -60,8 +89,8 @@ class Card:
 
     def interrupts(self) -> dict[str, int]:
         """How often each handler has run, by its name"""
-        rows = re.findall(r"(?m)^ *\d+:((?: +\d+)+) .*?(ib_mthca[-\w]*)@pci:"
-                          + re.escape(self.address),
+        rows = re.findall(r"(?m)^ *\d+:((?: +\d+)+) .*?((?:ib_mthca|mlx4)"
+                          r"[-\w]*)@(?:pci:)?" + re.escape(self.address),
                           read(Path("/proc/interrupts")))
         return {name: sum(map(int, counts.split())) for counts, name in rows}
 
@@ -87,7 +116,8 @@ class Card:
               if read(host / "local_ib_device") == self.name),
             *(f"the interface {link.name}"
               for link in self.function.glob("net/*")
-              if read(link / "operstate") == "up"),
+              if read(link / "operstate") == "up"
+              and read(link / "type") == ARPHRD_INFINIBAND),
             *self.processes()})
 
 
@@ -95,14 +125,14 @@ def cards() -> list[Card]:
     return [Card(function)
             for function in sorted(Path("/sys/bus/pci/devices").glob("*"))
             if read(function / "vendor") in VENDORS
-            and read(function / "device") in DEVICES]
+            and read(function / "device") in INFINIHOST + CONNECTX]
 
 
 class KernelLog:
     """What the kernel says of one adapter from now on"""
 
     def __init__(self, card: Card) -> None:
-        self.subjects = (card.address, "ib_mthca: ")
+        self.subjects = (card.address, f"{card.module}: ")
         self.file = os.open("/dev/kmsg", os.O_RDONLY | os.O_NONBLOCK)
         os.lseek(self.file, 0, os.SEEK_END)
 

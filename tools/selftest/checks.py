@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Which checks an adapter gets, in their order."""
 
+import os
 import subprocess
 from dataclasses import dataclass
 from functools import partial
@@ -10,7 +11,7 @@ from pyverbs.device import Context
 
 import multicast
 import verbs
-from card import DRIVER, Card, Failure
+from card import Card, Failure
 from loopback import Loopback
 
 CHECK_SECONDS = 15
@@ -77,38 +78,46 @@ def in_loopback(card: Card, port: int, check: verbs.Check) -> None:
 
 def through_interrupt(card: Card, handler: str, check: verbs.Check) -> None:
     before = card.interrupts()
-    in_loopback(card, 1, check)
-    name = handler if handler in before else "ib_mthca"
+    in_loopback(card, card.ports()[0], check)
+    # On INTx there is one handler for everything.
+    name = handler if handler in before else next(iter(before))
     if card.interrupts()[name] == before[name]:
         raise Failure(f"{name} has had no interrupt")
     print(f"through {name}")
 
 
+def handlers(card: Card) -> list[str]:
+    """Those of commands, of events, and of each completion vector"""
+    if card.is_connectx:
+        numbered = [name for name in card.interrupts() if name[-1].isdigit()]
+        # mlx4_en may have more.  No context is opened outside a check.
+        ours = numbered[:os.cpu_count()] or ["mlx4_core"]
+        return ["mlx4-async", "mlx4-async", *ours]
+    return ["ib_mthca-cmd", "ib_mthca-async", "ib_mthca-comp",
+            *(name for name in card.interrupts() if name[-1].isdigit())]
+
+
 def interrupt_checks(card: Card) -> Iterator[Check]:
-    more = sum(name.startswith("ib_mthca-comp") and name[-1].isdigit()
-               for name in card.interrupts())
-    causes: list[tuple[str, str, verbs.Check]] = [
-        ("commands", "cmd", Loopback.connect),
-        ("events", "async", verbs.asynchronous_event),
-        *((f"completions {vector}", f"comp{vector or ''}",
-           partial(verbs.completion_event, vector))
-          for vector in range(more + 1))]
-    for what, handler, check in causes:
-        yield Check(f"interrupt: {what}", partial(
-            through_interrupt, card, f"ib_mthca-{handler}", check))
+    names = handlers(card)
+    causes: list[tuple[str, verbs.Check]] = [
+        ("commands", Loopback.connect), ("events", verbs.asynchronous_event),
+        *((f"completions {vector}", partial(verbs.completion_event, vector))
+          for vector in range(len(names) - 2))]
+    for (what, check), handler in zip(causes, names):
+        yield Check(f"interrupt: {what}",
+                    partial(through_interrupt, card, handler, check))
 
 
 def teardown(card: Card) -> None:
     if users := card.users():
         raise NotApplicable(f"it would now cut off {users[0]}")
-    (DRIVER / "unbind").write_text(card.address)
+    card.set_bound(False)
 
 
 def probe(card: Card) -> None:
-    if card.driver:
-        teardown(card)
+    teardown(card)
     try:
-        (DRIVER / "bind").write_text(card.address)
+        card.set_bound(True)
     except OSError as error:
         raise Failure(error.strerror) from None
     # udev may yet rename the device.
@@ -132,7 +141,7 @@ def checks_of(card: Card) -> Iterator[Check]:
             yield Check(f"port {port}: {name}",
                         partial(in_loopback, card, port, check))
     for name, check in verbs.ONCE.items():
-        yield Check(name, partial(in_loopback, card, 1, check))
+        yield Check(name, partial(in_loopback, card, card.ports()[0], check))
     yield Check("multicast groups", partial(multicast.attach_and_detach, card))
     yield Check("teardown", partial(teardown, card), PROBE_SECONDS)
     yield probed

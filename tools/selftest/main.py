@@ -1,6 +1,6 @@
 #!/usr/bin/python3 -B
 # SPDX-License-Identifier: GPL-2.0
-"""Check this machine's InfiniHost adapters, and print a report."""
+"""Check this machine's InfiniHost and ConnectX cards, and print a report."""
 
 import argparse
 import os
@@ -14,7 +14,7 @@ from typing import NoReturn
 
 from card import Card, cards, read
 
-MODULE = Path("/sys/module/ib_mthca")
+MODULES = Path("/sys/module")
 PACKAGES = "python3-pyverbs ibverbs-providers infiniband-diags udev"
 
 
@@ -24,10 +24,12 @@ def refuse(reason: str) -> NoReturn:
 
 
 def load_modules() -> None:
-    if subprocess.run(["modprobe", "-a", "ib_mthca", "ib_uverbs",
+    drivers = {card.module for card in cards()}
+    if subprocess.run(["modprobe", "-a", *drivers, "ib_uverbs",
                        "ib_umad"]).returncode:
         refuse("the modules do not load")
-    if not (MODULE / "parameters/fw_cmd_timeout").exists():
+    if "ib_mthca" in drivers and not (
+            MODULES / "ib_mthca/parameters/fw_cmd_timeout").exists():
         refuse("the distribution's ib_mthca is loaded; reboot to get "
                "ibstack's")
 
@@ -46,8 +48,8 @@ def choose(names: list[str]) -> list[Card]:
     chosen = [card for card in found
               if not names or any(is_called(card, name) for name in names)]
     for card in chosen:
-        if card.driver not in (None, "ib_mthca"):
-            refuse(f"the adapter at {card.address} belongs to {card.driver}")
+        if card.stranger:
+            refuse(f"the adapter at {card.address} belongs to {card.stranger}")
         if users := card.users():
             refuse(f"the test restarts the adapter at {card.address}, which "
                    f"would cut off {', '.join(users)}")
@@ -69,14 +71,16 @@ def main() -> int:
     if not (find_spec("pyverbs") and shutil.which("smpquery")):
         refuse(f"install {PACKAGES}")
     if not cards():
-        refuse("this machine has no InfiniHost adapter")
+        refuse("this machine has no InfiniHost or ConnectX adapter")
     load_modules()
     chosen = choose(options.adapter)
 
     from runner import FAIL, PASS, SKIP, test_card
 
-    print(f"ibstack {read(MODULE / 'version')} on Linux {os.uname().release}, "
-          f"{os.uname().machine}, {os.cpu_count()} CPUs")
+    version = read(MODULES / chosen[0].module / "version")
+    print(f"ibstack {version}" if version else "The kernel's driver",
+          f"on Linux {os.uname().release}, {os.uname().machine}, "
+          f"{os.cpu_count()} CPUs")
     verdicts = Counter[str]()
     for card in chosen:
         identity = ":".join(read(card.function / name).removeprefix("0x")

@@ -14,7 +14,7 @@ from checks import Check, NotApplicable, checks_of
 # With the last probe, that stays within two minutes.
 CARD_SECONDS = 95
 PASS, FAIL, SKIP = VERDICTS = ("pass", "FAIL", "skip")
-HALTED = "stopped the adapter"
+HALTED = ("stopped the adapter", "device is going to be reset")
 
 
 def run_here(check: Check) -> str:
@@ -73,7 +73,7 @@ def test_card(card: Card, only: list[str]) -> Counter[str]:
         else:
             verdict, lines = run_in_child(check, check.seconds)
         warnings = log.new_warnings()
-        if any(HALTED in line for line in warnings):
+        if any(words in line for line in warnings for words in HALTED):
             verdict = FAIL
         if check.name == "probe" and verdict == PASS:
             fall_backs, warnings = warnings, []
