@@ -68,7 +68,7 @@ stress:
 
 bench:
 	@mkdir -p build
-	@tools/testing/bench --chart build/bench.svg
+	@tools/testing/bench --chart build/bench.svg $(if $(HCA),--hca $(HCA))
 	@echo
 	@tools/testing/bench-channels
 	@echo

@@ -25,6 +25,7 @@ LONGEST_FILES = (
     "test_peer_sessions", "test_failures", "test_ip_safety", "test_ip",
     "test_ip_subnet", "test_administration", "test_stuck_disks",
     "test_peer_bad_input", "test_user_safety", "test_selftest",
+    "test_mlx4", "test_connectx",
     "test_recovery", "test_systemd", "test_quirks", "test_srp_admin",
     "test_srp_io", "test_modules", "test_adapters", "test_backstores",
     "test_model_stock", "test_lab", "test_user_space", "test_mixed",
@@ -33,8 +34,12 @@ LONGEST_FILES = (
     "test_install", "test_model_fuzz")
 
 # The areas whose tests run again on the newest kernel
-KERNEL_AREAS = ("core", "mthca", "srpt")
+KERNEL_AREAS = ("core", "mlx4", "mthca", "srpt")
 KERNELS = ("debian", "newest")
+# What a file's ON_CONNECTX can name.  Its tests then run there too.
+CONNECTX = {"own": ("--hca", "connectx3"),
+            "mixed": ("--hca", "connectx3", "--target", "mixed"),
+            "older": ("--hca", "connectx2", "--quirks", "all")}
 
 Boot = Callable[..., Lab]
 
@@ -43,11 +48,13 @@ failed: set[str] = set()
 
 
 def booter(config: pytest.Config, folders: pytest.TempPathFactory,
-           kernel: str) -> Iterator[Boot]:
+           kernel: str, connectx: str | None) -> Iterator[Boot]:
     with ExitStack() as labs:
         def boot(*options: str | Path) -> Lab:
             if kernel != "debian":
                 options += ("--kernel", kernel)
+            if connectx:
+                options += CONNECTX[connectx]
             lab = Lab(folders.mktemp("lab"), *options)
             if ("not debug" in config.option.markexpr
                     and lab.option("--kernel", "debian") == "debug"):
@@ -64,19 +71,25 @@ def target_kernel(request: pytest.FixtureRequest) -> str:
     return getattr(request, "param", "debian")
 
 
+@pytest.fixture(scope="module")
+def connectx(request: pytest.FixtureRequest) -> str | None:
+    """Which of the file's ON_CONNECTX this is, if any."""
+    return getattr(request, "param", None)
+
+
 @pytest.fixture
 def boot(pytestconfig: pytest.Config, tmp_path_factory: pytest.TempPathFactory,
-         target_kernel: str) -> Iterator[Boot]:
+         target_kernel: str, connectx: str | None) -> Iterator[Boot]:
     """boot(*options) gives a lab that lasts for this test."""
-    yield from booter(pytestconfig, tmp_path_factory, target_kernel)
+    yield from booter(pytestconfig, tmp_path_factory, target_kernel, connectx)
 
 
 @pytest.fixture(scope="module")
 def boot_shared(pytestconfig: pytest.Config,
                 tmp_path_factory: pytest.TempPathFactory,
-                target_kernel: str) -> Iterator[Boot]:
+                target_kernel: str, connectx: str | None) -> Iterator[Boot]:
     """boot_shared(*options) gives a lab that lasts for the test's file."""
-    yield from booter(pytestconfig, tmp_path_factory, target_kernel)
+    yield from booter(pytestconfig, tmp_path_factory, target_kernel, connectx)
 
 
 @pytest.fixture(scope="module")
@@ -139,6 +152,22 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
             and not boots_debug_kernel(metafunc.module)):
         metafunc.parametrize("target_kernel", KERNELS, indirect=True,
                              scope="module")
+    variants = getattr(metafunc.module, "ON_CONNECTX", ())
+    if variants and "connectx" in metafunc.fixturenames:
+        metafunc.parametrize(
+            "connectx", (None, *variants), indirect=True, scope="module",
+            ids=("infinihost", *(f"connectx-{name}" for name in variants)))
+
+
+def place_on_connectx(item: pytest.Function) -> bool:
+    """Only a full run has ConnectX in place of sinai."""
+    params = getattr(getattr(item, "callspec", None), "params", {})
+    if not params.get("connectx"):
+        return True
+    item.add_marker("slow")
+    return not (item.get_closest_marker("infinihost")
+                or params["connectx"] == "mixed"
+                and item.get_closest_marker("own_core"))
 
 
 def place_on_kernel(item: pytest.Function) -> bool:
@@ -166,7 +195,7 @@ def pytest_collection_modifyitems(config: pytest.Config,
             item.add_marker("guest")
         if boots_debug_kernel(item.module):
             item.add_marker("debug")
-    items[:] = filter(place_on_kernel, items)
+    items[:] = filter(place_on_kernel, filter(place_on_connectx, items))
     if config.getoption("resume", False):
         passed = progress.passed_before(record_of_passes())
         items[:] = [item for item in items if item.nodeid not in passed]

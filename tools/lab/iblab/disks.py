@@ -19,7 +19,7 @@ BOOT_MODULES = ("virtio_pci", "virtio_blk", "virtio_console", "virtio-rng",
                 "squashfs", "overlay")
 
 OUR_MODULES = {"own": ("ib_core", "ib_cm", "ib_umad", "ib_uverbs", "ib_mthca",
-                       "ib_srpt", "ib_ipoib", "rdma_cm", "rdma_ucm",
+                       "mlx4_ib", "ib_srpt", "ib_ipoib", "rdma_cm", "rdma_ucm",
                        "ib_selftest"),
                "mixed": ("ib_mthca", "ib_srpt", "ib_fake_iwarp"),
                "stock": (),

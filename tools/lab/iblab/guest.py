@@ -36,7 +36,7 @@ KERNEL_OPTIONS = ("console=ttyS0 loglevel=5 panic=-1 mitigations=off nokaslr "
 SYSTEMD_OPTIONS = ("LAB_INIT=systemd systemd.wants=lab-agent.service "
                    "systemd.mask=serial-getty@ttyS0.service")
 
-START_INITIATOR = "modprobe -a ib_mthca ib_umad ib_uverbs ib_srp sd_mod sg"
+START_INITIATOR = "modprobe -a {driver} ib_umad ib_uverbs ib_srp sd_mod sg"
 START_SM = "opensm --daemon --sweep 1"
 
 BIOS_ON_SERIAL = ("-machine", "graphics=off")

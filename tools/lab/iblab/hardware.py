@@ -3,15 +3,22 @@
 
 from dataclasses import dataclass
 
-CHIPS = ("sinai", "arbel", "arbel-tavor", "tavor")
+INFINIHOST = ("sinai", "arbel", "arbel-tavor", "tavor")
+CONNECTX = ("connectx2", "connectx3")
+CHIPS = INFINIHOST + CONNECTX
 WITH_MEMORY = ("arbel-tavor", "tavor")
-QUIRKS = (
+INFINIHOST_QUIRKS = (
     "starve-special-qps", "whole-icm-chunks", "few-fa-pieces",
     "map-events-once", "three-vectors", "eqs-start-fired", "teardown-errors",
     "no-zero-scatter", "junk-error-buffer", "errors-need-eq",
     "late-table-blocks", "zero-maxima", "no-inline-headers", "no-intx-disable",
     "slow-wake", "has-lam", "slow-reset", "early-ack-timeout", "late-flush",
     "one-mgid-hash", "merged-error-cqes", "single-traps")
+CONNECTX_QUIRKS = (
+    "eqs-start-fired", "no-intx-disable", "early-ack-timeout", "late-flush",
+    "one-mgid-hash", "single-traps", "keeps-ownership", "clear-in-bar2",
+    "many-blueflame-registers", "early-sends")
+QUIRKS = tuple(dict.fromkeys(INFINIHOST_QUIRKS + CONNECTX_QUIRKS))
 
 # The BIOS moves all 64-bit BARs up if they do not all fit below 4 GiB.
 HUGE_WINDOW = "pcie-root-port,id=huge,chassis=99,pref64-reserve=8G"
@@ -25,6 +32,14 @@ class Card:
     pci_id: tuple[int, int] | None = None
     firmware: str | None = None
     quirks: tuple[str, ...] = ()
+
+    @property
+    def driver(self) -> str:
+        return "mlx4_ib" if self.chip in CONNECTX else "ib_mthca"
+
+    @property
+    def possible_quirks(self) -> tuple[str, ...]:
+        return CONNECTX_QUIRKS if self.chip in CONNECTX else INFINIHOST_QUIRKS
 
     def properties(self) -> str:
         text = f"chip={self.chip}" + ",hide-memory=on" * self.hidden_memory

@@ -8,8 +8,8 @@ from . import debian
 from .host import cached, digest, run, say
 from .kernel import Kernel
 
-# Its driver is for the mem-free chips.
-CHIPS = ("sinai", "arbel")
+# It has no driver for Tavor mode.
+CHIPS = ("sinai", "arbel", "connectx2", "connectx3")
 
 # The target is not ready when iPXE starts.
 SCRIPT = """\

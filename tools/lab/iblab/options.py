@@ -67,6 +67,16 @@ def arguments_option(text: str) -> tuple[str | None, str]:
     return (node, rest) if node in NODES else (None, text)
 
 
+def hca_option(text: str) -> tuple[str | None, str]:
+    """The node, if one is named, and its adapter"""
+    node, _, name = text.rpartition(":")
+    chip = name.lower().replace("connectx-", "connectx")
+    if chip not in hardware.CHIPS:
+        raise argparse.ArgumentTypeError(
+            f"there is no adapter {name!r}; take " + ", ".join(hardware.CHIPS))
+    return node or None, chip
+
+
 def packages_option(text: str) -> list[str]:
     names = text.replace(",", " ").split()
     if not names or not all(re.fullmatch(r"[a-z0-9][a-z0-9+.-]+", name)
@@ -152,8 +162,32 @@ def check_kernel_options(options: argparse.Namespace) -> None:
                        "--kernel-image or the debug kernel")
 
 
+def card_of(options: argparse.Namespace, name: str) -> hardware.Card:
+    chips = dict(options.hca)
+    return hardware.Card(chips.get(name, chips.get(None, "sinai")),
+                         options.hidden_memory, options.pci_id,
+                         options.firmware, tuple(options.quirks))
+
+
+def check_card(options: argparse.Namespace, name: str) -> None:
+    card, stack = card_of(options, name), stack_of(options, name)
+    if stack == "ipxe" and card.chip not in ipxe.CHIPS:
+        raise LabError(f"iPXE has no driver for {card.chip}; use --hca "
+                       + " or ".join(ipxe.CHIPS))
+    if (options.ports > 1 and card.chip == "sinai"
+            and (name == "target" or options.back_to_back)):
+        raise LabError("sinai has one port; --ports 2 needs another --hca")
+    if card.hidden_memory and card.chip not in hardware.WITH_MEMORY:
+        raise LabError(f"{card.chip} has no on-board memory to hide; use "
+                       f"--hca {' or '.join(hardware.WITH_MEMORY)}")
+    for quirk in card.quirks:
+        if quirk not in ("all", *card.possible_quirks):
+            raise LabError(f"{card.chip} has no quirk {quirk!r}; take all, "
+                           "or some of " + ", ".join(card.possible_quirks))
+
+
 def check_binding_options(options: argparse.Namespace) -> None:
-    lacking = {"--hca tavor": options.hca == "tavor",
+    lacking = {"--hca tavor": "tavor" in dict(options.hca).values(),
                "--initiator none": options.initiator == "none",
                **{f"--{name}": getattr(options, name.replace("-", "_"))
                   for name in ("hidden-memory", "pci-id", "firmware", "iommu",
@@ -165,12 +199,7 @@ def check_binding_options(options: argparse.Namespace) -> None:
 
 
 def check_ipxe_options(options: argparse.Namespace) -> None:
-    if options.initiator != "ipxe":
-        return
-    if options.hca not in ipxe.CHIPS:
-        raise LabError(f"iPXE has no driver for {options.hca}; use --hca "
-                       + " or ".join(ipxe.CHIPS))
-    if boots_tree(options, INITIATORS[0]):
+    if options.initiator == "ipxe" and boots_tree(options, INITIATORS[0]):
         raise LabError("--initiator ipxe boots no Linux tree")
 
 
@@ -182,21 +211,22 @@ def check(options: argparse.Namespace) -> None:
         if name and name not in names_of_nodes(options):
             raise LabError(f"arguments are given for {name}, which this lab "
                            "does not have")
+    for name, _ in options.hca:
+        if name and name not in names_of_nodes(options):
+            raise LabError(f"an adapter is given for {name}, which this lab "
+                           "does not have")
+    for name in names_of_nodes(options):
+        check_card(options, name)
     if options.stock_module and "mixed" not in (options.target,
                                                 options.initiator):
         raise LabError("--stock-module needs a node on the mixed stack")
     if options.initiator == "none" and options.initiators > 1:
         raise LabError("--initiator none leaves the cables bare, so it does "
                        "not go with --initiators")
-    if options.ports > 1 and options.hca == "sinai":
-        raise LabError("sinai has one port; --ports 2 needs another --hca")
     if options.back_to_back and (options.initiator == "none"
                                  or options.initiators > 1
                                  or options.adapters > 1):
         raise LabError("--back-to-back needs one initiator and one adapter")
-    if options.hidden_memory and options.hca not in hardware.WITH_MEMORY:
-        raise LabError(f"{options.hca} has no on-board memory to hide; use "
-                       f"--hca {' or '.join(hardware.WITH_MEMORY)}")
     if options.profile and options.cpus > 1:
         raise LabError("--profile needs one CPU")
     if options.root and not options.root.is_file():
@@ -219,7 +249,8 @@ def start_scripts(options: argparse.Namespace, name: str) -> list[str]:
     if name == "target" or options.persistent or options.initiator == "ipxe":
         return []
     manages = name == INITIATORS[0] and not options.no_sm
-    return [START_INITIATOR, *[START_SM] * manages]
+    return [START_INITIATOR.format(driver=card_of(options, name).driver),
+            *[START_SM] * manages]
 
 
 def guests(options: argparse.Namespace, folder: Path) -> list[Guest]:
@@ -251,9 +282,7 @@ def guests(options: argparse.Namespace, folder: Path) -> list[Guest]:
             Node(folder, name), kernel_of(name), stack,
             stock_modules=options.stock_module * (stack == "mixed"),
             guids=guids[name],
-            card=hardware.Card(options.hca, options.hidden_memory,
-                               options.pci_id, options.firmware,
-                               tuple(options.quirks)),
+            card=card_of(options, name),
             machine=hardware.Machine(ports, options.iommu and is_target,
                                      options.high_addresses and is_target),
             cpus=options.cpus,
@@ -290,8 +319,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--stock-module", action="append", default=[],
         choices=("ib_mthca", "ib_srpt"),
         help="on mixed, Debian's module in place of ours; may be repeated")
-    add("--hca", choices=hardware.CHIPS, default="sinai",
-        help="every node's adapter (default: sinai)")
+    add("--hca", type=hca_option, action="append", default=[],
+        metavar="[NODE:]CHIP", help="every node's adapter, or one node's: "
+        + ", ".join(hardware.CHIPS) + " (default: sinai); may be repeated")
     add("--hidden-memory", action="store_true",
         help="give the adapters' on-board memory no BAR")
     add("--pci-id", type=pci_id_option, metavar="VENDOR:DEVICE",

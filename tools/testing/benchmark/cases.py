@@ -54,7 +54,7 @@ class Setting:
     def preparation(self) -> str:
         """A script that loads the modules, and makes any block device"""
         # LIO passes on brd's limit of 255 sectors, which splits 128 KiB.
-        return "modprobe -a ib_mthca ib_srpt" + (
+        return "modprobe -a $HCA_MODULE ib_srpt" + (
             "; modprobe null_blk memory_backed=1 irqmode=0 max_sectors=8192"
             " gb=1; dd if=/dev/zero of=/dev/nullb0 oflag=direct bs=1M"
             f" count={USED_BYTES // MIB}"

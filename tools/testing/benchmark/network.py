@@ -74,7 +74,7 @@ def connections(lab: Lab, role: str, server: Node,
 
 def cases(lab: Lab) -> Iterator[Case]:
     for node in lab.nodes:
-        node.run("modprobe -a ib_mthca ib_uverbs rdma_ucm")
+        node.run("modprobe -a $HCA_MODULE ib_uverbs rdma_ucm")
     ipoib.start(*lab.nodes)
     yield from echoes(lab)
     yield from connections(lab, "accepting", lab.target, lab.initiator)

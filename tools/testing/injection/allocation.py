@@ -96,10 +96,18 @@ class FailedAllocation:
         return " < ".join(self.site[:2]) or QUIET
 
     def is_linux_to_blame(self, problems: list[str]) -> bool:
-        """It ignores a failure to fill /proc/irq, and warns on emptying it."""
-        return "register_irq_proc" in self.stack and all(
+        """It ignores a failure to fill /proc/irq, and warns on emptying it.
+
+        And it prints a stack whenever it cannot create a slab cache.
+        """
+        return bool(re.search("register_irq_proc|kmem_cache_create",
+                              self.stack)) and all(
             "remove_proc_entry" in line or "Call Trace" in line
             for line in problems)
+
+    def is_lost_in_linux(self) -> bool:
+        """LIO ignores it, and registers a fabric that lacks attributes."""
+        return "target_fabric_setup_cits" in self.stack
 
 
 def total(sweep: Sweep, allocator: str) -> int:

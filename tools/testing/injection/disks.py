@@ -86,7 +86,7 @@ class Scene:
         self.bystanders: dict[str, Bystander] = {}
         self.afterwards: list[Callable[[], object]] = []
         self.background = ThreadPoolExecutor()
-        node.run("modprobe -a ib_mthca ib_srpt")
+        node.run("modprobe -a $HCA_MODULE ib_srpt")
 
         self.volume = backstores.Volume(node, "bad")
         if kind == "fileio":

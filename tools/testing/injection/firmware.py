@@ -32,6 +32,9 @@ class FailedCommand:
     def is_linux_to_blame(self, problems: list[str]) -> bool:
         return False
 
+    def is_lost_in_linux(self) -> bool:
+        return False
+
 
 def census(sweep: Sweep) -> list[str]:
     """The phase's commands, in order"""

@@ -50,7 +50,9 @@ def scanned(lab: Lab, tally: Tally) -> Tally:
 def sweep_part(stack: str, fault: str, phases: list[str],
                folder: Path, card: str = "sinai",
                quirks: bool = False) -> Iterator[Tally]:
-    options = (*rig.OPTIONS, "--target", stack, *cards.CARDS[card].options,
+    chip = (cards.CARDS[card].options if card in cards.CARDS
+            else ("--hca", card))
+    options = (*rig.OPTIONS, "--target", stack, *chip,
                *("--quirks", "all") * quirks)
     where = stack + f" on {card}" * (card != "sinai") + " with quirks" * quirks
     with Lab(folder, *options) as lab, rig.Rig(lab) as bench:
@@ -147,6 +149,12 @@ PARTS: dict[str, Part] = {
        for fault in ("firmware", "slab", "page")},
     "quirks-tavor": partial(sweep_part, "own", "firmware", TARGET_PHASES,
                             card="tavor", quirks=True),
+    **{f"connectx-{fault}": partial(sweep_part, "own", fault, TARGET_PHASES,
+                                    card="connectx3")
+       for fault in ("firmware", "slab", "page")},
+    **{f"connectx-user-{fault}": partial(sweep_part, "own", fault, ["program"],
+                                         card="connectx3")
+       for fault in ("firmware", "slab")},
     "user-firmware": partial(sweep_part, "own", "firmware", ["program"]),
     "user-attach": partial(sweep_part, "own", "slab", ["user-attach"]),
     "user-slab": partial(sweep_part, "own", "slab", ["program"]),

@@ -54,7 +54,7 @@ class Probe(Phase):
     names_step = r"probe failed while \w+"
 
     def prepare(self) -> None:
-        self.node.run(f"modprobe ib_mthca; {adapter.UNBIND}")
+        self.node.run(f"modprobe $HCA_MODULE; {adapter.UNBIND}")
 
     def act(self) -> None:
         self.is_bound = self.node.succeeds(adapter.BIND)
@@ -74,7 +74,7 @@ class Attach(Phase):
     names_step = r"cannot \w+|(failed|could not attach) while \w+"
 
     def prepare(self) -> None:
-        self.node.run("modprobe ib_mthca")
+        self.node.run("modprobe $HCA_MODULE")
         self.rig.peer.activate()
 
     def act(self) -> None:
@@ -204,7 +204,7 @@ class UserAttach(Phase):
     names_step = r"cannot \w+|could not attach while \w+"
 
     def prepare(self) -> None:
-        self.node.run("modprobe ib_mthca")
+        self.node.run("modprobe $HCA_MODULE")
         self.rig.peer.activate()
 
     def act(self) -> None:
@@ -227,7 +227,7 @@ class Program(Phase):
     names_step = r"firmware command \w+ failed|FAULT_INJECTION"
 
     def prepare(self) -> None:
-        self.node.run("modprobe -a ib_mthca ib_umad ib_uverbs")
+        self.node.run("modprobe -a $HCA_MODULE ib_umad ib_uverbs")
         self.rig.peer.activate()
         programs.install(self.rig.lab)
 
@@ -258,7 +258,7 @@ class IpAttach(Phase):
                   r"|firmware command \w+ failed|FAULT_INJECTION")
 
     def prepare(self) -> None:
-        self.node.run("modprobe -a ib_mthca ib_cm")
+        self.node.run("modprobe -a $HCA_MODULE ib_cm")
         Administrator(self.rig.peer.mads)
         self.rig.peer.activate()
 
@@ -290,7 +290,7 @@ class Conversation(Program):
     """A process that connects to itself through the RDMA CM"""
 
     def prepare(self) -> None:
-        self.node.run("modprobe -a ib_mthca rdma_ucm")
+        self.node.run("modprobe -a $HCA_MODULE rdma_ucm")
         Administrator(self.rig.peer.mads)
         self.rig.peer.activate()
         ipoib.start(self.node)

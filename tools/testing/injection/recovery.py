@@ -37,7 +37,7 @@ class Workload:
     def start(self) -> None:
         shutil.copy(WRITER, self.lab.share)
         adapter.restart_promptly(self.target)
-        self.target.run("modprobe -a ib_mthca ib_srpt")
+        self.target.run("modprobe -a $HCA_MODULE ib_srpt")
         srp.export(self.lab, {"fileio/disk": "/tmp/disk 512M"})
         self.log_in()
 
@@ -120,9 +120,10 @@ def kill_initiator(work: Workload) -> None:
     wait_for("the initiator's adapter to stop",
              lambda: not node.counters()["live_qps"])
     # It answers once it has booted.
-    node.run(f"{START_INITIATOR}; {START_SM}", timeout=BOOT_SECONDS)
+    node.run(f"{START_INITIATOR}; {START_SM}".format(driver=node.hca.module),
+             timeout=BOOT_SECONDS)
     node.monitor("set-action", reboot="shutdown")
-    console.wait_for("ib_mthca")
+    console.wait_for("ib_mthca|mlx4_core")
 
     try:
         work.log_in()

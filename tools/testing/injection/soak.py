@@ -14,8 +14,8 @@ from .tally import Tally
 FLAT_BYTES_PER_LOGIN = 256
 
 # What an administrator can do to the driver.  Some will fail in any order.
-MOVES = {"load": "modprobe ib_mthca",
-         "unload": "! rmmod ib_core; rmmod ib_mthca",
+MOVES = {"load": "modprobe $HCA_MODULE",
+         "unload": "! rmmod ib_core; rmmod $HCA_MODULE",
          "unbind": adapter.UNBIND, "remove": adapter.REMOVE,
          "rescan": adapter.RESCAN}
 EVERY_ORDER = list(itertools.permutations(MOVES))
@@ -67,7 +67,7 @@ def play(rig: Rig, order: Iterable[str]) -> None:
             raise AssertionError(f"{move} left the adapter with resources")
 
     if not is_live:
-        rig.node.run(f"{adapter.RESCAN}; modprobe ib_mthca\n"
+        rig.node.run(f"{adapter.RESCAN}; modprobe $HCA_MODULE\n"
                      f"[ -e {adapter.DEVICE} ] || {adapter.BIND}")
         rig.connect()
 

@@ -5,8 +5,10 @@ import re
 from typing import Protocol
 
 import adapter
+import lio
 from harness import LabError, wait_for
 from peer import PeerError
+from rig import exercise
 
 from .phases import Phase
 from .tally import Tally
@@ -16,6 +18,11 @@ ANY_COMPLAINT = (r"(?im)^(?!.*(probe with driver|srpt_add_one.* failed))"
                  r".*(fail|error|abort|returned|couldn't|unable|reject)")
 
 TRIED_AGAIN = "could not attach|cannot offer device management"
+
+# mlx4_core names a command that fails, and answers some with a restart.
+CORE_COMPLAINT = r"mlx4_core .* command 0x\w+ failed"
+CORE_RESETS = "device is going to be reset"
+CORE_HAS_RESTARTED = "mlx4_restart_one was ended, ret=0"
 
 SETBACKS = (LabError, PeerError, AssertionError)
 
@@ -30,6 +37,9 @@ class Fault(Protocol):
         """Return where it struck, if it did."""
 
     def is_linux_to_blame(self, problems: list[str]) -> bool: ...
+
+    def is_lost_in_linux(self) -> bool:
+        """Whether our code never hears of it, so that it is not judged"""
 
 
 class Sweep:
@@ -72,8 +82,9 @@ class Sweep:
 
     def aftermath(self, worked: bool, must_log: bool, log: str) -> list[str]:
         problems = []
-        if must_log and not re.search(self.phase.names_step if self.rig.is_ours
-                                      else ANY_COMPLAINT, log):
+        if must_log and not re.search(
+                f"{self.phase.names_step}|{CORE_COMPLAINT}" if self.rig.is_ours
+                else ANY_COMPLAINT, log):
             problems.append("silent: no line names the step")
         try:
             if worked:
@@ -88,23 +99,42 @@ class Sweep:
             self.baseline = self.phase.leftovers()
         return problems + leaks
 
+    def after_restart(self, console: adapter.Console) -> list[str]:
+        """The adapter must come back by itself, and then unload cleanly."""
+        console.wait_for(CORE_HAS_RESTARTED)
+        self.rig.peer.activate()
+        if self.node.succeeds(f"ls -d {lio.ROOT}/srpt/*/tpgt_1"):
+            exercise(self.rig.peer.log_in())
+        self.rig.clean()
+        return [f"leak: {count} {name}" for name, count
+                in adapter.left_by_driver(self.node).items()]
+
+    def after_fault(self, console: adapter.Console, fault: Fault,
+                    place: str | None) -> list[str]:
+        worked = self.phase.has_worked()
+        self.logs.append(console.text())
+        must_log = not worked or bool(place and fault.is_always_logged)
+        # Our stack tries these again, and may have done so by now.
+        if self.rig.is_ours and re.search(TRIED_AGAIN, self.logs[-1]):
+            must_log = True
+            worked = wait_for("the client to attach by itself",
+                              self.phase.has_worked)
+        return self.aftermath(worked, must_log, self.logs[-1])
+
     def strike(self, point: str, fault: Fault) -> None:
         console = adapter.Console(self.node)
         place: str | None = "?"
-        is_broken = False
+        is_broken = is_unloaded = False
         try:
             fault.arm()
             self.phase.act()
             place = fault.disarm(console.text())
-            worked = self.phase.has_worked()
-            self.logs.append(console.text())
-            must_log = not worked or bool(place and fault.is_always_logged)
-            # Our stack tries these again, and may have done so by now.
-            if self.rig.is_ours and re.search(TRIED_AGAIN, self.logs[-1]):
-                must_log = True
-                worked = wait_for("the client to attach by itself",
-                                  self.phase.has_worked)
-            problems = self.aftermath(worked, must_log, self.logs[-1])
+            if fault.is_lost_in_linux():
+                self.phase.undo()
+                return
+            is_unloaded = CORE_RESETS in console.text()
+            problems = (self.after_restart(console) if is_unloaded
+                        else self.after_fault(console, fault, place))
         except SETBACKS as error:
             problems = [f"stuck: {str(error).splitlines()[0]}"]
             is_broken = True
@@ -119,4 +149,5 @@ class Sweep:
                 r"\W+", "-", f"{self.tally.name} {point}"))
         if is_broken:
             self.rig.reboot()
+        if is_broken or is_unloaded:
             self.start()

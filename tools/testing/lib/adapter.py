@@ -3,18 +3,20 @@
 
 import re
 
-from harness import Node, wait_for
+from harness import CONNECTX, Node, wait_for
 
 ADDRESS = "0000:01:00.0"
 FUNCTION = f"/sys/bus/pci/devices/{ADDRESS}"
-DRIVER = "/sys/bus/pci/drivers/ib_mthca"
-DEVICE = "/sys/class/infiniband/mthca0"
+DRIVER = "$HCA_DRIVER"
+DEVICE = "/sys/class/infiniband/$HCA"
 
-BIND = f"echo {ADDRESS} >{DRIVER}/bind"
-UNBIND = f"echo {ADDRESS} >{DRIVER}/unbind"
+BIND = f"echo $HCA_FUNCTION >{DRIVER}/bind"
+UNBIND = f"echo $HCA_FUNCTION >{DRIVER}/unbind"
 REMOVE = f"echo 1 >{FUNCTION}/remove"
 RESET = f"echo 1 >{FUNCTION}/reset"
 RESCAN = "echo 1 >/sys/bus/pci/rescan"
+
+READY = r"(mthca|mlx4_)0 is ready"
 
 KMEMLEAK = "/sys/kernel/debug/kmemleak"
 # kmemleak reports nothing that is younger.
@@ -49,7 +51,7 @@ def is_registered(node: Node) -> bool:
 def clients(node: Node) -> list[str]:
     """Each client's name and state"""
     return node.output(
-        "cat /sys/kernel/debug/ib_core/mthca0/clients").splitlines()
+        "cat /sys/kernel/debug/ib_core/$HCA/clients").splitlines()
 
 
 def holdings(node: Node) -> dict[str, int]:
@@ -63,6 +65,15 @@ def holdings(node: Node) -> dict[str, int]:
         echo $((total - free))""")
     return {"objects": counters["live_objects"],
             "pages": counters["mapped_pages"], "DMA mappings": int(mappings)}
+
+
+def left_by_driver(node: Node) -> dict[str, int]:
+    """Nothing, once the driver has gone.  mlx4_core keeps its EQs and ICM."""
+    held = holdings(node)
+    if node.hca is CONNECTX:
+        counters = node.counters()
+        held = {"objects": counters["live_objects"] - counters["live_eqs"]}
+    return {name: count for name, count in held.items() if count}
 
 
 def leaked_memory(node: Node) -> str:

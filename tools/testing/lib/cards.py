@@ -29,5 +29,6 @@ CARDS = {
 def params(quick: Container[str]) -> list[Any]:
     """Every card; those that are not named are for `make test-full`."""
     return [pytest.param(card, id=name,
-                         marks=() if name in quick else pytest.mark.slow)
+                         marks=[pytest.mark.slow] * (name not in quick)
+                         + [pytest.mark.infinihost] * (name != "sinai"))
             for name, card in CARDS.items()]

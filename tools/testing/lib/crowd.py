@@ -24,7 +24,7 @@ PATIENT = cm.Terms(ack_timeout=22)
 
 @contextmanager
 def serving(lab: Lab, **attributes: int) -> Iterator[Peer]:
-    lab.target.run("modprobe -a ib_mthca ib_srpt")
+    lab.target.run("modprobe -a $HCA_MODULE ib_srpt")
     with Peer.attach(lab.target) as peer:
         peer.activate()
         # Debian's target learns its ports' names in the background.

@@ -2,6 +2,7 @@
 """A running lab and its nodes, for tests and scripts."""
 
 import copy
+import itertools
 import os
 import shutil
 import subprocess
@@ -17,6 +18,7 @@ LAB_COMMAND = REPO / "tools/lab/lab"
 sys.path.insert(0, str(LAB_COMMAND.parent))
 
 import iblab.guest  # noqa: E402
+import iblab.hardware  # noqa: E402
 import iblab.node  # noqa: E402
 import iblab.protocol  # noqa: E402
 import iblab.trouble  # noqa: E402
@@ -47,20 +49,49 @@ class Result:
     stderr: str
 
 
+@dataclass(frozen=True)
+class Family:
+    """The names that a kind of adapter has in a guest"""
+
+    module: str
+    prefix: str
+    driver: str  # its folder in sysfs
+    function: str  # what that binds to
+
+    @property
+    def device(self) -> str:
+        return f"{self.prefix}0"
+
+
+INFINIHOST = Family("ib_mthca", "mthca", "/sys/bus/pci/drivers/ib_mthca",
+                    "0000:01:00.0")
+CONNECTX = Family("mlx4_ib", "mlx4_",
+                  "/sys/bus/auxiliary/drivers/mlx4_core.ib", "mlx4_core.ib.0")
+
+
 class Node(iblab.node.Node):
     """Adds to console(), model_log(), counters() and fault()."""
 
     port_number = 1
+    hca = INFINIHOST
 
     def run(self, script: str, *, stdin: str | bytes = b"", check: bool = True,
             timeout: float = SCRIPT_SECONDS) -> Result:
-        """Run a script with `sh -e`, as root."""
+        """Run a script with `sh -e`, as root.
+
+        $HCA is the first adapter, and $HCA_MODULE, $HCA_DRIVER and
+        $HCA_FUNCTION are the rest of its family's names.
+        """
+        names = (f"export HCA={self.hca.device} HCA_MODULE={self.hca.module} "
+                 f"HCA_DRIVER={self.hca.driver} "
+                 f"HCA_FUNCTION={self.hca.function}; ")
         data = stdin.encode() if isinstance(stdin, str) else stdin
         size = iblab.protocol.CHUNK
         chunks = (data[at:at + size] for at in range(0, len(data), size))
         stdout, stderr = bytearray(), bytearray()
-        status = self.execute(["sh", "-ec", script], lambda: next(chunks, b""),
-                              stdout.extend, stderr.extend, timeout)
+        status = self.execute(["sh", "-ec", names + script],
+                              lambda: next(chunks, b""), stdout.extend,
+                              stderr.extend, timeout)
         result = Result(status, stdout.decode(errors="replace"),
                         stderr.decode(errors="replace"))
         if check and status:
@@ -78,7 +109,7 @@ class Node(iblab.node.Node):
     @property
     def port(self) -> str:
         """A pattern for the port's folder in sysfs."""
-        device = f"mthca{self.adapter - 1}" if self.adapter else "*"
+        device = self.adapter and f"{self.hca.prefix}{self.adapter - 1}" or "*"
         return f"/sys/class/infiniband/{device}/ports/{self.port_number}"
 
     def port_attribute(self, name: str) -> str:
@@ -104,9 +135,13 @@ class Node(iblab.node.Node):
             self.fault("link-up")
 
     def unload_rdma(self) -> None:
-        """Unload every RDMA module, users first."""
+        """Unload every RDMA module, users first.
+
+        mlx4_core stays.  It takes two locks in the other order when it is
+        removed than when it restarts a card, and lockdep would say so.
+        """
         self.run("""
-            rdma() { grep -oE '^(ib_|iw_|rdma_)[a-z_]+' /proc/modules; }
+            rdma() { grep -oE '^(ib_|iw_|rdma_|mlx4_i)[a-z_]+' /proc/modules; }
             for module in $(rdma); do rmmod $module; done
             [ -z "$(rdma)" ]""")
 
@@ -124,19 +159,29 @@ class Lab:
                            for name in iblab.guest.INITIATORS[:count]]
         self.initiator = self.initiators[0]
         self.nodes = (self.target, *self.initiators)
+        for node in self.nodes:
+            if self.chip_of(node) in iblab.hardware.CONNECTX:
+                node.hca = CONNECTX
         self.environment = os.environ | {"LAB_DIR": str(self.folder)}
         self.checked: dict[Path, int] = {}
         self.is_up = False
 
     def option(self, name: str, default: str) -> str:
-        if name in self.options:
-            return self.options[self.options.index(name) + 1]
-        return default
+        return (default, *self.values_of(name))[-1]
+
+    def values_of(self, name: str) -> list[str]:
+        return [value for option, value in itertools.pairwise(self.options)
+                if option == name]
+
+    def chip_of(self, node: Node) -> str:
+        chips = dict(value.rpartition(":")[::2]
+                     for value in self.values_of("--hca"))
+        return chips.get(node.name, chips.get("", "sinai"))
 
     @property
     def special_qps(self) -> int:
         """QP0 and QP1 of each of an adapter's ports"""
-        return 2 if self.option("--hca", "sinai") == "sinai" else 4
+        return 2 if self.chip_of(self.target) == "sinai" else 4
 
     def pair(self, initiator: int = 1, adapter: int = 1,
              port: int = 1) -> "Lab":
@@ -144,6 +189,7 @@ class Lab:
         view = copy.copy(self)
         view.target = Node(self.folder, "target", adapter)
         view.target.port_number = port
+        view.target.hca = self.target.hca
         view.initiator = self.initiators[initiator - 1]
         view.nodes = (view.target, view.initiator)
         return view

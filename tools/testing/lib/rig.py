@@ -58,7 +58,7 @@ class Rig:
         return lio.portal_group(self.node)
 
     def configure(self, **attributes: int) -> None:
-        self.node.run("modprobe -a ib_mthca ib_srpt")
+        self.node.run("modprobe -a $HCA_MODULE ib_srpt")
         lio.export(self.node, **attributes)
 
     def reboot(self) -> None:

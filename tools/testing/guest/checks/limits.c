@@ -21,11 +21,11 @@ static void *new_pages(size_t size)
 
 static int open_raw_context(void)
 {
-	uint32_t response[4];
+	uint32_t response[6];
 	struct ib_uverbs_get_context request = { (uintptr_t)response };
 	int fd = open(UVERBS, O_RDWR);
 
-	MUST(command(fd, IB_USER_VERBS_CMD_GET_CONTEXT, &request, sizeof(request), 16) > 0);
+	MUST(command(fd, IB_USER_VERBS_CMD_GET_CONTEXT, &request, sizeof(request), 24) > 0);
 	return fd;
 }
 

@@ -11,12 +11,13 @@
 uint16_t own_lid(void)
 {
 	static uint16_t lid;
-	char text[16];
+	char text[64];
 	FILE *file;
 
 	if (lid)
 		return lid;
-	file = fopen("/sys/class/infiniband/mthca0/ports/1/lid", "r");
+	snprintf(text, sizeof(text), "/sys/class/infiniband/%s/ports/1/lid", getenv("HCA"));
+	file = fopen(text, "r");
 	MUST(file && fgets(text, sizeof(text), file));
 	fclose(file);
 	lid = strtoul(text, NULL, 0);

@@ -9,13 +9,14 @@ import srp
 import target
 from harness import wait_for
 
-ADAPTER = "/sys/class/infiniband/mthca0"
+ON_CONNECTX = ("own", "older")
+ADAPTER = "/sys/class/infiniband/$HCA"
 
 
 @pytest.fixture(scope="module")
 def lab(boot_shared):
     lab = boot_shared("--cpus", "2")
-    lab.target.run("modprobe ib_mthca")
+    lab.target.run("modprobe $HCA_MODULE")
     for node in lab.nodes:
         node.wait_until_active()
     return lab
@@ -24,7 +25,7 @@ def lab(boot_shared):
 @pytest.mark.parametrize("name", [
     "datagrams", "long_lists", "qp_states", "references", "drain", "purge",
     "mad_matching", "mad_retries", "mad_cancel", "mad_overflow",
-    "directed_routes"])
+    "directed_routes", "fast_registration"])
 def test_in_the_kernel(lab, name):
     log = target.KernelLog(lab)
     objects = lab.target.counters()["live_objects"]
@@ -48,6 +49,7 @@ def files(node):
     return dict(line.split(":", 1) for line in listing.splitlines())
 
 
+@pytest.mark.infinihost
 def test_sysfs_reads_as_on_the_stock_stack(lab):
     # It sets a bit of the capability mask.
     lab.target.run("modprobe ib_cm")

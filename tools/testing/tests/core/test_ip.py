@@ -14,6 +14,7 @@ import programs
 import srp
 from harness import wait_for
 
+ON_CONNECTX = ("own",)
 pytestmark = pytest.mark.newest
 
 SLOW = pytest.mark.slow
@@ -25,7 +26,7 @@ IB0 = "/sys/class/net/ib0"
 def lab(boot_shared):
     lab = boot_shared()
     adapter.restart_promptly(lab.target)
-    lab.target.run("modprobe -a ib_mthca ib_umad ib_uverbs rdma_ucm")
+    lab.target.run("modprobe -a $HCA_MODULE ib_umad ib_uverbs rdma_ucm")
     lab.initiator.run("modprobe rdma_ucm")
     ipoib.start(*lab.nodes)
     for node in lab.nodes:
@@ -134,7 +135,7 @@ def test_traffic_resumes_by_itself(lab, modes, mode, upset):
             ipoib.wait_for_carrier(lab.target, state="down")
     else:
         lab.target.fault("catastrophic")
-        console.wait_for("mthca0 is ready")
+        console.wait_for(adapter.READY)
     for near, far in both_ways(lab):
         ipoib.reach(near, ipoib.address(far), "-s 9000")
     assert ipoib.attribute(lab.target, "ifindex") == index

@@ -12,7 +12,7 @@ import programs
 from harness import wait_for
 
 LAB_OPTIONS = ("--kernel", "debug", "--cpus", "2")
-LOAD = "modprobe -a ib_mthca ib_uverbs rdma_ucm"
+LOAD = "modprobe -a $HCA_MODULE ib_uverbs rdma_ucm"
 IB0 = "/sys/class/net/ib0"
 DEVICE_REMOVAL = "11"
 
@@ -157,7 +157,7 @@ def test_a_namespace_comes_and_goes(rig, node):
     host = ipoib.address(node)
     node.run("""
         rdma system set netns exclusive; ip netns add box
-        rdma dev set mthca0 netns box; ip link set ib0 netns box
+        rdma dev set $HCA netns box; ip link set ib0 netns box
         ip netns exec box ibv_devinfo; ip netns delete box""")
     wait_for("both to return", lambda: node.succeeds(
         "ip link show ib0; rdma system set netns shared; ibv_devinfo"))

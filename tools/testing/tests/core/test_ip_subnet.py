@@ -18,7 +18,7 @@ STORAGE = "Storage=0x0001,ipoib: ALL=full;"
 def lab(boot_shared):
     lab = boot_shared("--initiators", "2", "--no-sm", "--hca", "arbel",
                       "--ports", "2")
-    lab.target.run("modprobe -a ib_mthca ib_uverbs rdma_ucm")
+    lab.target.run("modprobe -a $HCA_MODULE ib_uverbs rdma_ucm")
     for node in lab.nodes:
         ipoib.configure(node)
     return lab

@@ -10,6 +10,7 @@ import pytest
 import ipoib
 from harness import REPO
 
+ON_CONNECTX = ("own",)
 RUNNER = REPO / "tools/testing/guest/rdma_core_suite.py"
 
 
@@ -23,7 +24,7 @@ def passes_on(lab, node):
 def test_what_passes_on_stock_passes_on_ours(boot):
     lab = boot()
     shutil.copy(RUNNER, lab.share)
-    lab.target.run("modprobe -a ib_mthca ib_umad ib_uverbs")
+    lab.target.run("modprobe -a $HCA_MODULE ib_umad ib_uverbs")
     for node in lab.nodes:
         node.run("modprobe rdma_ucm")
     ipoib.start(*lab.nodes)

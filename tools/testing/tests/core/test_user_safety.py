@@ -15,9 +15,10 @@ from injection.phases import PHASES
 from injection.sweep import Sweep
 from injection.tally import Tally
 
+ON_CONNECTX = ("own",)
 LAB_OPTIONS = (*rig.OPTIONS, "--cpus", "2")
-LOAD = "modprobe -a ib_mthca ib_umad ib_uverbs"
-OBJECTS = "/sys/kernel/debug/ib_core/mthca0/objects"
+LOAD = "modprobe -a $HCA_MODULE ib_umad ib_uverbs"
+OBJECTS = "/sys/kernel/debug/ib_core/$HCA/objects"
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +29,7 @@ def bench(lab):
         programs.install(lab)
         yield bench
         bench.clean()
-        assert not any(adapter.holdings(lab.target).values())
+        assert adapter.left_by_driver(lab.target) == {}
         assert adapter.leaked_memory(lab.target) == ""
 
 
@@ -45,13 +46,15 @@ def node(bench):
 
 
 @pytest.mark.parametrize("name", [
-    "every_verb", "crossed_cqs", "foreign_objects", "unprivileged",
+    "every_verb", "crossed_cqs", "unprivileged",
+    pytest.param("foreign_objects", marks=pytest.mark.infinihost),
     "mad_rules", "transfers_of_every_size", "a_sender_goes_back_and_gives_up",
     "a_receiver_bears_gaps_and_refuses_nonsense"])
 def test_check(lab, node, name):
     assert programs.check(lab, name) == ""
 
 
+@pytest.mark.infinihost
 def test_a_doorbell_works_only_through_its_owners_page(lab, node):
     programs.check(lab, "foreign_doorbell")
     refusal, = lab.new_problems()
@@ -88,10 +91,10 @@ def test_removal_does_not_wait_for_open_files(lab, bench, node, how):
     if how == "catastrophic":
         node.fault(how)
     else:
-        node.run(adapter.UNBIND if how == "unbind" else "rmmod ib_mthca")
-        assert not any(adapter.holdings(node).values())
+        node.run(adapter.UNBIND if how == "unbind" else "rmmod $HCA_MODULE")
+        assert adapter.left_by_driver(node) == {}
         node.run(adapter.BIND if how == "unbind" else LOAD)
-    console.wait_for("mthca0 is ready")
+    console.wait_for(adapter.READY)
     wait_for("its verdict", lambda: log.read_text().count("\n") > 1)
     assert log.read_text() == "ready\nevicted\n"
 
@@ -100,12 +103,13 @@ def test_removal_does_not_wait_for_open_files(lab, bench, node, how):
     node.run("killall checks")
 
 
+@pytest.mark.infinihost
 def test_restart_does_not_wait_for_stalled_pages(lab, bench, node):
     log = programs.start(lab, "stalled_pages")
     console = adapter.Console(node)
     node.fault("catastrophic")
     try:
-        console.wait_for("mthca0 is ready")
+        console.wait_for(adapter.READY)
     finally:
         node.run("echo >/tmp/input")
     wait_for("its verdict", lambda: log.read_text().count("\n") > 1)

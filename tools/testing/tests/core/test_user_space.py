@@ -13,13 +13,14 @@ import programs
 import srp
 from harness import wait_for
 
+ON_CONNECTX = ("own",)
 SLOW = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
 def lab(boot_shared):
     lab = boot_shared("--no-sm")
-    lab.target.run("modprobe -a ib_mthca ib_umad ib_uverbs ib_srpt\n"
+    lab.target.run("modprobe -a $HCA_MODULE ib_umad ib_uverbs ib_srpt\n"
                    "opensm --daemon --sweep 1")
     srp.export(lab, {"ramdisk/ram": "8M"})
     for node in lab.nodes:
@@ -119,7 +120,7 @@ def test_rdma_lists_what_a_process_holds(lab):
 
 
 def test_renaming_reaches_everything_that_shows_the_name(lab):
-    lab.target.run("rdma dev set mthca0 name left")
+    lab.target.run("rdma dev set $HCA name left")
     assert lab.target.output("""
         cat /sys/class/infiniband_mad/*0/ibdev /sys/class/infiniband_v*/*/ibdev
         ls /sys/class/infiniband /sys/kernel/debug/ib_core | grep -v :
@@ -127,11 +128,11 @@ def test_renaming_reaches_everything_that_shows_the_name(lab):
     assert not lab.target.succeeds("rdma dev set left name a/b")
     assert not lab.target.succeeds(
         "setpriv --reuid 65534 rdma dev set left name right")
-    lab.target.run("rdma dev set left name mthca0")
+    lab.target.run("rdma dev set left name $HCA")
 
 
 def test_another_network_namespace_finds_the_adapter(lab):
-    assert "mthca0" in lab.target.output("unshare -n ibv_devices")
+    assert lab.target.hca.device in lab.target.output("unshare -n ibv_devices")
 
 
 @pytest.fixture(params=["we serve", "we call"])

@@ -43,9 +43,10 @@ def test_builds_without_warnings(build, tmp_path, core):
                "KBUILD_MODPOST_WARN=1", "CONFIG_IBSTACK_MTHCA=m",
                "CONFIG_IBSTACK_SRPT=m",
                *["CONFIG_IBSTACK_CORE=m", "CONFIG_IBSTACK_IPOIB=m",
-                 "CONFIG_IBSTACK_RDMA_CM=m"] * (core == "own"), "modules")
+                 "CONFIG_IBSTACK_RDMA_CM=m", "CONFIG_IBSTACK_MLX4=m"]
+               * (core == "own"), "modules")
     modules = list(tmp_path.rglob("*.ko"))
-    assert len(modules) == (6 if core == "own" else 2)
+    assert len(modules) == (10 if core == "own" else 2)
     # A 32-bit kernel has no helpers for 64-bit division.
     assert not re.findall(r"__u?(?:div|mod|divmod)di\d",
                           run("nm", "--undefined-only", *modules))

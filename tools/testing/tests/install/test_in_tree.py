@@ -16,9 +16,9 @@ from iblab.linux import Build
 pytestmark = pytest.mark.slow
 
 BASE = linux.read_config(linux.CONFIGS / "base.config") | {
-    "SLUB_DEBUG_ON": "y"}
+    "SLUB_DEBUG_ON": "y", "NETDEVICES": "y", "ETHERNET": "y"}
 PARTS = ("IBSTACK_CORE", "IBSTACK_MTHCA", "IBSTACK_SRPT", "IBSTACK_IPOIB",
-         "IBSTACK_RDMA_CM")
+         "IBSTACK_RDMA_CM", "IBSTACK_MLX4")
 
 # These include <rdma/...> even with InfiniBand off.
 OTHER_USERS = {
@@ -28,8 +28,7 @@ OTHER_USERS = {
     "MLX4_CORE": "drivers/net/ethernet/mellanox/mlx4/cmd.o",
     "MLX5_CORE": "drivers/net/ethernet/mellanox/mlx5/core/main.o",
 }
-THEIR_NEEDS = ("NETDEVICES", "ETHERNET", "NET_VENDOR_MELLANOX",
-               "MLX4_EN", "SECURITY", "SECURITY_NETWORK", "SECURITY_SELINUX")
+THEIR_NEEDS = ("MLX4_EN", "SECURITY", "SECURITY_NETWORK", "SECURITY_SELINUX")
 
 
 @pytest.fixture(scope="module", params=linux.SOURCES)
@@ -71,5 +70,5 @@ def test_kernels_core_excludes_ours_and_carries_the_rest(source):
     granted = build.try_config(BASE | dict.fromkeys(
         (*PARTS, "INFINIBAND"), "y"))
     assert [granted.get(name) for name in PARTS] == [None, "y", "y", None,
-                                                     None]
+                                                     None, None]
     build.make("drivers/ibstack/")

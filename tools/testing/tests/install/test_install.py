@@ -37,7 +37,8 @@ def root(tmp_path):
     source = kernel.debian_kernel().modules
     modules = tmp_path / "lib/modules" / source.name
     replaced = (path for path in kernel.dependencies(source)
-                if path.endswith(("/ib_mthca.ko", "/ib_srpt.ko", "rxe.ko")))
+                if path.endswith(("/ib_mthca.ko", "/ib_srpt.ko", "rxe.ko",
+                                  "/mlx4_core.ko")))
     for path in ("modules.order", "modules.builtin", "modules.builtin.modinfo",
                  *kernel.with_dependencies(source, replaced)):
         (modules / path).parent.mkdir(parents=True, exist_ok=True)
@@ -151,7 +152,12 @@ def test_a_kernel_that_cannot_be_served_gets_one_line(tmp_path, release,
     ({"class": "0x0c0600", "modalias": "pci:v000015B3d00006274sv0"}, False),
     ({"class": "0x0c0600", "modalias": "pci:v00001867d00005A44sv0"}, False),
     ({"class": "0x020000", "modalias": "pci:v00008086d0000100Esv0"}, False),
-    ({"class": "0x0c0600", "modalias": "pci:v000015B3d0000673Csv0"}, True),
+    ({"class": "0x0c0600", "modalias": "pci:v000015B3d0000673Csv0"}, False),
+    ({"class": "0x028000", "modalias": "pci:v000015B3d00001003sv0",
+      "infiniband/mlx4_0": "", "mlx4_port1": "auto (ib)"}, False),
+    ({"class": "0x028000", "modalias": "pci:v000015B3d00001003sv0",
+      "infiniband/mlx4_0": "", "mlx4_port2": "eth"}, True),
+    ({"class": "0x020700", "modalias": "pci:v000015B3d00001013sv0"}, True),
     ({"class": "0x020000", "infiniband/mlx5_0": ""}, True),
     ({"class": "0x020000", "card.rdma.0/modalias": "rdma-link-rxe"}, True)])
 def test_other_adapters_are_told_from_ours(root, files, is_other):

@@ -15,11 +15,11 @@ from harness import wait_for
 
 SAVED = "etc/rtslib-fb-target/saveconfig.json"
 OURS = {"own": {"ib_core", "ib_cm", "ib_umad", "ib_uverbs", "ib_mthca",
-                "ib_srpt", "ib_ipoib", "rdma_cm", "rdma_ucm"},
+                "mlx4_ib", "ib_srpt", "ib_ipoib", "rdma_cm", "rdma_ucm"},
         "mixed": {"ib_mthca", "ib_srpt"}}
 DATA = random.Random(0).randbytes(1 << 20)
 
-# In the root, a ConnectX card takes the place of the builder's own devices.
+# In the root, an unknown card takes the place of the builder's own devices.
 ANOTHER_CARD = """
 mount -t tmpfs cards /sys/bus
 mkdir -p /sys/bus/pci/devices/0000:07:00.0

@@ -19,7 +19,7 @@ def idle(tmp_path):
     ("", "required: COMMAND"),
     ("up --target theirs", "invalid choice: 'theirs'"),
     ("up --initiator own", "invalid choice: 'own'"),
-    ("up --hca connectx", "choose from sinai"),
+    ("up --hca connectx", "take sinai"),
     ("up --ports 2", "sinai has one port"),
     ("up --hca tavor --ports 3", "not a number from 1 to 2"),
     ("up --hca arbel --hidden-memory", "no on-board memory to hide"),

@@ -19,7 +19,8 @@ MODULES = {"ib_cm": ("core/cm", "messages.rst"),
            "rdma_cm": ("core/cma", "ip-messages.rst"),
            "ib_ipoib": ("ulp/ipoib", "ip-messages.rst"),
            "ib_core": ("core", "messages.rst"),
-           "ib_mthca": ("hw/mthca", "mthca-messages.rst"),
+           "mlx4_ib": ("hw/mlx4", "connectx.rst"),
+           "ib_mthca": ("hw", "mthca-messages.rst"),
            "ib_srpt": ("ulp/srpt", "troubleshooting.rst")}
 
 LOGGER = re.compile(

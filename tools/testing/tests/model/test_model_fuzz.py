@@ -13,12 +13,14 @@ from iblab.host import JOBS, run
 
 SOURCE = REPO / "tools/hcasim"
 BUILD = REPO / "build/hcasim"
-RUNS = 6000
+RUNS = 8000
 
 # Bringing an adapter up calls none of these; only the inputs can.
 DEEP_FUNCTIONS = {"cmd_2rst_qp", "cmd_query_qp", "datagram_receive",
                   "requester_receive", "requester_timer", "responder_receive",
-                  "rq_flush", "srq_take", "wqe_gather", "wqe_scatter"}
+                  "rq_flush", "srq_take", "wqe_gather", "wqe_scatter",
+                  "cx_fast_register", "cx_invalidate_remotely", "cx_modify_cq",
+                  "cx_rq_flush"}
 
 
 def test_no_input_breaks_the_model(capsys):

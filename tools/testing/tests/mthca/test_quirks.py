@@ -15,7 +15,7 @@ import rig
 import srp
 import target
 from harness import REPO
-from iblab.hardware import QUIRKS
+from iblab.hardware import INFINIHOST_QUIRKS, QUIRKS
 from peer import PeerError, cm
 
 SLOW = pytest.mark.slow
@@ -27,10 +27,12 @@ OPTIONS = {"map-events-once": ("--cpus", "2"),
 
 
 def test_the_model_the_lab_and_the_manual_name_the_same_quirks():
-    source = (REPO / "tools/hcasim/core/quirk.c").read_text()
-    page = (REPO / "Documentation/quirks.rst").read_text()
+    source = (REPO / "tools/hcasim/adapter/quirk_names.c").read_text()
+    page = (REPO / "Documentation/quirks.rst").read_text() + (
+        REPO / "Documentation/connectx-model.rst").read_text().partition(
+            "own quirks:")[2].partition("Of those")[0]
     assert re.findall(r'\[QUIRK_\w+\]\s*= "(.*)"', source) == list(QUIRKS)
-    assert re.findall(r"(?m)^(?:   \* - )?``([a-z-]+)``", page) == list(QUIRKS)
+    assert re.findall(r"(?m)^(?:   \* - )?``([a-z2-]+)``", page) == [*QUIRKS]
 
 
 def assert_left_clean(node, resets):
@@ -165,7 +167,7 @@ TRIALS = {"starve-special-qps": answers_mads_while_busy,
 
 
 @SLOW
-@pytest.mark.parametrize("quirk", QUIRKS)
+@pytest.mark.parametrize("quirk", INFINIHOST_QUIRKS)
 def test_one_quirk(boot, quirk):
     lab = boot("--initiator", "none", "--quirks", quirk,
                *OPTIONS.get(quirk, ()))

@@ -7,6 +7,8 @@ import adapter
 from harness import wait_for
 from injection import recovery
 
+ON_CONNECTX = ("own", "mixed")
+
 
 @pytest.fixture(scope="module")
 def work(boot_shared):
@@ -38,6 +40,7 @@ def test_suspend_to_ram(work):
 
 
 @pytest.mark.slow
+@pytest.mark.infinihost
 def test_a_stuck_restart_does_not_hold_up_another_adapter(boot):
     lab = boot("--adapters", "2", "--no-sm")
     stuck, other = (lab.pair(adapter=number).target for number in (1, 2))

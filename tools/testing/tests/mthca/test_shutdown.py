@@ -12,6 +12,7 @@ import rig
 from iblab import kernel
 from peer import PeerError, iu
 
+ON_CONNECTX = ("own",)
 pytestmark = pytest.mark.debug
 
 # All from memory: once that is short, a program on disk may never start.

@@ -24,13 +24,13 @@ def boot_sector(folder):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("hca", ["sinai", "arbel"])
+@pytest.mark.parametrize("hca", ["sinai", "arbel", "connectx2", "connectx3"])
 def test_it_boots_reads_and_writes(boot, tmp_path, hca):
     lab = boot("--initiator", "ipxe", "--hca", hca)
     data = random.randbytes(64 * BLOCK)
     lab.target.run("cat >/tmp/disk; truncate -s 8M /tmp/disk",
                    stdin=boot_sector(tmp_path) + data)
-    lab.target.run("modprobe -a ib_mthca ib_umad ib_srpt")
+    lab.target.run("modprobe -a $HCA_MODULE ib_umad ib_srpt")
     srp.export(lab, {"fileio/disk": "/tmp/disk"},
                acl=f"ib.{DEFAULT_GUIDS['initiator'] + 1:032x}")
     lab.target.run("opensm --daemon --sweep 1")

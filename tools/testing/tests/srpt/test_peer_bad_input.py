@@ -16,6 +16,7 @@ from peer import GUID, LoginRejected, cm, iu, mad
 from peer.memory import BASE, Descriptor
 from rig import OPTIONS, PARAMETERS, Rig, verify
 
+ON_CONNECTX = ("own", "mixed")
 LAB_OPTIONS = OPTIONS
 
 MIB = 1 << 20
@@ -25,7 +26,8 @@ READ, WRITE = iu.read(0, 1), iu.write(0, 1)
 PING = iu.command(TAG, iu.TEST_UNIT_READY)
 INVALID_FIELD_IN_IU = (iu.ILLEGAL_REQUEST, 0x0e, 0x03)
 UNIT_INFO = mad.Mad(mad.DEVICE, mad.GET, 0x10)
-PATIENT = cm.Terms(ack_timeout=0)
+# The kernel's CM takes 0 for the shortest timeout, and not for none.
+PATIENT = cm.Terms(ack_timeout=31)
 
 # The kernel lets ten lines of a kind through in five seconds.
 BURST, INTERVAL = 10, 5
@@ -121,7 +123,8 @@ def test_malformed_command_gets_check_condition(bystander, case):
 def test_malformed_command_draws_one_line(rig, bystander, case):
     unit, cause = MALFORMED[case]
     line = rig.complaint_about(lambda: assert_refused(bystander, unit))
-    assert f"mthca0 port 1: rejected a command from ib.{GUID:032x}" in line
+    assert (f"{rig.node.hca.device} port 1: rejected a command from "
+            f"ib.{GUID:032x}") in line
     assert cause in line
 
 
@@ -181,7 +184,8 @@ def test_broken_protocol_closes_that_channel_alone(rig, case):
         assert not channel.unclaimed
 
     line = rig.complaint_about(provoke)
-    assert f"mthca0 port 1: closed a channel of ib.{GUID:032x}" in line
+    assert (f"{rig.node.hca.device} port 1: closed a channel of "
+            f"ib.{GUID:032x}") in line
     assert cause in line
 
 
@@ -394,6 +398,7 @@ def test_answers_that_cannot_leave_do_not_pile_up(rig):
 
 @pytest.mark.parametrize("count", [
     150, pytest.param(3000, marks=pytest.mark.slow)])
+@pytest.mark.own_core  # Linux's mlx4_ib shifts by a REQ's rate, unchecked.
 def test_malformed_mads_and_cm_messages_do_no_harm(rig, count):
     rng = random.Random(count)
     victim = log_in(rig)

@@ -18,12 +18,13 @@ from peer import GUID, LoginRejected, cm, iu, mad, rc, subnet
 from peer.memory import Descriptor
 from rig import OPTIONS, PARAMETERS, Rig, fall_silent_in_a_transfer, verify
 
+ON_CONNECTX = ("own", "mixed")
 LAB_OPTIONS = OPTIONS
 
 MIB = 1 << 20
 MANY = 1000000
 CONTROLLER_PROFILE = mad.Mad(mad.DEVICE, mad.GET, 0x11, modifier=1)
-NEVER_GIVE_UP = cm.Terms(ack_timeout=0, cm_timeout=31)
+NEVER_GIVE_UP = cm.Terms(ack_timeout=31, cm_timeout=31)
 QUICK = cm.Terms(ack_timeout=15)
 
 
@@ -37,7 +38,7 @@ def shared_rig(lab):
 def rig(shared_rig):
     yield shared_rig
     shared_rig.close_channels()
-    assert shared_rig.node.counters()["live_qps"] == 2
+    assert shared_rig.node.counters()["live_qps"] == shared_rig.lab.special_qps
 
 
 @pytest.fixture(params=[0, 1], ids=["own-queue", "srq"])
@@ -530,7 +531,7 @@ def test_channel_shows_its_state_and_statistics(rig):
     assert sum(count for _, count in files.pop("latency_us")) == 5
     assert files == {
         "initiator": f"ib.{GUID:032x}", "address": "fe80::2:c902:21:7b21",
-        "port": "mthca0/1", "state": "live", "credits": "125",
+        "port": f"{rig.node.hca.device}/1", "state": "live", "credits": "125",
         "outstanding": "3", "answered": "5", "aborted": "0", "errors": "1",
         "read_bytes": "8704", "written_bytes": "8704"}
 
@@ -625,11 +626,13 @@ def test_closing_does_not_wait_for_lost_flushes(rig, either_queue, lost):
     assert rig.node.counters()["live_srqs"] == either_queue
 
 
+# The kernel's CM waits for the completions of its MADs.
+@pytest.mark.own_core
 def test_closing_does_not_wait_for_withheld_completions(rig, either_queue):
     fall_silent_in_a_transfer(rig.peer.log_in(terms=NEVER_GIVE_UP))
     with rig.fault("hold-completions"):
         rig.close_channels()
-        assert rig.node.counters()["live_qps"] == 2
+        assert rig.node.counters()["live_qps"] == rig.lab.special_qps
         rig.node.fault("release-completions")
     verify(rig.peer.log_in())
 
@@ -660,7 +663,7 @@ def test_failed_login_names_its_step_and_can_be_repeated(rig, command, step):
         assert rejection.value.reason == iu.NO_RESOURCES
 
     assert f"cannot {step}: -EIO" in rig.complaint_about(provoke)
-    assert rig.node.counters()["live_qps"] == 2
+    assert rig.node.counters()["live_qps"] == rig.lab.special_qps
     verify(rig.peer.log_in())
 
 
@@ -672,13 +675,14 @@ def test_channel_closes_although_its_queue_pair_does_not_stop(
         with rig.fault("fail-command", "2ERR_QP"):
             rig.close_channels()
 
-    assert re.search(r"mthca0 port 1: cannot stop the queue pair .*: -EIO",
+    assert re.search(r"0 port 1: cannot stop the queue pair .*: -EIO",
                      rig.complaint_about(provoke))
     verify(rig.peer.log_in())
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("death", ["catastrophic", "vanish"])
+@pytest.mark.parametrize("death", [
+    "catastrophic", pytest.param("vanish", marks=pytest.mark.infinihost)])
 def test_sessions_end_with_a_dead_adapter(rig, either_queue, death):
     log = rig.log()
     fall_silent_in_a_transfer(rig.peer.log_in(terms=NEVER_GIVE_UP))

@@ -11,6 +11,7 @@ import srp
 import target
 from harness import wait_for
 
+ON_CONNECTX = ("own", "mixed")
 KIB = 1024
 MIB = KIB * KIB
 CREDITS = 128
@@ -27,7 +28,7 @@ BACKING = {"fileio/file": "/tmp/file", "block/block": "/dev/mapper/slow"}
 def lab(boot_shared, request):
     lab = boot_shared(*request.param.options)
     lab.target.run("""
-        modprobe -a ib_mthca ib_srpt loop dm_mod
+        modprobe -a $HCA_MODULE ib_srpt loop dm_mod
         truncate -s 64M /tmp/block
         dmsetup create slow --noudevsync \
             --table "0 131072 linear $(losetup -f --show /tmp/block) 0"
@@ -69,7 +70,7 @@ def commands_served(lab, name):
 
 def test_ibsrpdm_finds_the_target_and_its_output_logs_in(lab):
     guid = lab.target.output(
-        "cat /sys/class/infiniband/mthca0/node_guid").replace(":", "")
+        "cat /sys/class/infiniband/$HCA/node_guid").replace(":", "")
     line = srp.discover(lab)
     assert line == (f"id_ext={guid},ioc_guid={guid},"
                     f"dgid={srp.port_gid(lab.target)},pkey=ffff,"
