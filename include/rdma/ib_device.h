@@ -793,6 +793,10 @@ static inline bool rdma_protocol_ib(const struct ib_device *device, u32 port_num
 
 /* This core drives InfiniBand ports only. */
 #define rdma_cap_ib_cm(device, port_num)	rdma_protocol_ib(device, port_num)
-#define rdma_protocol_iwarp(device, port_num)	false
+
+static inline bool rdma_protocol_iwarp(const struct ib_device *device, u32 port_num)
+{
+	return false;
+}
 
 #endif

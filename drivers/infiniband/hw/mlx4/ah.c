@@ -87,7 +87,8 @@ void mlx4_ib_decode_path(const struct mlx4_qp_path *path, struct rdma_ah_attr *a
 
 	attr->port_num = FIELD_GET(SCHEDULE_PORT_INDEX, path->sched_queue) + 1;
 	attr->sl = FIELD_GET(SCHEDULE_SL, path->sched_queue);
-	attr->ib = (struct ib_ah_attr){ be16_to_cpu(path->rlid), path->grh_mylmc & PATH_SOURCE_BITS };
+	attr->ib.dlid = be16_to_cpu(path->rlid);
+	attr->ib.src_path_bits = path->grh_mylmc & PATH_SOURCE_BITS;
 	attr->static_rate = max(path->static_rate - MLX4_STAT_RATE_OFFSET, 0);
 	if (!(path->grh_mylmc & PATH_HAS_GRH))
 		return;

@@ -30,8 +30,9 @@ static void mlx4_ib_flush_event(struct irq_work *work)
 static void mlx4_ib_cq_error_event(struct mlx4_cq *hw, enum mlx4_event type)
 {
 	struct ib_cq *cq = &container_of(hw, struct mlx4_ib_cq, hw)->ib;
-	struct ib_event event = { .device = cq->device, .event = IB_EVENT_CQ_ERR, .element.cq = cq };
+	struct ib_event event = { .device = cq->device, .event = IB_EVENT_CQ_ERR };
 
+	event.element.cq = cq;
 	if (cq->event_handler)
 		cq->event_handler(&event, cq->cq_context);
 }

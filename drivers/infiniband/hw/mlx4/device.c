@@ -70,7 +70,8 @@ static int mlx4_ib_query_device(struct ib_device *ibdev, struct ib_device_attr *
 	*attr = (struct ib_device_attr){
 		.fw_ver = caps->fw_ver,
 		.device_cap_flags = mlx4_ib_cap_flags(caps),
-		.atomic_cap = caps->flags & MLX4_DEV_CAP_FLAG_ATOMIC ? IB_ATOMIC_HCA : IB_ATOMIC_NONE,
+		.atomic_cap = caps->flags & MLX4_DEV_CAP_FLAG_ATOMIC ? IB_ATOMIC_HCA :
+								       IB_ATOMIC_NONE,
 		.max_pkeys = caps->pkey_table_len[dev->first_ib_port],
 		.local_ca_ack_delay = caps->local_ca_ack_delay,
 
@@ -82,7 +83,7 @@ static int mlx4_ib_query_device(struct ib_device *ibdev, struct ib_device_attr *
 		.max_ah = INT_MAX,
 		.max_mcast_grp = groups,
 		.max_mcast_qp_attach = caps->num_qp_per_mgm,
-		.max_total_mcast_qp_attach = min_t(s64, (s64)groups * caps->num_qp_per_mgm, INT_MAX),
+		.max_total_mcast_qp_attach = min((s64)groups * caps->num_qp_per_mgm, INT_MAX),
 
 		.max_mr_size = U64_MAX,
 		.page_size_cap = caps->page_size_cap,

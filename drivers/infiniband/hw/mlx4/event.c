@@ -51,7 +51,8 @@ static void mlx4_ib_port_management_event(struct mlx4_ib_dev *dev, const struct 
 	else if (eqe->subtype == MLX4_DEV_PMC_SUBTYPE_PKEY_TABLE)
 		mlx4_ib_dispatch_port_event(dev, event.port, IB_EVENT_PKEY_CHANGE);
 	else if (eqe->subtype == MLX4_DEV_PMC_SUBTYPE_SL_TO_VL_MAP)
-		mlx4_ib_set_data_vls(dev, event.port, event.params.sl2vl_tbl_change_info.sl2vl_table);
+		mlx4_ib_set_data_vls(dev, event.port,
+				     event.params.sl2vl_tbl_change_info.sl2vl_table);
 }
 
 static int mlx4_ib_core_event(struct notifier_block *notifier, unsigned long type, void *detail)

@@ -116,7 +116,8 @@ static u32 mlx4_ib_choose_ports(struct mlx4_dev *core)
 
 static int mlx4_ib_probe_failed(struct mlx4_dev *core, const char *step, int err)
 {
-	pr_err("%s: probe failed while %s: %pe\n", pci_name(core->persist->pdev), step, ERR_PTR(err));
+	pr_err("%s: probe failed while %s: %pe\n", pci_name(core->persist->pdev), step,
+	       ERR_PTR(err));
 	return err;
 }
 

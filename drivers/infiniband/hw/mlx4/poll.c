@@ -23,8 +23,9 @@ static u8 mlx4_ib_lap_owner(const struct mlx4_ib_cq *cq, u32 counter)
 static __always_inline struct mlx4_cqe *mlx4_ib_written_cqe(struct mlx4_ib_cq *cq, u32 counter)
 {
 	struct mlx4_cqe *cqe = mlx4_ib_cqe_at(cq, counter);
+	u8 owner = READ_ONCE(cqe->owner_sr_opcode) & MLX4_CQE_OWNER_MASK;
 
-	if ((READ_ONCE(cqe->owner_sr_opcode) & MLX4_CQE_OWNER_MASK) != mlx4_ib_lap_owner(cq, counter))
+	if (owner != mlx4_ib_lap_owner(cq, counter))
 		return NULL;
 	/* Read the owner bit before the rest of the entry. */
 	dma_rmb();

@@ -74,7 +74,8 @@ static int mlx4_ib_refine_speed(struct mlx4_ib_dev *dev, u32 port, const struct 
 		   FIELD_GET(HIGH_NIBBLE, info->extspeed_extspeeds) == EXTENDED_SPEED_FDR) {
 		attr->active_speed = IB_SPEED_FDR;
 	} else if (attr->active_speed == IB_SPEED_QDR) {
-		status = mlx4_ib_try_sma_get(dev, port, MLX4_ATTR_EXTENDED_PORT_INFO, port, extended);
+		status = mlx4_ib_try_sma_get(dev, port, MLX4_ATTR_EXTENDED_PORT_INFO, port,
+					     extended);
 		if (extended[FDR10_BYTE] & FDR10_IS_ACTIVE)
 			attr->active_speed = IB_SPEED_FDR10;
 	}

@@ -38,7 +38,7 @@ static const u8 mlx4_ib_migration_states[] = {
 };
 
 /* An attribute that the mask does not name counts as 0. */
-#define GIVEN(attr, mask, bit, member)	((mask) & (bit) ? (attr)->member : 0)
+#define GIVEN(mask, bit, value)	((mask) & (bit) ? (value) : 0)
 
 /* The optional-parameter bits that go with the attributes */
 static u32 mlx4_ib_optional_parameters(int mask)
@@ -99,8 +99,8 @@ static bool mlx4_ib_attrs_are_valid(const struct mlx4_dev *core,
 		return false;
 	if (mask & IB_QP_PATH_MTU && (attr->path_mtu < IB_MTU_256 || attr->path_mtu > IB_MTU_4096))
 		return false;
-	return GIVEN(attr, mask, IB_QP_PATH_MIG_STATE, path_mig_state) <= IB_MIG_ARMED &&
-	       GIVEN(attr, mask, IB_QP_MAX_QP_RD_ATOMIC, max_rd_atomic) <=
+	return GIVEN(mask, IB_QP_PATH_MIG_STATE, attr->path_mig_state) <= IB_MIG_ARMED &&
+	       GIVEN(mask, IB_QP_MAX_QP_RD_ATOMIC, attr->max_rd_atomic) <=
 	       core->caps.max_qp_init_rdma &&
 	       settings->responder_resources <= core->caps.max_qp_dest_rdma;
 }
@@ -147,10 +147,10 @@ static void mlx4_ib_encode_requester(struct mlx4_ib_qp *qp, const struct ib_qp_a
 				     struct mlx4_qp_context *context)
 {
 	/* Round down, or the depth could exceed the peer's responder resources. */
-	u32 log_depth = ilog2(GIVEN(attr, mask, IB_QP_MAX_QP_RD_ATOMIC, max_rd_atomic) | 1);
-	u8 retry = GIVEN(attr, mask, IB_QP_RETRY_CNT, retry_cnt);
-	u8 rnr_retry = GIVEN(attr, mask, IB_QP_RNR_RETRY, rnr_retry);
-	u8 timeout = GIVEN(attr, mask, IB_QP_TIMEOUT, timeout);
+	u32 log_depth = ilog2(GIVEN(mask, IB_QP_MAX_QP_RD_ATOMIC, attr->max_rd_atomic) | 1);
+	u8 retry = GIVEN(mask, IB_QP_RETRY_CNT, attr->retry_cnt);
+	u8 rnr_retry = GIVEN(mask, IB_QP_RNR_RETRY, attr->rnr_retry);
+	u8 timeout = GIVEN(mask, IB_QP_TIMEOUT, attr->timeout);
 
 	/* Fast registration takes bus addresses, so no process may have it. */
 	context->params1 = cpu_to_be32(FIELD_PREP(QPC_LOG_ACK_INTERVAL, LOG_ACK_INTERVAL) |
@@ -159,8 +159,8 @@ static void mlx4_ib_encode_requester(struct mlx4_ib_qp *qp, const struct ib_qp_a
 				       FIELD_PREP(QPC_RNR_RETRY, rnr_retry) |
 				       (qp->is_user ? 0 : QPC_FAST_REGISTRATION));
 	context->pri_path.ackto = FIELD_PREP(QPC_ACK_TIMEOUT, timeout);
-	context->next_send_psn = cpu_to_be32(GIVEN(attr, mask, IB_QP_SQ_PSN, sq_psn) & QPC_NUMBER);
-	context->remote_qpn = cpu_to_be32(GIVEN(attr, mask, IB_QP_DEST_QPN, dest_qp_num) &
+	context->next_send_psn = cpu_to_be32(GIVEN(mask, IB_QP_SQ_PSN, attr->sq_psn) & QPC_NUMBER);
+	context->remote_qpn = cpu_to_be32(GIVEN(mask, IB_QP_DEST_QPN, attr->dest_qp_num) &
 					  QPC_NUMBER);
 }
 
@@ -171,7 +171,8 @@ static void mlx4_ib_encode_responder(struct mlx4_ib_qp *qp,
 				     struct mlx4_qp_context *context)
 {
 	u32 resources = settings->responder_resources, log_resources = order_base_2(resources);
-	u8 rnr_timer = GIVEN(attr, mask, IB_QP_MIN_RNR_TIMER, min_rnr_timer);
+	u8 rnr_timer = GIVEN(mask, IB_QP_MIN_RNR_TIMER, attr->min_rnr_timer);
+	u32 psn = GIVEN(mask, IB_QP_RQ_PSN, attr->rq_psn) & QPC_NUMBER;
 	u32 word = FIELD_PREP(QPC_LOG_RA_MAX, log_resources);
 
 	if (settings->access & IB_ACCESS_REMOTE_WRITE)
@@ -181,8 +182,7 @@ static void mlx4_ib_encode_responder(struct mlx4_ib_qp *qp,
 	if (settings->access & IB_ACCESS_REMOTE_ATOMIC && resources)
 		word |= MLX4_QP_BIT_RAE;
 	context->params2 = cpu_to_be32(word | (qp->ib.srq ? MLX4_QP_BIT_RIC : 0));
-	context->rnr_nextrecvpsn = cpu_to_be32(FIELD_PREP(QPC_RNR_TIMER, rnr_timer) |
-					       (GIVEN(attr, mask, IB_QP_RQ_PSN, rq_psn) & QPC_NUMBER));
+	context->rnr_nextrecvpsn = cpu_to_be32(FIELD_PREP(QPC_RNR_TIMER, rnr_timer) | psn);
 	context->qkey = cpu_to_be32(settings->qkey);
 }
 
@@ -235,7 +235,7 @@ static int mlx4_ib_change_qp(struct mlx4_ib_qp *qp, enum ib_qp_state from, enum 
 			     const struct ib_qp_attr *attr, int mask)
 {
 	struct mlx4_ib_qp_settings settings = mlx4_ib_new_settings(qp->settings, attr, mask);
-	u32 migration = GIVEN(attr, mask, IB_QP_PATH_MIG_STATE, path_mig_state);
+	u32 migration = GIVEN(mask, IB_QP_PATH_MIG_STATE, attr->path_mig_state);
 	struct mlx4_qp_context context = {};
 	int err;
 
@@ -245,14 +245,14 @@ static int mlx4_ib_change_qp(struct mlx4_ib_qp *qp, enum ib_qp_state from, enum 
 	context.flags = cpu_to_be32(FIELD_PREP(QPC_STATE, mlx4_ib_states[to]) |
 				    FIELD_PREP(QPC_SERVICE, mlx4_ib_services[qp->ib.qp_type]) |
 				    FIELD_PREP(QPC_MIGRATION, mlx4_ib_migration_states[migration]));
-	context.mtu_msgmax = mlx4_ib_encode_sizes(qp, GIVEN(attr, mask, IB_QP_PATH_MTU, path_mtu));
+	context.mtu_msgmax = mlx4_ib_encode_sizes(qp, GIVEN(mask, IB_QP_PATH_MTU, attr->path_mtu));
 	mlx4_ib_encode_queues(qp, &context);
 	mlx4_ib_encode_requester(qp, attr, mask, &context);
 	mlx4_ib_encode_responder(qp, &settings, attr, mask, &context);
 	err = mlx4_ib_encode_paths(qp, &settings, attr, mask, &context) ?:
 	      mlx4_ib_issue_transition(qp, from, to, &context, mlx4_ib_optional_parameters(mask),
-				       GIVEN(attr, mask, IB_QP_EN_SQD_ASYNC_NOTIFY,
-					     en_sqd_async_notify));
+				       GIVEN(mask, IB_QP_EN_SQD_ASYNC_NOTIFY,
+					     attr->en_sqd_async_notify));
 	if (err)
 		return err;
 

@@ -20,7 +20,8 @@ static inline struct mlx4_ib_ucontext *mlx4_ib_caller(struct ib_udata *udata)
 
 int mlx4_ib_capacity(const struct mlx4_ib_dev *dev, enum mlx4_ib_resource resource);
 void mlx4_ib_init_user_share(struct mlx4_ib_dev *dev);
-int mlx4_ib_charge(struct mlx4_ib_dev *dev, bool is_user, enum mlx4_ib_resource resource, u64 count);
+int mlx4_ib_charge(struct mlx4_ib_dev *dev, bool is_user, enum mlx4_ib_resource resource,
+		   u64 count);
 void mlx4_ib_uncharge(struct mlx4_ib_dev *dev, bool is_user, enum mlx4_ib_resource resource,
 		      u64 count);
 

@@ -450,8 +450,9 @@ static void test_inline(struct ib_device *device)
 
 static void test_fast_registration(struct ib_device *device)
 {
-	with_rig(device, IB_QPT_RC, false,
-		 device->attrs.max_fast_reg_page_list_len ? fast_registration : no_fast_registration);
+	bool has_it = device->attrs.max_fast_reg_page_list_len;
+
+	with_rig(device, IB_QPT_RC, false, has_it ? fast_registration : no_fast_registration);
 }
 
 static void test_datagrams(struct ib_device *device)
