@@ -7,13 +7,21 @@ KERNEL_TROUBLE = re.compile(
     r"WARNING:|BUG[: ]|Oops|Kernel panic|general protection fault|UBSAN:"
     r"|Call Trace:|blocked for more than|detected stall|kmemleak: \d+ new")
 # The kernel's report of an allocation that was made to fail
-INJECTED = re.compile(
-    r"(FAULT_INJECTION: forcing|vmalloc error).*?Call Trace:", re.DOTALL)
+INJECTED = re.compile("FAULT_INJECTION: forcing|vmalloc error")
 
 
 def in_console(text: str) -> list[str]:
-    return list(filter(KERNEL_TROUBLE.search,
-                       INJECTED.sub("", text).splitlines()))
+    """An injected failure excuses one stack. Two reports can interleave."""
+    trouble = []
+    excused = 0
+    for line in text.splitlines():
+        if INJECTED.search(line):
+            excused += 1
+        elif excused and "Call Trace:" in line:
+            excused -= 1
+        elif KERNEL_TROUBLE.search(line):
+            trouble.append(line)
+    return trouble
 
 
 def in_model_log(text: str) -> list[str]:

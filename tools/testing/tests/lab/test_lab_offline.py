@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from harness import Lab
+from iblab import trouble
 from iblab.processes import identity
 
 
@@ -155,3 +156,14 @@ def test_warnings_count_once_and_only_on_our_code(tmp_path, options, blamed):
             "[ 1.0] all is well\n[ 2.0] WARNING: CPU: 0 PID: 1 at a.c:1\n")
     assert [line.split(":")[0] for line in lab.new_problems()] == blamed
     assert lab.new_problems() == []
+
+
+@pytest.mark.parametrize("lines, count", [
+    ("injected stack", 0), ("injected injected stack stack", 0),
+    ("injected stack stack", 1), ("stack injected stack", 1),
+    ("injected warning stack", 1)])
+def test_an_injected_failure_excuses_its_own_stack_only(lines, count):
+    texts = {"injected": "FAULT_INJECTION: forcing a failure.",
+             "stack": "Call Trace:", "warning": "WARNING: CPU: 0"}
+    console = "\n".join(texts[line] for line in lines.split())
+    assert len(trouble.in_console(console)) == count
