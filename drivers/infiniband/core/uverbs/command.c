@@ -51,12 +51,18 @@ static const struct uverbs_command {
 	CMD_WITH_RESP(DESTROY_SRQ, destroy_srq),
 };
 
-/* The only command that libmthca and libmlx4 must send with the extended framing */
+/* The commands that libmthca and libmlx4 must send with the extended framing */
 #define QUERY_DEVICE_EX	(IB_USER_VERBS_CMD_FLAG_EXTENDED | IB_USER_VERBS_EX_CMD_QUERY_DEVICE)
+#define CREATE_QP_EX	(IB_USER_VERBS_CMD_FLAG_EXTENDED | IB_USER_VERBS_EX_CMD_CREATE_QP)
 
 static const struct uverbs_command query_device_ex = {
 	ib_uverbs_query_device_ex, sizeof(struct ib_uverbs_ex_query_device),
 	offsetofend(struct ib_uverbs_ex_query_device_resp, response_length),
+};
+
+static const struct uverbs_command create_qp_ex = {
+	ib_uverbs_create_qp_ex, offsetofend(struct ib_uverbs_ex_create_qp, comp_mask),
+	sizeof(struct ib_uverbs_ex_create_qp_resp),
 };
 
 /* Returns NULL for a command that is not supported. */
@@ -66,6 +72,8 @@ const struct uverbs_command *ib_uverbs_find_command(u32 code)
 
 	if (code == QUERY_DEVICE_EX)
 		return &query_device_ex;
+	if (code == CREATE_QP_EX)
+		return &create_qp_ex;
 	if (code >= ARRAY_SIZE(uverbs_commands))
 		return NULL;
 	command = &uverbs_commands[array_index_nospec(code, ARRAY_SIZE(uverbs_commands))];
@@ -114,6 +122,10 @@ static int ib_uverbs_parse_extended(struct uverbs_frame *frame, const struct ib_
 	frame->in.len = hdr->in_words * sizeof(u64);
 	frame->out.start = u64_to_user_ptr(more.response);
 	frame->out.len = hdr->out_words * sizeof(u64);
+	frame->driver_in.start = frame->in.start + frame->in.len;
+	frame->driver_in.len = more.provider_in_words * sizeof(u64);
+	frame->driver_out.start = frame->out.start + frame->out.len;
+	frame->driver_out.len = more.provider_out_words * sizeof(u64);
 	return 0;
 }
 
@@ -132,8 +144,9 @@ static int ib_uverbs_parse_command(struct uverbs_frame *frame, const char __user
 	};
 	if (!frame->command)
 		return -EOPNOTSUPP;
-	return hdr.command == QUERY_DEVICE_EX ? ib_uverbs_parse_extended(frame, &hdr) :
-						ib_uverbs_parse_plain(frame, &hdr);
+	if (hdr.command & IB_USER_VERBS_CMD_FLAG_EXTENDED)
+		return ib_uverbs_parse_extended(frame, &hdr);
+	return ib_uverbs_parse_plain(frame, &hdr);
 }
 
 static int ib_uverbs_run_command(struct uverbs_call *call, const struct uverbs_command *command)

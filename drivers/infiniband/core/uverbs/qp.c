@@ -11,7 +11,7 @@
 #define QKEY_IS_PRIVILEGED	BIT(31)
 
 static int ib_uverbs_find_queues(struct uverbs_file *file,
-				 const struct ib_uverbs_create_qp *request,
+				 const struct ib_uverbs_ex_create_qp *request,
 				 struct ib_qp_init_attr *init)
 {
 	struct uverbs_object *send = ib_uverbs_find(file, UVERBS_CQ, request->send_cq_handle);
@@ -75,9 +75,9 @@ static int ib_uverbs_check_qp_type(u8 type)
 	__to->alt_timeout = __from->alt_timeout;			\
 } while (0)
 
-int ib_uverbs_create_qp(struct uverbs_call *call)
+/* Reads only the members before comp_mask, which the plain request has too. */
+static int ib_uverbs_add_qp(struct uverbs_call *call, const struct ib_uverbs_ex_create_qp *request)
 {
-	const struct ib_uverbs_create_qp *request = UVERBS_REQUEST(call);
 	struct ib_uverbs_create_qp_resp *response = UVERBS_RESPONSE(call);
 	struct uverbs_object *pd = ib_uverbs_find(call->file, UVERBS_PD, request->pd_handle), *qp;
 	struct ib_qp_init_attr init = {
@@ -107,6 +107,23 @@ int ib_uverbs_create_qp(struct uverbs_call *call)
 	response->qpn = qp->qp->qp_num;
 	COPY_CAPACITIES(response, &init.cap);
 	return 0;
+}
+
+int ib_uverbs_create_qp(struct uverbs_call *call)
+{
+	return ib_uverbs_add_qp(call, UVERBS_REQUEST(call) +
+				      offsetof(struct ib_uverbs_create_qp, user_handle));
+}
+
+int ib_uverbs_create_qp_ex(struct uverbs_call *call)
+{
+	const struct ib_uverbs_ex_create_qp *request = UVERBS_REQUEST(call);
+	struct ib_uverbs_ex_create_qp_resp *response = UVERBS_RESPONSE(call);
+
+	if (request->comp_mask || request->create_flags)
+		return -EOPNOTSUPP;
+	response->response_length = sizeof(*response);
+	return ib_uverbs_add_qp(call, request);
 }
 
 static void ib_uverbs_ah_attr_from_user(struct rdma_ah_attr *to,

@@ -6,6 +6,7 @@
 #include "uverbs.h"
 
 int ib_uverbs_create_qp(struct uverbs_call *call);
+int ib_uverbs_create_qp_ex(struct uverbs_call *call);
 int ib_uverbs_modify_qp(struct uverbs_call *call);
 int ib_uverbs_query_qp(struct uverbs_call *call);
 int ib_uverbs_destroy_qp(struct uverbs_call *call);
