@@ -138,7 +138,7 @@ static ssize_t hca_type_show(struct device *device, struct device_attribute *att
 
 static ssize_t hw_rev_show(struct device *device, struct device_attribute *attr, char *buf)
 {
-	return sysfs_emit(buf, "%x\n", sysfs_to_mlx4_core(device)->rev_id);
+	return sysfs_emit(buf, "%x\n", container_of(device, struct ib_device, dev)->attrs.hw_ver);
 }
 
 static ssize_t board_id_show(struct device *device, struct device_attribute *attr, char *buf)

@@ -2,6 +2,7 @@
 /* Events of the adapter and its ports, from mlx4_core. They come in atomic context. */
 
 #include <linux/mlx4/driver.h>
+#include <linux/pci.h>
 
 #include "cq.h"
 #include "event.h"
@@ -12,8 +13,15 @@
 static void mlx4_ib_catastrophic_error(struct mlx4_ib_dev *dev)
 {
 	struct ib_event event = { .device = &dev->ib, .event = IB_EVENT_DEVICE_FATAL };
+	struct pci_dev *pdev = dev->core->persist->pdev;
 	struct mlx4_ib_qp *qp;
 
+	/*
+	 * After a fatal PCI error mlx4_core leaves the reset to the bus, which comes only once
+	 * the queues are freed. It enables bus mastering again then.
+	 */
+	if (pci_channel_offline(pdev))
+		pci_clear_master(pdev);
 	ib_dispatch_event(&event);
 	guard(spinlock_irqsave)(&dev->qps_lock);
 	list_for_each_entry(qp, &dev->kernel_qps, node) {
