@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Run rdma-core's tests, and write each one's outcome to a JSON file."""
 
+import gc
 import json
 import random
 import shutil
@@ -29,12 +30,15 @@ def outcome(case: unittest.TestCase) -> str:
     random.seed(case.id())
     result = unittest.TestResult()
     unittest.TestSuite([case]).run(result)
+    # pyverbs can crash if the collector frees a context before its PDs.
+    gc.freeze()
     for _, trace in result.errors + result.failures:
         return trace
     return f"skipped: {result.skipped[0][1]}" if result.skipped else "passed"
 
 
 def main() -> None:
+    gc.disable()
     report = Path(sys.argv.pop())
     shutil.rmtree(COPY, ignore_errors=True)
     shutil.copytree(SUITE, COPY)

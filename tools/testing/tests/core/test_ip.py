@@ -87,7 +87,8 @@ def test_the_interface_looks_like_stocks(lab):
 @pytest.mark.parametrize("command", [
     "echo fast >mode", "echo maybe >umcast", "echo 0x8000 >create_child",
     "echo 0xffff >create_child", "echo 0x10000 >create_child",
-    "echo 0x8005 >delete_child", "ip link set ib0 mtu 2045",
+    "echo 0x8005 >delete_child", "ip link set ib0 mtu 4093",
+    pytest.param("ip link set ib0 mtu 2045", marks=pytest.mark.infinihost),
     "ip link add x link eth0 type ipoib", "ip link add x type ipoib",
     "ip link add x link ib0 type ipoib pkey 0"])
 def test_a_bad_setting_is_refused(lab, command):

@@ -3,6 +3,7 @@
 
 import json
 import shutil
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -11,6 +12,10 @@ import ipoib
 from harness import REPO
 
 ON_CONNECTX = ("own",)
+# connectx.rst lists these features: reregistering an MR, and a QP's flags.
+NOT_ON_OUR_MLX4 = ["test_qp.QPTest.test_modify_ud_qp", *(
+    f"test_mr.MRTest.test_mr_rereg_{change}"
+    for change in ("access", "access_bad_flow", "addr", "atomic", "pd"))]
 RUNNER = REPO / "tools/testing/guest/rdma_core_suite.py"
 
 
@@ -32,8 +37,14 @@ def test_what_passes_on_stock_passes_on_ours(boot):
         ours, stock = pool.map(lambda node: passes_on(lab, node), lab.nodes)
 
     for name, outcomes in (("own", ours), ("stock", stock)):
-        print(f"{name}: {list(outcomes.values()).count('passed')} of "
-              f"{len(outcomes)} passed")
+        print(f"{name}, of {len(outcomes)} tests:")
+        last_lines = (text.splitlines()[-1] for text in outcomes.values())
+        for reason, count in Counter(last_lines).most_common():
+            print(f"{count:5} {reason}")
     assert "passed" in stock.values()
-    assert {test: ours[test] for test, outcome in stock.items()
-            if outcome == "passed" != ours[test]} == {}
+    lost = {test: ours[test] for test, outcome in stock.items()
+            if outcome == "passed" != ours[test]}
+    if lab.target.hca.module == "mlx4_ib":
+        for name in NOT_ON_OUR_MLX4:
+            assert lost.pop(f"tests.{name}").startswith("skipped")
+    assert lost == {}

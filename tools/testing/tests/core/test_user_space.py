@@ -57,8 +57,9 @@ def view(node, command, own_identity):
 @pytest.mark.parametrize("command, differing", [
     ("ibstat", "Capability mask"),
     ("ibstatus", None),
-    ("ibv_devinfo -v", "cap_flags|CURR_QP_STATE_MOD|page_size_cap|max_ah|"
-                       "max_srq_wr"),
+    pytest.param("ibv_devinfo -v", "cap_flags|CURR_QP_STATE_MOD|max_ah|"
+                 "page_size_cap|max_srq_wr", marks=pytest.mark.infinihost),
+    ("ibv_devinfo", None),
     ("rdma dev", None),
     ("rdma link", None),
 ])
@@ -109,8 +110,10 @@ def test_rdma_lists_what_a_process_holds(lab):
     assert list(idle) == lab.initiator.output("rdma resource").split()[2::2]
     lab.target.run("setsid ibv_srq_pingpong -q 40 -p 9 >/dev/null 2>&1 &")
     wait_for("its queue pairs", lambda: summary()["qp"] == idle["qp"] + 40)
-    for kind, count in {"qp": 40, "cq": 1, "pd": 2, "srq": 1, "ctx": 1,
-                        "mr": 43}.items():
+    # libmthca has a PD of its own, and registers each of its rings.
+    pds, mrs = (2, 43) if lab.target.hca.module == "ib_mthca" else (1, 1)
+    for kind, count in {"qp": 40, "cq": 1, "pd": pds, "srq": 1, "ctx": 1,
+                        "mr": mrs}.items():
         listing = lab.target.output(f"rdma resource show {kind}")
         assert listing.count("comm ibv_srq_pingpon") == count, listing
     assert re.search(r"lqpn 1 type GSI state RTS .*\[ib_core\]",

@@ -41,7 +41,11 @@ mkdir -p /lib/modules/{FUTURE}/build/include
 echo '$(error all has changed)' >/lib/modules/{FUTURE}/build/Makefile
 depmod {FUTURE}
 dkms autoinstall -k {FUTURE} || true
-for release in $(ls /lib/modules); do modinfo -k $release -n ib_srpt; done
+for release in $(ls /lib/modules); do
+    # DKMS makes no index for a kernel that has only its headers installed.
+    [ -e /lib/modules/$release/modules.dep ] || depmod $release
+    modinfo -k $release -n ib_srpt
+done
 rm -r /lib/modules/{FUTURE}
 """
 STAGES = {

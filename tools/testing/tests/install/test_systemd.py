@@ -44,9 +44,9 @@ def test_udev_loads_and_names_and_the_saved_target_serves(boot):
 
 NETWORKD = {
     "port.network": "[Match]\nName=ibp1s0\n[Network]\nAddress=10.0.0.1/24\n"
-                    "IPoIB=child\n[IPoIB]\nMode=connected\n",
+                    "IPoIB=child\n",
     "child.netdev": "[NetDev]\nName=child\nKind=ipoib\n"
-                    "[IPoIB]\nPartitionKey=0x7fff\n",
+                    "[IPoIB]\nPartitionKey=0x7fff\nMode=connected\n",
     "child.network": "[Match]\nName=child\n[Network]\nAddress=10.1.0.1/24\n"}
 
 
@@ -69,7 +69,7 @@ def test_networkd_sets_up_ipoib_and_the_target_listens_after_a_reboot(boot):
     ipoib.configure(lab.initiator, subnet=1)
     for subnet in (0, 1):
         ipoib.reach(lab.initiator, ipoib.address(lab.target, subnet))
-    assert ipoib.attribute(lab.target, "mode", "ibp1s0") == "connected"
+    assert ipoib.attribute(lab.target, "mode", "child") == "connected"
     assert ipoib.attribute(lab.target, "parent", "child") == "ibp1s0"
     disk, = srp.log_in(lab, target=srp.by_address(lab, "10.0.0.1:5555")).disks
     srp.verify(lab.initiator, disk, size=1 << 18)

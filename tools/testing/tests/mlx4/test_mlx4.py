@@ -119,7 +119,8 @@ def test_an_ethernet_port_is_left_alone(boot, ethernet):
     assert "Link layer: Ethernet" in node.output(f"ibstat mlx4_0 {ethernet}")
 
     srp.export(lab, {"ramdisk/ram": "8M"})
-    srp.verify(lab.initiator, srp.log_in(lab).disks[0])
+    session = srp.log_in(lab, f"initiator_ext={srp.initiator_extension(lab)}")
+    srp.verify(lab.initiator, session.disks[0])
     srp.log_out(lab)
     assert " 0 failed" in node.output("ibstack-selftest")
 
