@@ -109,6 +109,10 @@ static int ib_uverbs_add_qp(struct uverbs_call *call, const struct ib_uverbs_ex_
 	return 0;
 }
 
+static_assert(sizeof(struct ib_uverbs_create_qp) ==
+	      offsetof(struct ib_uverbs_create_qp, user_handle) +
+	      offsetof(struct ib_uverbs_ex_create_qp, comp_mask));
+
 int ib_uverbs_create_qp(struct uverbs_call *call)
 {
 	return ib_uverbs_add_qp(call, UVERBS_REQUEST(call) +

@@ -46,7 +46,7 @@ def node(bench):
 
 
 @pytest.mark.parametrize("name", [
-    "every_verb", "crossed_cqs", "unprivileged",
+    "every_verb", "crossed_cqs", "unprivileged", "extended_create_qp",
     pytest.param("foreign_objects", marks=pytest.mark.infinihost),
     "mad_rules", "transfers_of_every_size", "a_sender_goes_back_and_gives_up",
     "a_receiver_bears_gaps_and_refuses_nonsense"])
