@@ -40,7 +40,8 @@ def echoes(lab: Lab) -> Iterator[Case]:
     for mode, size, count in ECHOES:
         def load(size: int = size, count: int = count) -> int:
             before = packets()
-            ipoib.ping(lab.initiator, host, count, f"-f -s {size}")
+            lab.initiator.run(f"ping -q -f -A -c {count} -s {size} "
+                              f"-w {ipoib.PATIENCE} {host}")
             return packets() - before
 
         for node in lab.nodes:

@@ -83,8 +83,11 @@ def reach(node: Node, host: str, options: str = "") -> None:
 
 def ping(node: Node, host: str, count: int, options: str = "") -> None:
     """None may be lost or damaged."""
-    report = node.output(f"ping -q -A -W 20 -c {count} {options} {host}")
-    if not re.search(rf"\b{count} received, 0% packet loss", report):
+    # With no deadline, ping gives the last answer only two round trips.  With
+    # one, it makes up for a loss with further requests, so numbers must tell.
+    report = node.output(f"ping -A -w {PATIENCE} -c {count} {options} {host}")
+    answers = re.findall(r"bytes from .* icmp_seq=(\d+) .* ms$", report, re.M)
+    if set(range(1, count + 1)) - set(map(int, answers)) or "wrong" in report:
         raise LabError(report)
 
 

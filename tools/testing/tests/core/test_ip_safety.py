@@ -128,6 +128,10 @@ def test_two_cpus_send_to_a_new_neighbour(rig, node):
     peer = ipoib.address(rig.initiator)
     for mode in ("connected", "datagram"):
         ipoib.set_mode(rig.initiator, mode)
+        # Debian's IPoIB holds only three fragments while it asks for a path,
+        # so it gets one first.  A change of mode then makes us forget ours.
+        ipoib.reach(rig.initiator, ipoib.address(node))
+        assert ipoib.attribute(node, "mode") != mode
         node.run(f"echo {mode} >{IB0}/mode")
         with ThreadPoolExecutor() as pool:
             for done in [pool.submit(ipoib.ping, node, peer, 20, f"-s {size}")
