@@ -21,7 +21,7 @@ def test_builds_without_warnings_for_every_kernel(tmp_path):
         for release in releases:
             folder = tmp_path / release
             kernel.unpack_kernel(archive, release, ["headers"], folder)
-            for core, count in (("own", 9), ("kernel", 2)):
+            for core, count in (("own", 10), ("kernel", 2)):
                 run("make", "-C", REPO, "modules", f"CORE={core}",
                     f"KDIR={folder}/usr/src/linux-headers-{release}",
                     f"BUILD_DIR={folder / core}",
