@@ -29,6 +29,11 @@ enum { debugfs_change_name };
 enum { rtnl_newlink_link_net };
 #endif
 
+#ifdef COMPAT_NO_NAPI_TIMEOUT
+#include <linux/netdevice.h>
+enum { netif_napi_add_config };
+#endif
+
 #ifdef COMPAT_VOID_SYSFS_TAG
 #include <linux/device/class.h>
 static_assert(__same_type(((const struct class *)0)->namespace(NULL), const void *));

@@ -65,6 +65,13 @@ struct rtnl_newlink_params {
 	static int __ipoib_newlink(__VA_ARGS__)
 #endif
 
+/* For how long GRO may keep packets after a poll */
+#ifdef COMPAT_NO_NAPI_TIMEOUT
+#define napi_gro_timeout(napi)	READ_ONCE((napi)->dev->gro_flush_timeout)
+#else
+#define napi_gro_timeout(napi)	READ_ONCE((napi)->gro_flush_timeout)
+#endif
+
 /* How sysfs is told the network namespace of a class's device */
 #ifdef COMPAT_VOID_SYSFS_TAG
 #define sysfs_tag		void

@@ -80,6 +80,8 @@ struct ipoib_interface {
 	struct ib_sa_mcmember_rec group;	/* the broadcast group */
 	unsigned int datagram_mtu;
 	struct napi_struct napi;
+	bool gro_is_empty;		/* the last poll has flushed it */
+	bool skips_gro;			/* the present poll does */
 	struct ipoib_recv_ring ud_buffers;
 
 	/* Where packets go */

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* One CQ and one NAPI context serve the UD QP and all inbound connections. */
 
+#include <net/busy_poll.h>
+
 #include "receive.h"
 
 #define IPOIB_POLL_BATCH	8
@@ -34,7 +36,12 @@ static void ipoib_deliver(struct ipoib_interface *iface, struct ipoib_recv_ring 
 	dev->stats.rx_packets++;
 	dev->stats.rx_bytes += skb->len;
 	dev->stats.multicast += pkt_type == PACKET_MULTICAST;
-	napi_gro_receive(&iface->napi, skb);
+	if (iface->skips_gro) {
+		skb_mark_napi_id(skb, &iface->napi);
+		netif_receive_skb(skb);
+	} else {
+		napi_gro_receive(&iface->napi, skb);
+	}
 }
 
 static u8 ipoib_packet_type(const struct ipoib_interface *iface, const struct ib_wc *wc,
@@ -96,6 +103,8 @@ int ipoib_poll(struct napi_struct *napi, int budget)
 		return 0;
 	do {
 		count = max(ib_poll_cq(cq, min(budget - done, IPOIB_POLL_BATCH), wcs), 0);
+		/* A lone packet has nothing to be merged with. */
+		iface->skips_gro = count == 1 && !done && iface->gro_is_empty;
 		for (int i = 0; i < count; i++)
 			wcs[i].wr_cqe->done(cq, &wcs[i]);
 		done += count;
@@ -104,6 +113,9 @@ int ipoib_poll(struct napi_struct *napi, int budget)
 	if (ipoib_post_buffers(&iface->ud_buffers) ||
 	    (READ_ONCE(iface->has_rc_buffers) && ipoib_post_buffers(&iface->rc_buffers)))
 		ipoib_restart_link(iface);
+	/* Another CPU may be polling as soon as napi_complete_done() has flushed. */
+	iface->gro_is_empty = done < budget && !napi_gro_timeout(napi) &&
+			      !test_bit(NAPI_STATE_IN_BUSY_POLL, &napi->state);
 	if (done < budget && napi_complete_done(napi, done) &&
 	    ib_req_notify_cq(cq, IB_CQ_NEXT_COMP | IB_CQ_REPORT_MISSED_EVENTS) > 0)
 		napi_schedule(napi);

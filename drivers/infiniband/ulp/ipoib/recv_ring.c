@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A buffer is a list of pages. The start of a packet is copied; the pages with the rest go
- * to the network stack, and the buffer gets new ones.
+ * to the network stack, and the buffer gets new ones. The page pool keeps them mapped.
  */
 
 #include <linux/slab.h>
@@ -14,18 +14,8 @@
 #define IPOIB_COPY_WHOLE	256
 #define IPOIB_COPY_HEADERS	128
 
-static struct page *ipoib_alloc_page(struct ipoib_recv_ring *ring, u32 len, u64 *dma, gfp_t gfp)
-{
-	struct page *page = page_pool_alloc_pages(ring->pool, gfp);
-
-	if (!page)
-		return NULL;
-	*dma = ib_dma_map_page(ring->pd->device, page, 0, len, DMA_FROM_DEVICE);
-	if (!ib_dma_mapping_error(ring->pd->device, *dma))
-		return page;
-	page_pool_put_full_page(ring->pool, page, false);
-	return NULL;
-}
+/* Buffers are posted again once this share of the queue has been used. */
+#define IPOIB_REPOST_SHARE	16
 
 static int ipoib_fill_buffer(struct ipoib_recv_ring *ring, struct ipoib_recv_buffer *buffer)
 {
@@ -36,9 +26,10 @@ static int ipoib_fill_buffer(struct ipoib_recv_ring *ring, struct ipoib_recv_buf
 
 		sge->length = umin(left, PAGE_SIZE);
 		sge->lkey = ring->pd->local_dma_lkey;
-		buffer->pages[i] = ipoib_alloc_page(ring, sge->length, &sge->addr, GFP_KERNEL);
+		buffer->pages[i] = page_pool_alloc_pages(ring->pool, GFP_KERNEL);
 		if (!buffer->pages[i])
 			return -ENOMEM;
+		sge->addr = page_pool_get_dma_addr(buffer->pages[i]);
 		buffer->wr.num_sge++;
 		left -= sge->length;
 	}
@@ -50,9 +41,10 @@ int ipoib_post_buffers(struct ipoib_recv_ring *ring)
 {
 	struct ib_recv_wr *first = ring->unposted;
 
-	if (!first)
+	if (ring->nr_unposted * IPOIB_REPOST_SHARE < ipoib_recv_queue_size)
 		return 0;
 	ring->unposted = NULL;
+	ring->nr_unposted = 0;
 	return ring->srq ? ib_post_srq_recv(ring->srq, first, NULL) :
 			   ib_post_recv(ring->qp, first, NULL);
 }
@@ -60,7 +52,14 @@ int ipoib_post_buffers(struct ipoib_recv_ring *ring)
 /* On failure the owner stops the queue and calls ipoib_free_recv_ring(), as it does at the end. */
 int ipoib_fill_recv_ring(struct ipoib_recv_ring *ring)
 {
-	struct page_pool_params params = { .nid = NUMA_NO_NODE, .napi = ring->napi };
+	struct page_pool_params params = {
+		.flags = PP_FLAG_DMA_MAP | PP_FLAG_DMA_SYNC_DEV,
+		.nid = NUMA_NO_NODE,
+		.dev = ring->pd->device->dma_device,
+		.napi = ring->napi,
+		.dma_dir = DMA_FROM_DEVICE,
+		.max_len = PAGE_SIZE,
+	};
 	struct page_pool *pool = page_pool_create(&params);
 	int err = 0;
 
@@ -81,11 +80,8 @@ void ipoib_free_recv_ring(struct ipoib_recv_ring *ring)
 	for (unsigned int i = 0; ring->buffers && i < ipoib_recv_queue_size; i++) {
 		struct ipoib_recv_buffer *buffer = &ring->buffers[i];
 
-		for (int j = 0; j < buffer->wr.num_sge; j++) {
-			ib_dma_unmap_page(ring->pd->device, buffer->sges[j].addr,
-					  buffer->sges[j].length, DMA_FROM_DEVICE);
+		for (int j = 0; j < buffer->wr.num_sge; j++)
 			page_pool_put_full_page(ring->pool, buffer->pages[j], false);
-		}
 	}
 	kvfree(ring->buffers);
 	page_pool_destroy(ring->pool);
@@ -108,17 +104,16 @@ static bool ipoib_move_pages(struct ipoib_recv_ring *ring, struct ipoib_recv_buf
 	for (unsigned int i = 0; start < end; i++) {
 		unsigned int offset = offset_in_page(start);
 		unsigned int len = umin(end - start, PAGE_SIZE - offset);
+		struct page *fresh = page_pool_dev_alloc_pages(ring->pool);
 		struct ib_sge *sge = &buffer->sges[i];
-		struct page *fresh;
-		u64 dma;
 
-		fresh = ipoib_alloc_page(ring, sge->length, &dma, GFP_ATOMIC | __GFP_NOWARN);
 		if (!fresh)
 			return false;
-		ib_dma_unmap_page(ring->pd->device, sge->addr, sge->length, DMA_FROM_DEVICE);
+		ib_dma_sync_single_for_cpu(ring->pd->device, sge->addr + offset, len,
+					   DMA_FROM_DEVICE);
 		skb_add_rx_frag(skb, i, buffer->pages[i], offset, len, PAGE_SIZE);
 		buffer->pages[i] = fresh;
-		sge->addr = dma;
+		sge->addr = page_pool_get_dma_addr(fresh);
 		start += len;
 	}
 	return true;

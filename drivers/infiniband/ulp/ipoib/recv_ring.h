@@ -28,6 +28,7 @@ struct ipoib_recv_ring {
 	struct page_pool *pool;
 	struct ipoib_recv_buffer *buffers;
 	struct ib_recv_wr *unposted;
+	unsigned int nr_unposted;
 };
 
 int ipoib_fill_recv_ring(struct ipoib_recv_ring *ring);
@@ -44,6 +45,7 @@ static inline void ipoib_return_buffer(struct ipoib_recv_ring *ring,
 {
 	buffer->wr.next = ring->unposted;
 	ring->unposted = &buffer->wr;
+	ring->nr_unposted++;
 }
 
 #endif

@@ -9,6 +9,7 @@
 #define IPOIB_COPY_SIZE		256
 #define IPOIB_COPIES		64
 #define IPOIB_MAX_UNSIGNALED	(IPOIB_COPIES / 2)
+#define IPOIB_MAX_UNREAPED	4
 #define IPOIB_REAP_BATCH	8
 #define IPOIB_REAP_DELAY	(HZ / 10)
 
@@ -82,6 +83,12 @@ static bool ipoib_copy_packet(struct ipoib_send_ring *ring, const struct sk_buff
 	return true;
 }
 
+/* Keeps the sk_buff for a packet that is yet to arrive. Only netpoll sends with interrupts off. */
+static void ipoib_consume_packet(struct sk_buff *skb)
+{
+	napi_consume_skb(skb, !irqs_disabled());
+}
+
 static void ipoib_free_sent(struct ipoib_send_ring *ring, struct ib_device *ca, unsigned int end)
 {
 	for (; ring->tail != end; ring->tail++) {
@@ -92,7 +99,7 @@ static void ipoib_free_sent(struct ipoib_send_ring *ring, struct ib_device *ca, 
 			continue;
 		}
 		ipoib_unmap_packet(ca, ipoib_sges_at(ring, ring->tail), entry->num_sge);
-		dev_consume_skb_any(entry->skb);
+		ipoib_consume_packet(entry->skb);
 	}
 }
 
@@ -135,13 +142,15 @@ static bool ipoib_awaits_completion(const struct ipoib_send_ring *ring)
 
 /*
  * A packet that finds the ring idle leaves at once, so its socket need not wait for it and
- * the next packet can free it. Only a backlog is worth an interrupt.
+ * a later packet can free it. Only a backlog is worth an interrupt.
  */
 static void ipoib_plan_reaping(struct ipoib_send_ring *ring, struct sk_buff *skb)
 {
-	if (ipoib_awaits_completion(ring))
+	bool is_due = ring->head - ring->tail >= min(ring->size / 4, IPOIB_MAX_UNREAPED);
+
+	if (is_due && ipoib_awaits_completion(ring))
 		ipoib_reap(ring);
-	if (ipoib_awaits_completion(ring) || skb_zcopy(skb)) {
+	if ((is_due && ipoib_awaits_completion(ring)) || skb_zcopy(skb)) {
 		ring->is_armed = true;
 		ib_req_notify_cq(ring->cq, IB_CQ_NEXT_COMP);
 		return;
@@ -185,7 +194,7 @@ void ipoib_post_packet(struct ipoib_send_ring *ring, struct ib_send_wr *wr, stru
 	dev->stats.tx_bytes += skb->len - IPOIB_PAYLOAD;
 	if (is_copy) {
 		ring->copies_head++;
-		dev_consume_skb_any(skb);
+		ipoib_consume_packet(skb);
 	}
 	return;
 drop:
@@ -285,7 +294,8 @@ void ipoib_destroy_send_ring(struct ipoib_send_ring *ring)
 	disable_delayed_work_sync(&ring->reap_work);
 	ib_destroy_qp(ring->qp);
 	ib_destroy_cq(ring->cq);
-	ipoib_free_sent(ring, ca, ring->head);
+	scoped_guard(ipoib_tx, ring->dev)
+		ipoib_free_sent(ring, ca, ring->head);
 	ib_dma_unmap_single(ca, ring->copies_dma, IPOIB_COPIES * IPOIB_COPY_SIZE, DMA_TO_DEVICE);
 	ipoib_free_send_buffers(ring);
 }
