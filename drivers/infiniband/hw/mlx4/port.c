@@ -1,15 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A port's attributes and tables. An Ethernet port is listed, so that the other keeps
- * its number, but it is down and has empty tables.
+ * its number, but it is down and has no P_Key.
  */
 
+#include <linux/etherdevice.h>
 #include <linux/mlx4/cmd.h>
+#include <net/addrconf.h>
 
 #include "../iba/attributes.h"
 #include "port.h"
 #include "sma.h"
 
+#define LINK_LOCAL_PREFIX	0xfe80000000000000ULL
 #define PHYS_STATE_DISABLED	3
 #define CAP_EXTENDED_SPEEDS	BIT(14)
 #define EXTENDED_SPEED_FDR	1
@@ -142,6 +145,16 @@ static int mlx4_ib_read_table_entry(struct mlx4_ib_dev *dev, u32 port, __be16 ta
 	return min(status, 0);
 }
 
+/* The link-local GID of its MAC address. libibumad opens no adapter if one has no port GUID. */
+static void mlx4_ib_ethernet_gid(struct mlx4_ib_dev *dev, u32 port, union ib_gid *gid)
+{
+	u8 mac[ETH_ALEN];
+
+	u64_to_ether_addr(dev->core->caps.def_mac[port], mac);
+	gid->global.subnet_prefix = cpu_to_be64(LINK_LOCAL_PREFIX);
+	addrconf_addr_eui48(&gid->raw[sizeof(gid->global.subnet_prefix)], mac);
+}
+
 /* An entry without a GUID is all zeros. */
 int mlx4_ib_query_gid(struct ib_device *ibdev, u32 port, int index, union ib_gid *gid)
 {
@@ -149,6 +162,10 @@ int mlx4_ib_query_gid(struct ib_device *ibdev, u32 port, int index, union ib_gid
 	struct iba_port_info info = {};
 	int err;
 
+	if (!mlx4_ib_is_ib_port(dev->core, port)) {
+		mlx4_ib_ethernet_gid(dev, port, gid);
+		return 0;
+	}
 	err = mlx4_ib_read_table_entry(dev, port, IB_SMP_ATTR_GUID_INFO, index,
 				       &gid->global.interface_id, sizeof(gid->global.interface_id));
 	if (!err && gid->global.interface_id)
