@@ -88,7 +88,7 @@ bool cx_cq_write(struct hcasim *hca, const struct cq *cq, u32 qpn,
 
 u32 cx_cq_read_consumer(struct hcasim *hca, const struct cq *cq)
 {
-	return cx_widen_counter(cx_record_read(hca, &cq->ci_db_record), cq->producer);
+	return cx_widen_counter(cx_record_read(hca, &cq->ci_db_record, cq->producer), cq->producer);
 }
 
 void cx_cq_doorbell(struct hcasim *hca, u32 uar, const u8 *doorbell)
@@ -99,7 +99,8 @@ void cx_cq_doorbell(struct hcasim *hca, u32 uar, const u8 *doorbell)
 		return;
 	cq_arm_by_doorbell(hca, cq, doorbell,
 			   cx_widen_counter(get(doorbell, DOORBELL_CONSUMER), cq->producer),
-			   cx_widen_counter(cx_record_read(hca, &cq->arm_db_record), cq->producer));
+			   cx_widen_counter(cx_record_read(hca, &cq->arm_db_record, cq->producer),
+					    cq->producer));
 }
 
 static enum status attach_ring(struct hcasim *hca, const struct command *cmd, struct object *object,

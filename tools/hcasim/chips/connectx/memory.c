@@ -130,9 +130,10 @@ bool cx_ring_put(struct hcasim *hca, const struct ring_memory *ring, u32 entries
 	       dma_write(hca, address, entry, last) && dma_write(hca, address + last, &owner, 1);
 }
 
-u32 cx_record_read(struct hcasim *hca, const struct db_record *record)
+/* A read that fails is a violation already, and gives @if_lost so as to cause no second one. */
+u32 cx_record_read(struct hcasim *hca, const struct db_record *record, u32 if_lost)
 {
 	u8 word[4];
 
-	return dma_read(hca, record->address, word, sizeof(word)) ? get32(word, 0) : 0;
+	return dma_read(hca, record->address, word, sizeof(word)) ? get32(word, 0) : if_lost;
 }

@@ -21,6 +21,6 @@ bool cx_ring_clear(struct hcasim *hca, const struct ring_memory *ring, u32 entri
 		   u32 first);
 bool cx_ring_put(struct hcasim *hca, const struct ring_memory *ring, u32 entries, u32 entry_size,
 		 u32 counter, const u8 *entry);
-u32 cx_record_read(struct hcasim *hca, const struct db_record *record);
+u32 cx_record_read(struct hcasim *hca, const struct db_record *record, u32 if_lost);
 
 #endif

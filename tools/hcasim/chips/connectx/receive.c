@@ -33,7 +33,7 @@ static void parse_scatter(struct sg_list *list, const struct qp *qp, u32 pd, con
 
 static u16 srq_available(struct hcasim *hca, const struct srq *srq)
 {
-	return srq_check_count(hca, srq, cx_record_read(hca, &srq->db_record));
+	return srq_check_count(hca, srq, cx_record_read(hca, &srq->db_record, srq->taken));
 }
 
 static bool srq_fetch(const struct qp *qp, struct srq *srq, struct receive_wqe *wqe)
@@ -58,7 +58,7 @@ static bool srq_fetch(const struct qp *qp, struct srq *srq, struct receive_wqe *
 
 static u16 rq_available(struct chip_qp *qp)
 {
-	return rq_check_count(qp, cx_record_read(qp->base.hca, &qp->rq.db_record));
+	return rq_check_count(qp, cx_record_read(qp->base.hca, &qp->rq.db_record, qp->rq_taken));
 }
 
 bool cx_rq_fetch(struct qp *base, struct receive_wqe *wqe)

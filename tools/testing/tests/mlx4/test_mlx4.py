@@ -70,7 +70,6 @@ def vanish(work):
 
 UPSETS = {
     "catastrophic": recovery.restarting("catastrophic"),
-    "pci-fatal": recovery.restarting("pci-error", "fatal"),
     "pci-nonfatal": recovery.restarting("pci-error", "nonfatal"),
     "unbind": running(f"{adapter.UNBIND}; {adapter.BIND}"),
     "unbind-core": running("cd /sys/bus/pci/drivers/mlx4_core; for file in "
@@ -86,6 +85,17 @@ UPSETS = {
     for name in UPSETS])
 def test_writes_resume_by_themselves(work, upset):
     work.survive(UPSETS[upset])
+
+
+@SLOW
+def test_no_dma_lands_after_a_fatal_pci_error(work):
+    """mlx4_core frees the queues of a running chip, before the bus resets it.
+
+    What the chip tries meanwhile must find its bus mastering off.
+    """
+    work.survive(recovery.restarting("pci-error", "fatal"))
+    assert [line for line in work.lab.new_problems()
+            if not line.endswith("with bus mastering off")] == []
 
 
 @SLOW
