@@ -181,9 +181,14 @@ def test_ucmatose_connects_by_gid_in_both_directions(lab):
     for server, client in both_ways(lab):
         command = "ucmatose -f gid -P ib -%s " + server.port_attribute(
             "gids/0")
+        # Debian's core picks a source port by a cached state, which a slow
+        # update from before the port was active can overwrite.
+        source = f" -b {client.port_attribute('gids/0')}" * (
+            client is lab.initiator)
         with ThreadPoolExecutor() as pool:
             served = pool.submit(server.output, command % "b", 70)
-            wait_for("a connection", lambda: client.succeeds(command % "s"))
+            wait_for("a connection", lambda:
+                     client.succeeds(command % "s" + source))
         assert "return status 0" in served.result()
 
 
