@@ -9,30 +9,21 @@
 #define IB_POLL_BATCH		16
 /* After this many batches the work item requeues itself, so that other work can run. */
 #define IB_POLL_ROUNDS		16
-#define IB_POLL_BACKLOG		3
 
 static struct workqueue_struct *ib_completion_wq;
 static struct workqueue_struct *ib_unbound_wq;
 
-/*
- * Completions arrive while the handlers run, so the CQ is armed only after an empty poll;
- * otherwise it would interrupt at once. A CQ that had a backlog is not armed but polled
- * again, after the work that its handlers have queued. That costs less than an interrupt.
- */
+/* The CQ is armed only after an empty poll; otherwise it would interrupt at once. */
 static void ib_poll_cq_work(struct work_struct *work)
 {
 	struct ib_cq *cq = container_of(work, struct ib_cq, work);
 	const struct ib_device_ops *ops = &cq->device->ops;
-	int handled = 0;
 
 	for (int round = 0; round < IB_POLL_ROUNDS; round++) {
 		int count = ops->poll_cq(cq, IB_POLL_BATCH, cq->batch);
 
 		for (struct ib_wc *wc = cq->batch; wc < cq->batch + count; wc++)
 			wc->wr_cqe->done(cq, wc);
-		handled += count;
-		if (handled >= IB_POLL_BACKLOG && count < IB_POLL_BATCH)
-			break;
 		if (count <= 0 &&
 		    ops->req_notify_cq(cq, IB_CQ_NEXT_COMP | IB_CQ_REPORT_MISSED_EVENTS) <= 0)
 			return;
@@ -218,10 +209,6 @@ EXPORT_SYMBOL_GPL(ib_wc_status_msg);
 
 int ib_create_cq_workqueues(void)
 {
-	/*
-	 * Not WQ_HIGHPRI: work that a completion handler queues, as LIO does for
-	 * each command, then runs on the same worker and costs no wake-up.
-	 */
 	ib_completion_wq = alloc_workqueue("ib-comp-wq", WQ_MEM_RECLAIM | WQ_PERCPU, 0);
 	if (!ib_completion_wq)
 		return -ENOMEM;

@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Allocating and mapping data buffers */
 
+#include <linux/sizes.h>
 #include <linux/slab.h>
 
 #include "buffer.h"
 #include "quota.h"
+
+/* Below the most that a bounce buffer can map */
+#define SRPT_MAX_SEGMENT	SZ_128K
 
 /* The pages stay, since a backend may still use them. @buffer may be NULL. */
 void srpt_unmap_buffer(struct ib_device *ibdev, struct srpt_buffer *buffer)
@@ -27,20 +31,29 @@ void srpt_free_buffer(struct ib_device *ibdev, struct srpt_buffer *buffer)
 	kvfree(buffer);
 }
 
+/* Lowers @order as far as it must. Large blocks are taken only if they are free already. */
+static struct page *srpt_alloc_segment(unsigned int *order)
+{
+	for (; *order; --*order) {
+		gfp_t gfp = *order > PAGE_ALLOC_COSTLY_ORDER ? __GFP_NOWARN : GFP_NOWAIT;
+		struct page *page = alloc_pages(gfp | __GFP_COMP, *order);
+
+		if (page)
+			return page;
+	}
+	return alloc_page(SRPT_GFP);
+}
+
 /* Adds a segment that starts at page @first. Returns how many pages it has, or 0. */
 static unsigned int srpt_add_segment(struct ib_device *ibdev, struct srpt_buffer *buffer,
 				     unsigned int first)
 {
 	unsigned int order = min_t(unsigned int, ilog2(buffer->nr_pages - first),
-				   PAGE_ALLOC_COSTLY_ORDER);
+				   get_order(SRPT_MAX_SEGMENT));
 	struct scatterlist *segment = &buffer->segments[buffer->nr_segments];
-	struct page *page = order ? alloc_pages(GFP_NOWAIT | __GFP_COMP, order) : NULL;
+	struct page *page = srpt_alloc_segment(&order);
 	u64 addr;
 
-	if (!page) {
-		order = 0;
-		page = alloc_page(SRPT_GFP);
-	}
 	if (!page)
 		return 0;
 	addr = ib_dma_map_single(ibdev, page_address(page), PAGE_SIZE << order, DMA_BIDIRECTIONAL);
@@ -54,22 +67,19 @@ static unsigned int srpt_add_segment(struct ib_device *ibdev, struct srpt_buffer
 	sg_dma_address(segment) = addr;
 	sg_dma_len(segment) = segment->length;
 	buffer->nr_segments++;
-	for (unsigned int i = 0; i < 1U << order; i++)
-		sg_set_page(&buffer->pages[first + i], page + i, PAGE_SIZE, 0);
 	return 1U << order;
 }
 
 struct srpt_buffer *srpt_alloc_buffer(struct ib_device *ibdev, unsigned int nr_pages)
 {
-	struct srpt_buffer *buffer = kvzalloc(struct_size(buffer, pages, 2 * nr_pages), SRPT_GFP);
+	struct srpt_buffer *buffer = kvzalloc(struct_size(buffer, list, 2 * nr_pages), SRPT_GFP);
 
 	if (!buffer)
 		return NULL;
 	buffer->nr_pages = nr_pages;
 	buffer->is_mapped = true;
-	buffer->segments = buffer->pages + nr_pages;
-	buffer->last = buffer->segments - 1;
-	sg_init_table(buffer->pages, nr_pages);
+	buffer->segments = buffer->list + nr_pages;
+	sg_init_table(buffer->list, nr_pages);
 	sg_init_table(buffer->segments, nr_pages);
 
 	for (unsigned int done = 0, added; done < nr_pages; done += added) {
@@ -80,6 +90,27 @@ struct srpt_buffer *srpt_alloc_buffer(struct ib_device *ibdev, unsigned int nr_p
 		}
 	}
 	return buffer;
+}
+
+void __srpt_list_buffer(struct srpt_buffer *buffer, u32 len, bool by_page)
+{
+	struct scatterlist *segment = buffer->segments, *sg = buffer->list;
+
+	buffer->listed_len = len;
+	buffer->is_listed_by_page = by_page;
+	for (u32 offset = 0; len; sg++) {
+		sg_unmark_end(sg);
+		sg_set_page(sg, sg_page(segment) + offset / PAGE_SIZE,
+			    min_t(u32, len, by_page ? PAGE_SIZE : segment->length), 0);
+		len -= sg->length;
+		offset += sg->length;
+		if (offset == segment->length) {
+			segment++;
+			offset = 0;
+		}
+	}
+	sg_mark_end(sg - 1);
+	buffer->nents = sg - buffer->list;
 }
 
 void __srpt_sync_buffer(struct ib_device *ibdev, struct srpt_buffer *buffer, u32 len,

@@ -15,13 +15,18 @@ struct srpt_buffer {
 	bool is_idle;			/* in its pool, and unused since that was last aged */
 	unsigned int nr_segments;
 	struct scatterlist *segments;	/* its contiguous DMA segments, for the adapter */
-	struct scatterlist *last;	/* the entry of @pages that has the end mark */
-	struct scatterlist pages[];	/* a page to an entry, for LIO */
+
+	/* Its first bytes, for LIO */
+	u32 listed_len;
+	bool is_listed_by_page;
+	unsigned int nents;
+	struct scatterlist list[];
 };
 
 struct srpt_buffer *srpt_alloc_buffer(struct ib_device *ibdev, unsigned int nr_pages);
 void srpt_unmap_buffer(struct ib_device *ibdev, struct srpt_buffer *buffer);
 void srpt_free_buffer(struct ib_device *ibdev, struct srpt_buffer *buffer);
+void __srpt_list_buffer(struct srpt_buffer *buffer, u32 len, bool by_page);
 void __srpt_sync_buffer(struct ib_device *ibdev, struct srpt_buffer *buffer, u32 len,
 			bool for_device);
 
@@ -33,16 +38,19 @@ static inline void srpt_sync_buffer(struct ib_device *ibdev, struct srpt_buffer 
 		__srpt_sync_buffer(ibdev, buffer, len, for_device);
 }
 
-/* Ends buffer->pages after @len bytes, which take @count pages. One page is its own end. */
-static inline void srpt_trim_buffer(struct srpt_buffer *buffer, unsigned int count, u32 len)
+/* Makes buffer->list cover @len bytes, with an entry for each page or for each segment. */
+static inline void srpt_list_buffer(struct srpt_buffer *buffer, u32 len, bool by_page)
 {
-	if (count > 1) {
-		sg_unmark_end(buffer->last);
-		buffer->last->length = PAGE_SIZE;
-		buffer->last = &buffer->pages[count - 1];
-		sg_mark_end(buffer->last);
-	}
-	buffer->last->length = len - (count - 1) * PAGE_SIZE;
+	if (len != buffer->listed_len || by_page != buffer->is_listed_by_page)
+		__srpt_list_buffer(buffer, len, by_page);
+}
+
+/* Clears the pages in buffer->list. */
+static inline void srpt_clear_buffer(struct srpt_buffer *buffer)
+{
+	for (struct scatterlist *sg = buffer->list; sg < buffer->list + buffer->nents; sg++)
+		for (void *at = sg_virt(sg), *end = at + sg->length; at < end; at += PAGE_SIZE)
+			clear_page(at);
 }
 
 #endif

@@ -113,6 +113,20 @@ void __srpt_arm_watchdog(struct srpt_channel *ch)
 	mod_timer(&ch->watchdog, round_jiffies_up(jiffies + SRPT_WATCHDOG_PERIOD));
 }
 
+/* Gives a busy channel a buffer for each credit. Only the cleanup work calls this. */
+int srpt_grow_recv_queue(struct srpt_channel *ch)
+{
+	while (READ_ONCE(ch->rq.is_growing) && ch->rq.pool.count < SRPT_RQ_SIZE) {
+		struct srpt_recv *recv = srpt_recv_alloc(&ch->rq.pool, SRPT_GFP);
+
+		if (!recv)
+			return -ENOMEM;
+		scoped_guard(spinlock_irq, &ch->lock)
+			srpt_repost_recv(ch, recv);
+	}
+	return 0;
+}
+
 /* Frees the buffer instead, if it has outlived its pool. */
 void srpt_repost_recv(struct srpt_channel *ch, struct srpt_recv *recv)
 {

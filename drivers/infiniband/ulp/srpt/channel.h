@@ -83,6 +83,7 @@ void srpt_channel_error(const struct srpt_channel *ch, const char *step, int err
 
 void srpt_schedule_cleanup(struct srpt_channel *ch);
 void __srpt_arm_watchdog(struct srpt_channel *ch);
+int srpt_grow_recv_queue(struct srpt_channel *ch);
 void srpt_repost_recv(struct srpt_channel *ch, struct srpt_recv *recv);
 
 static inline void srpt_arm_watchdog(struct srpt_channel *ch)

@@ -97,6 +97,8 @@ static int srpt_add_one(struct ib_device *ibdev)
 	sdev->nr_ports = ibdev->phys_port_cnt;
 	sdev->ibdev = ibdev;
 	mutex_init(&sdev->mutex);
+	sema_init(&sdev->releasing, SRPT_MAX_RELEASING);
+	srpt_cq_pool_init(&sdev->cqs, ibdev);
 
 	err = srpt_identify_ports(sdev);
 	if (err)

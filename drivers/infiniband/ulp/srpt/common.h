@@ -4,8 +4,8 @@
  *
  * Locks, outermost first. None is held while a backstore is waited for.
  *   srpt_listener_mutex	the RDMA CM's listener
- *   srpt_device.mutex		an adapter's SRQs. The only lock that is held across
- *				a firmware command.
+ *   srpt_device.mutex		an adapter's SRQs
+ *   srpt_cq_pool.mutex		its CQs. Only these two are held across a firmware command.
  *   srpt_mutex			the lists of adapters, targets, portal groups and sessions
  *   srpt_connections_mutex	the connections that have yet to be disconnected
  *   srpt_backstores_mutex	the list of backstores

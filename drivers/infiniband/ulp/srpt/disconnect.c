@@ -6,6 +6,7 @@
 
 #include <linux/reboot.h>
 #include <linux/sched/mm.h>
+#include <linux/wait_bit.h>
 
 #include "disconnect.h"
 
@@ -14,15 +15,24 @@
 
 static DEFINE_MUTEX(srpt_connections_mutex);	/* see common.h */
 static LIST_HEAD(srpt_connections);		/* that their initiators may take for open */
-static DECLARE_WAIT_QUEUE_HEAD(srpt_cm_wait);
+static DECLARE_WAIT_QUEUE_HEAD(srpt_reboot_wait);
 static bool srpt_going_down;
 static struct workqueue_struct *srpt_reboot_wq;
+
+/* Wakes its own release alone, since thousands can be waiting. */
+static void srpt_connection_changed(struct srpt_connection *conn)
+{
+	/* Orders the change before the look for waiters. Pairs with prepare_to_wait_event(). */
+	smp_mb();
+	wake_up_var(conn);
+}
 
 static void srpt_unlist_connection(struct srpt_connection *conn)
 {
 	lockdep_assert_held(&srpt_connections_mutex);
 	list_del_init(&conn->node);
-	wake_up_all(&srpt_cm_wait);
+	srpt_connection_changed(conn);
+	wake_up(&srpt_reboot_wait);
 }
 
 static void srpt_send_disconnect(struct srpt_channel *ch)
@@ -61,7 +71,7 @@ void srpt_connection_accepted(struct srpt_channel *ch)
 void srpt_connection_established(struct srpt_connection *conn)
 {
 	WRITE_ONCE(conn->is_established, true);
-	wake_up_all(&srpt_cm_wait);
+	srpt_connection_changed(conn);
 }
 
 /* A DREQ, DREP or REJ has arrived, or the connection manager has timed out. */
@@ -77,9 +87,9 @@ void srpt_connection_ended(struct srpt_connection *conn)
  */
 void srpt_disconnect(struct srpt_channel *ch)
 {
-	wait_event_timeout(srpt_cm_wait,
-			   READ_ONCE(ch->conn.is_established) || list_empty(&ch->conn.node),
-			   SRPT_CM_TIMEOUT);
+	wait_var_event_timeout(&ch->conn,
+			       READ_ONCE(ch->conn.is_established) || list_empty(&ch->conn.node),
+			       SRPT_CM_TIMEOUT);
 	guard(mutex)(&srpt_connections_mutex);
 	srpt_send_disconnect(ch);
 }
@@ -87,7 +97,7 @@ void srpt_disconnect(struct srpt_channel *ch)
 /* Follows srpt_disconnect(), and first waits a moment for the DREP. */
 void srpt_destroy_connection(struct srpt_connection *conn)
 {
-	wait_event_timeout(srpt_cm_wait, list_empty(&conn->node), SRPT_CM_TIMEOUT);
+	wait_var_event_timeout(conn, list_empty(&conn->node), SRPT_CM_TIMEOUT);
 	srpt_connection_ended(conn);
 	conn->transport->destroy(conn->cm_id);
 }
@@ -112,7 +122,8 @@ static DECLARE_WORK(srpt_reboot_work, srpt_disconnect_all);
 static int srpt_reboot(struct notifier_block *block, unsigned long action, void *command)
 {
 	queue_work(srpt_reboot_wq, &srpt_reboot_work);
-	if (!wait_event_timeout(srpt_cm_wait, list_empty(&srpt_connections), SRPT_REBOOT_TIMEOUT))
+	if (!wait_event_timeout(srpt_reboot_wait, list_empty(&srpt_connections),
+				SRPT_REBOOT_TIMEOUT))
 		pr_warn("going down although some initiators have sent no DREP\n");
 	return NOTIFY_DONE;
 }

@@ -9,7 +9,8 @@
  *   from commands that have data out. We take the direction from the CDB.
  * - Parsing can raise a length. LIO is told that the length is unknown, the buffer
  *   is sized for its answer, and the residual is counted from the bytes transferred.
- * - Backends want a page to each entry of a scatterlist, all full but the last.
+ * - Backends want a page to each entry of a scatterlist, all full but the last. Three
+ *   take longer entries, but only for plain reads and writes.
  * - LIO waits for a write's data without a bound. It gets none that lacks its data.
  * - LIO's count of running tasks leaks with an abort or a copy, and an ORDERED task
  *   then waits for ever. It sees none; lun_queue.c keeps the order.
@@ -433,8 +434,15 @@ bool srpt_lio_is_ramdisk(const struct se_device *dev)
 	return !strcmp(dev->transport->name, "rd_mcp");
 }
 
-/* For a ramdisk: whether it will only copy, and neither allocate nor take a semaphore */
-bool srpt_lio_only_copies(const struct srpt_cmd *cmd)
+/* Whether the scatterlist of a plain read or write may have entries of several pages */
+bool srpt_lio_takes_segments(const struct se_device *dev)
+{
+	return srpt_lio_is_ramdisk(dev) || !strcmp(dev->transport->name, "iblock") ||
+	       !strcmp(dev->transport->name, "fileio");
+}
+
+/* Only the backend looks at its data. A ramdisk copies that, and cannot sleep. */
+bool srpt_lio_is_plain_io(const struct srpt_cmd *cmd)
 {
 	return cmd->cdb.flags & SRPT_CDB_BLOCKS && !cmd->se.prot_op &&
 	       !(cmd->se.se_cmd_flags & SCF_COMPARE_AND_WRITE);

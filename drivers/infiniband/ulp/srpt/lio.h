@@ -17,7 +17,7 @@ enum srpt_lio_outcome {
 /* A command that has not been submitted */
 sense_reason_t srpt_lio_prepare(struct srpt_cmd *cmd, struct srp_cmd *request);
 bool srpt_lio_answers_at_once(const struct srpt_cmd *cmd);
-bool srpt_lio_only_copies(const struct srpt_cmd *cmd);
+bool srpt_lio_is_plain_io(const struct srpt_cmd *cmd);
 bool srpt_lio_is_copy(const struct srpt_cmd *cmd);
 struct se_lun *srpt_lio_get_copy_destination(struct srpt_cmd *cmd, bool *is_read_only);
 void srpt_lio_set_buffer(struct srpt_cmd *cmd, struct scatterlist *pages, unsigned int count);
@@ -53,6 +53,7 @@ struct se_device *srpt_lio_lun_device(struct se_lun *lun);
 void srpt_lio_put_lun(struct se_lun *lun);
 unsigned int srpt_lio_count_luns(struct se_session *session);
 bool srpt_lio_is_ramdisk(const struct se_device *dev);
+bool srpt_lio_takes_segments(const struct se_device *dev);
 char *srpt_lio_backstore_name(struct se_device *dev);
 
 /* Sessions */

@@ -275,6 +275,7 @@ static int srpt_establish(const struct srpt_login *login, struct srpt_session *s
 	int err;
 
 	ch->max_ti_iu_len = max(settings.srp_max_rsp_size, SRPT_MIN_TI_IU_LEN);
+	srpt_begin_login(ch->port->sdev);
 	err = srpt_create_queues(sess, &settings, &step);
 	if (!err) {
 		ch->imm_offset = srpt_grant_immediate_data(&login->req, ch->rq.srq);
@@ -285,6 +286,7 @@ static int srpt_establish(const struct srpt_login *login, struct srpt_session *s
 		step = "create its directory in sysfs";
 		err = srpt_sysfs_add_session(sess);
 	}
+	srpt_end_login(ch->port->sdev);
 	if (err)
 		return srpt_reject(login, SRP_LOGIN_REJ_INSUFFICIENT_RESOURCES, "cannot %s: %pe",
 				   step, ERR_PTR(err));

@@ -4,6 +4,8 @@
  * has a work item for this, so a backend that sleeps holds up that queue alone.
  */
 
+#include <linux/blkdev.h>
+
 #include "lio.h"
 #include "lun_queue.h"
 
@@ -106,16 +108,16 @@ bool srpt_start_directly(struct srpt_cmd *cmd)
 	struct srpt_lun_queue *queue = cmd->queue;
 
 	lockdep_assert_held(&queue->ch->lock);
-	if (!queue->is_ramdisk || !srpt_lio_only_copies(cmd) ||
+	if (!queue->is_ramdisk || !srpt_lio_is_plain_io(cmd) ||
 	    !list_is_singular(&queue->commands) || !srpt_may_start(queue, cmd, false))
 		return false;
 	srpt_start_running(queue, cmd);
 	return true;
 }
 
-static void srpt_submit_work(struct work_struct *work)
+/* Returns whether more commands may be ready. */
+static bool srpt_submit_batch(struct srpt_lun_queue *queue)
 {
-	struct srpt_lun_queue *queue = container_of(work, struct srpt_lun_queue, work);
 	struct srpt_channel *ch = queue->ch;
 
 	for (int i = 0; i < SRPT_SUBMIT_BATCH; i++) {
@@ -132,9 +134,21 @@ static void srpt_submit_work(struct work_struct *work)
 		if (cmd)
 			srpt_lio_submit(cmd);
 		if (is_last)
-			return;
+			return false;
 	}
-	srpt_run_lun_queue(queue);
+	return true;
+}
+
+/* A disk's driver gets the commands that are ready in one call. Sleeping ends the plug too. */
+static void srpt_submit_work(struct work_struct *work)
+{
+	struct srpt_lun_queue *queue = container_of(work, struct srpt_lun_queue, work);
+	struct blk_plug plug;
+
+	blk_start_plug(&plug);
+	if (srpt_submit_batch(queue))
+		srpt_run_lun_queue(queue);
+	blk_finish_plug(&plug);
 }
 
 /* The backstore has finished with the command. */
@@ -166,6 +180,7 @@ void srpt_init_lun_queue(struct srpt_lun_queue *queue, struct srpt_channel *ch,
 	queue->ch = ch;
 	queue->index = dev->dev_index;
 	queue->is_ramdisk = srpt_lio_is_ramdisk(dev);
+	queue->takes_segments = srpt_lio_takes_segments(dev);
 	INIT_LIST_HEAD(&queue->commands);
 	INIT_WORK(&queue->work, srpt_submit_work);
 }

@@ -28,6 +28,7 @@ struct srpt_lun_queue {
 	struct list_head commands;	/* that have yet to run, in order */
 	unsigned int nr_running;
 	bool is_ramdisk;
+	bool takes_segments;		/* see srpt_lio_takes_segments() */
 	bool runs_ordered;		/* a command with the ORDERED attribute is running */
 	bool is_blocked;		/* its next command is ready, but may not start */
 	enum srpt_lun_queue_state state;

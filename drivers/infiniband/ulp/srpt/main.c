@@ -39,10 +39,16 @@ static int __init srpt_init(void)
 		goto exit_commands;
 	}
 
+	err = srpt_cqs_init();
+	if (err) {
+		pr_err("cannot create the workqueue for completions: %pe\n", ERR_PTR(err));
+		goto destroy_wq;
+	}
+
 	err = srpt_disconnect_init();
 	if (err) {
 		pr_err("cannot create the workqueue for reboots: %pe\n", ERR_PTR(err));
-		goto destroy_wq;
+		goto exit_cqs;
 	}
 
 	err = target_register_template(&srpt_fabric_ops);
@@ -63,6 +69,8 @@ unregister_fabric:
 	target_unregister_template(&srpt_fabric_ops);
 exit_disconnect:
 	srpt_disconnect_exit();
+exit_cqs:
+	srpt_cqs_exit();
 destroy_wq:
 	destroy_workqueue(srpt_wq);
 exit_commands:
@@ -79,6 +87,7 @@ static void __exit srpt_exit(void)
 	ib_unregister_client(&srpt_client);
 	target_unregister_template(&srpt_fabric_ops);
 	srpt_disconnect_exit();
+	srpt_cqs_exit();
 	destroy_workqueue(srpt_wq);
 	srpt_sessions_exit();
 	srpt_commands_exit();

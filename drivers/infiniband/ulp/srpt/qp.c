@@ -44,8 +44,8 @@ static int srpt_create_qp(struct srpt_session *sess, u32 sq_size)
 	struct ib_qp_init_attr attr = {
 		.qp_type = IB_QPT_RC,
 		.sq_sig_type = IB_SIGNAL_REQ_WR,
-		.send_cq = sess->cq,
-		.recv_cq = sess->cq,
+		.send_cq = sess->cq->ib,
+		.recv_cq = sess->cq->ib,
 		.event_handler = srpt_qp_event,
 		.qp_context = sess,
 		.cap.max_send_wr = sq_size,
@@ -81,8 +81,7 @@ int srpt_create_queues(struct srpt_session *sess, const struct srpt_settings *se
 	struct srpt_channel *ch = &sess->ch;
 	u32 sq_size = min3(settings->srp_sq_size, (u32)ch->ibdev->attrs.max_qp_wr,
 			   SRPT_MAX_SQ_SIZE);
-	struct ib_cq *cq;
-	u32 rq_size;
+	struct srpt_cq *cq;
 	int err;
 
 	*step = "create the shared receive queue";
@@ -95,10 +94,13 @@ int srpt_create_queues(struct srpt_session *sess, const struct srpt_settings *se
 	if (err)
 		return err;
 
-	/* An initiator that ignores its request limit can use up a whole SRQ. */
+	/*
+	 * An initiator that ignores its request limit can use up a whole SRQ. Such buffers
+	 * also belong to no channel, so the CQ has to tell whose they are.
+	 */
 	*step = "create the completion queue";
-	rq_size = ch->rq.srq ? ch->rq.srq->size : SRPT_RQ_SIZE;
-	cq = ib_alloc_cq_any(ch->ibdev, ch, sq_size + rq_size, IB_POLL_WORKQUEUE);
+	sess->nr_cqes = sq_size + (ch->rq.srq ? ch->rq.srq->size : SRPT_RQ_SIZE);
+	cq = srpt_get_cq(&ch->port->sdev->cqs, sess->nr_cqes, ch->rq.srq ? ch : NULL);
 	if (IS_ERR(cq))
 		return PTR_ERR(cq);
 	sess->cq = cq;
@@ -165,7 +167,7 @@ int srpt_connect_qp(struct srpt_session *sess, const struct srpt_rep_param *rep,
 
 static void srpt_drain_done(struct ib_cq *cq, struct ib_wc *wc)
 {
-	complete(&to_srpt_session(cq->cq_context)->drained);
+	complete(&container_of(wc->wr_cqe, struct srpt_session, drain_cqe)->drained);
 }
 
 /*
@@ -201,7 +203,9 @@ void srpt_stop_qp(struct srpt_session *sess)
 	const char *step = "stop the queue pair";
 	int err;
 
+	srpt_begin_release_step(sdev);
 	err = ib_modify_qp(sess->qp, &error, IB_QP_STATE);
+	srpt_end_release_step(sdev);
 	if (!err && ch->rq.srq) {
 		step = "get the shared receive buffers back from the adapter";
 		err = srpt_drain_srq_buffers(sess);
@@ -219,10 +223,15 @@ void srpt_stop_qp(struct srpt_session *sess)
 /* No completion handler runs after this. */
 void srpt_destroy_queues(struct srpt_session *sess)
 {
-	if (sess->qp)
+	struct srpt_device *sdev = sess->ch.port->sdev;
+
+	if (sess->qp) {
+		srpt_begin_release_step(sdev);
 		ib_destroy_qp(sess->qp);
+		srpt_end_release_step(sdev);
+	}
 	if (sess->cq)
-		ib_free_cq(sess->cq);
+		srpt_put_cq(&sdev->cqs, sess->cq, sess->nr_cqes);
 }
 
 void srpt_init_queues(struct srpt_session *sess)

@@ -9,6 +9,13 @@
 /* One more than the credits, so that a request beyond the limit arrives and is noticed */
 #define SRPT_RQ_SIZE	(SRPT_REQ_LIM + 1)
 
+/*
+ * Buffers are most of a channel's memory, and those that are posted cannot be taken back.
+ * So it gets the rest only once half of these are in use. Until then, a longer burst of
+ * requests draws an RNR NAK, and the initiator's adapter sends them again.
+ */
+#define SRPT_RQ_FIRST_SIZE	33
+
 struct srpt_srq {
 	struct ib_srq *ib;
 	struct srpt_recv_pool pool;
@@ -21,11 +28,21 @@ struct srpt_recv_queue {
 	struct ib_qp *qp;
 	struct srpt_srq *srq;		/* or NULL */
 	struct srpt_recv_pool pool;	/* stays empty if there is an SRQ */
+	bool is_growing;		/* the pool is to have SRPT_RQ_SIZE buffers */
 };
 
 int srpt_rq_post(struct srpt_recv_queue *rq, struct ib_recv_wr *first);
 int srpt_rq_add_buffer(struct srpt_recv_queue *rq, gfp_t gfp);
 int srpt_rq_fill(struct srpt_recv_queue *rq);
+
+/* Returns true once, and the caller then has the pool filled. */
+static inline bool srpt_rq_starts_to_grow(struct srpt_recv_queue *rq, u32 in_use)
+{
+	if (rq->is_growing || in_use <= SRPT_RQ_FIRST_SIZE / 2 || rq->srq)
+		return false;
+	WRITE_ONCE(rq->is_growing, true);
+	return true;
+}
 
 /*
  * Counts a receive completion. An SRQ that has no room for every channel's buffers gets

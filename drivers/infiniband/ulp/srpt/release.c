@@ -54,7 +54,15 @@ static void srpt_remove_session(struct srpt_session *sess)
 	kobject_put(&sess->kobj);
 }
 
-/* Also serves an open channel, and replaces its commands that a backstore keeps. */
+/* Adds receive buffers, and replaces the commands that a backstore keeps. */
+static int srpt_replenish(struct srpt_channel *ch)
+{
+	int err = READ_ONCE(ch->credits.nr_spare) <= 0 ? srpt_replenish_commands(ch, SRPT_GFP) : 0;
+
+	return err ?: srpt_grow_recv_queue(ch);
+}
+
+/* Also serves an open channel. */
 static void srpt_cleanup_work(struct work_struct *work)
 {
 	struct srpt_channel *ch = container_of(work, struct srpt_channel, cleanup_work.work);
@@ -63,8 +71,7 @@ static void srpt_cleanup_work(struct work_struct *work)
 	bool is_over;
 
 	srpt_run_deferred_puts(ch);
-	if (READ_ONCE(ch->state) == SRPT_CHANNEL_LIVE && READ_ONCE(ch->credits.nr_spare) <= 0 &&
-	    srpt_replenish_commands(ch, SRPT_GFP))
+	if (READ_ONCE(ch->state) == SRPT_CHANNEL_LIVE && srpt_replenish(ch))
 		queue_delayed_work(srpt_wq, &ch->cleanup_work, SRPT_REPLENISH_RETRY);
 	is_over = sess->is_detached && srpt_free_commands(ch);
 	srpt_free_evicted_buffers(ch);

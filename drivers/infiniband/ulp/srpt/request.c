@@ -152,7 +152,8 @@ static noinline const char *srpt_parse_table(struct srpt_cmd *cmd)
 
 	srpt_sync_buffer(cmd->ch->ibdev, cmd->table, cmd->data.table_len, false);
 	cmd->cursor.desc = sg_virt(segment);
-	cmd->cursor.table_page = cmd->table->pages;
+	srpt_list_buffer(cmd->table, cmd->data.table_len, true);
+	cmd->cursor.table_page = cmd->table->list;
 
 	for (u32 left = cmd->data.table_len, len; left; left -= len, segment++) {
 		len = min(left, segment->length);
@@ -244,26 +245,30 @@ static struct srpt_buffer *srpt_get_buffer(struct srpt_channel *ch, u32 len)
 	return likely(buffer) ? buffer : srpt_alloc_pool_buffer(ch->ibdev, len);
 }
 
+static bool srpt_takes_segments(const struct srpt_cmd *cmd)
+{
+	return cmd->queue->takes_segments && srpt_lio_is_plain_io(cmd);
+}
+
 /* A single page stays with its command, and so needs neither the lock nor a charge. */
 static bool srpt_prepare_buffer(struct srpt_cmd *cmd)
 {
-	unsigned int count = DIV_ROUND_UP(cmd->buffer_len, PAGE_SIZE);
+	bool is_page = cmd->buffer_len <= PAGE_SIZE;
 	struct srpt_buffer *buffer;
 
-	if (count == 1 && unlikely(!cmd->own_page))
+	if (is_page && unlikely(!cmd->own_page))
 		cmd->own_page = srpt_alloc_buffer(cmd->ch->ibdev, 1);
-	buffer = count == 1 ? cmd->own_page : srpt_get_buffer(cmd->ch, cmd->buffer_len);
+	buffer = is_page ? cmd->own_page : srpt_get_buffer(cmd->ch, cmd->buffer_len);
 	if (unlikely(!buffer))
 		return false;
-	srpt_trim_buffer(buffer, count, cmd->buffer_len);
+	srpt_list_buffer(buffer, cmd->buffer_len, is_page || !srpt_takes_segments(cmd));
 
 	/* A backend may leave part of a read unwritten, or read parameters past their end. */
 	if (cmd->se.data_direction != DMA_TO_DEVICE || !(cmd->cdb.flags & SRPT_CDB_BLOCKS))
-		for (unsigned int i = 0; i < count; i++)
-			clear_page(sg_virt(&buffer->pages[i]));
+		srpt_clear_buffer(buffer);
 
 	cmd->buffer = buffer;
-	srpt_lio_set_buffer(cmd, buffer->pages, count);
+	srpt_lio_set_buffer(cmd, buffer->list, buffer->nents);
 	return true;
 }
 
@@ -324,7 +329,7 @@ static const char *srpt_get_resources(struct srpt_cmd *cmd)
 	if (!srpt_prepare_buffer(cmd) || (cmd->data.table_len && !srpt_prepare_table(cmd)))
 		return "memory is short";
 	if (unlikely(srpt_has_immediate_data(cmd)))
-		srpt_copy_immediate_data(cmd->recv, cmd->buffer->pages, cmd->buffer_len);
+		srpt_copy_immediate_data(cmd->recv, cmd->buffer->list, cmd->buffer_len);
 	return NULL;
 }
 
@@ -423,6 +428,8 @@ static struct srpt_cmd *srpt_get_command(struct srpt_channel *ch, struct srpt_re
 	if (unlikely(ch->state != SRPT_CHANNEL_LIVE))
 		srpt_set_channel_state(ch, SRPT_CHANNEL_LIVE);
 	ch->credits.req_lim--;
+	if (unlikely(srpt_rq_starts_to_grow(&ch->rq, SRPT_REQ_LIM - ch->credits.req_lim)))
+		srpt_schedule_cleanup(ch);
 
 	cmd = ch->free;
 	ch->free = cmd->next_free;
@@ -455,7 +462,8 @@ static __cold void srpt_receive_failed(struct srpt_channel *ch, struct srpt_recv
 void srpt_received(struct ib_cq *cq, struct ib_wc *wc)
 {
 	struct srpt_recv *recv = container_of(wc->wr_cqe, struct srpt_recv, cqe);
-	struct srpt_channel *ch = cq->cq_context;
+	struct srpt_channel *ch = srpt_cq_owner(cq) ?:
+				  container_of(recv->pool, struct srpt_channel, rq.pool);
 	struct srpt_iu iu = { .len = wc->byte_len, .imm_offset = ch->imm_offset };
 	const struct srp_cmd *request;
 	struct srpt_cmd *cmd;

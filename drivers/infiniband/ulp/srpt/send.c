@@ -203,7 +203,7 @@ void srpt_send_done(struct ib_cq *cq, struct ib_wc *wc)
 
 static void srpt_reclaim_done(struct ib_cq *cq, struct ib_wc *wc)
 {
-	struct srpt_channel *ch = cq->cq_context;
+	struct srpt_channel *ch = container_of(wc->wr_cqe, struct srpt_channel, sq.reclaim_cqe);
 	unsigned long flags;
 
 	spin_lock_irqsave(&ch->lock, flags);
@@ -214,7 +214,8 @@ static void srpt_reclaim_done(struct ib_cq *cq, struct ib_wc *wc)
 
 static void srpt_unsignaled_error(struct ib_cq *cq, struct ib_wc *wc)
 {
-	srpt_fail_channel(cq->cq_context, ib_wc_status_msg(wc->status));
+	srpt_fail_channel(container_of(wc->wr_cqe, struct srpt_channel, sq.unsignaled_cqe),
+			  ib_wc_status_msg(wc->status));
 }
 
 /* Brings the commands up to their number, and posts the responses that waited for a spare. */

@@ -19,7 +19,8 @@ struct srpt_session {
 
 	/* qp.c */
 	struct ib_qp *qp;
-	struct ib_cq *cq;
+	struct srpt_cq *cq;
+	u32 nr_cqes;
 	struct completion last_wqe;
 	struct ib_cqe drain_cqe;
 	struct completion drained;

@@ -39,6 +39,7 @@ SRPT_CHANNEL_FILE(port, "%s/%u", srpt_dev_name(ch->port->sdev), ch->port->num);
 SRPT_CHANNEL_FILE(state, "%s", srpt_state_names[ch->state]);
 SRPT_CHANNEL_FILE(age, "%lld", ktime_get_seconds() - to_srpt_session(ch)->login_time);
 SRPT_CHANNEL_FILE(credits, "%u", ch->credits.req_lim);
+SRPT_CHANNEL_FILE(recv_buffers, "%u", READ_ONCE(ch->rq.pool.count));
 SRPT_CHANNEL_FILE(outstanding, "%llu", ch->next_serial - ch->stats.answered - ch->stats.aborted);
 SRPT_CHANNEL_FILE(answered, "%llu", ch->stats.answered);
 SRPT_CHANNEL_FILE(aborted, "%llu", ch->stats.aborted);
@@ -84,6 +85,7 @@ static struct attribute *srpt_channel_attrs[] = {
 	&state_attr.attr,
 	&age_attr.attr,
 	&credits_attr.attr,
+	&recv_buffers_attr.attr,
 	&outstanding_attr.attr,
 	&answered_attr.attr,
 	&aborted_attr.attr,

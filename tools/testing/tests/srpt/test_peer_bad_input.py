@@ -143,6 +143,15 @@ def exceed_the_credits(channel):
         unfinished_write(channel)
     channel.send(PING)
 
+    # A silent peer hears no RNR NAK, which a new channel sends at first.
+    def repeat_them():
+        with channel.link.lock:
+            for packet in channel.qp.unacknowledged:
+                channel.link.send(packet)
+        return channel.connection.ended
+
+    wait_for("the target to take them all", repeat_them)
+
 
 def sender(unit):
     return lambda channel: channel.send(unit)

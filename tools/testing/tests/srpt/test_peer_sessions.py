@@ -323,10 +323,68 @@ def test_busy_initiators_at_full_depth_on_the_smallest_send_queue(rig):
         assert read.data == data
 
 
+def deep_channel(rig, has_srq, **options):
+    """One that has had enough requests at once to get all its buffers"""
+    channel = rig.peer.log_in(**options)
+    if not has_srq:
+        with rig.fault("hold-completions"):
+            reads = [channel.submit(iu.read(0, 1), data_in=iu.BLOCK)
+                     for _ in range(32)]
+            channel.wait("them to arrive",
+                         lambda: not channel.qp.unacknowledged)
+            rig.node.fault("release-completions")
+        assert all(channel.finish(read).is_good for read in reads)
+        wait_for("its buffers", lambda:
+                 target.total(rig.lab, "recv_buffers") == channel.credits + 1)
+    return channel
+
+
+def test_a_channel_gets_its_buffers_with_its_first_burst(rig):
+    channel = rig.peer.log_in()
+    verify(channel, 512, 16)
+    assert target.total(rig.lab, "recv_buffers") == 33
+    with rig.fault("hold-completions"):
+        reads = [channel.submit(iu.read(0, 1), data_in=iu.BLOCK)
+                 for _ in range(channel.credits)]
+        channel.wait("an RNR NAK", lambda: channel.qp.rnr_naks_received)
+        rig.node.fault("release-completions")
+    assert all(channel.finish(read).is_good for read in reads)
+    wait_for("its buffers", lambda:
+             target.total(rig.lab, "recv_buffers") == channel.credits + 1)
+
+
+# The kernel's CM waits for the completions of its MADs.
+@pytest.mark.own_core
+def test_channels_share_a_completion_queue_and_close_alone(rig):
+    def queues():
+        return rig.node.output("rdma resource show cq").count("[ib_srpt]")
+
+    quiet, failing, *others = (
+        rig.peer.log_in(multichannel=True, terms=NEVER_GIVE_UP)
+        for _ in range(8))
+    assert queues() == 2
+    fall_silent_in_a_transfer(failing)
+    with rig.fault("hold-completions"):
+        reads = [channel.submit(iu.read(0, 1), data_in=iu.BLOCK)
+                 for channel in (quiet, *others)]
+        quiet.wait("its request to arrive",
+                   lambda: not quiet.qp.unacknowledged)
+        rig.node.run("cd /sys/kernel/ib_srpt; "
+                     "echo 1 >$(ls | sort -n | sed -n 2p)/close")
+        wait_for("its QP to stop", lambda: rig.node.counters()["live_qps"]
+                 == rig.lab.special_qps + len(reads))
+        rig.node.fault("release-completions")
+    for channel, read in zip((quiet, *others), reads):
+        assert channel.finish(read).is_good
+        verify(channel)
+    rig.close_channels()
+    assert queues() == 0
+
+
 @pytest.mark.parametrize("count", [
     400, pytest.param(10000, marks=pytest.mark.slow)])
 def test_each_credit_returns_once_and_has_a_buffer(rig, either_queue, count):
-    channel = rig.peer.log_in(immediate=True)
+    channel = deep_channel(rig, either_queue, immediate=True)
     kinds = (
         (iu.GOOD, iu.read(0, 1), {"data_in": 512}),
         (iu.GOOD, iu.write(1, 1), {"data_out": bytes(512)}),
@@ -533,7 +591,7 @@ def test_channel_shows_its_state_and_statistics(rig):
         "initiator": f"ib.{GUID:032x}", "address": "fe80::2:c902:21:7b21",
         "port": f"{rig.node.hca.device}/1", "state": "live", "credits": "125",
         "outstanding": "3", "answered": "5", "aborted": "0", "errors": "1",
-        "read_bytes": "8704", "written_bytes": "8704"}
+        "read_bytes": "8704", "written_bytes": "8704", "recv_buffers": "33"}
 
     def slow_commands():
         return sum(count for start, count in channel_files(rig)["latency_us"]
@@ -620,7 +678,7 @@ def test_closing_does_not_wait_for_lost_flushes(rig, either_queue, lost):
     fall_silent_in_a_transfer(rig.peer.log_in(terms=NEVER_GIVE_UP))
     with rig.fault("lose-flushes", lost):
         rig.close_channels()
-    channel = rig.peer.log_in()
+    channel = deep_channel(rig, either_queue)
     verify(channel, 512, channel.credits)
     assert channel.qp.rnr_naks_received == 0
     assert rig.node.counters()["live_srqs"] == either_queue
