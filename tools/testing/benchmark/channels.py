@@ -1,16 +1,21 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Measure the target's memory per channel, on own and on stock."""
+"""Measure the target's memory per channel, and its logins among many."""
 
 import argparse
 import signal
+import statistics
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import crowd
 import target
-from harness import Lab, LabError
-from peer import PeerError
+from harness import Lab, LabError, wait_for
+from peer import Peer, PeerError
+
+CLOSING = 1200
+LOGINS = 9
 
 
 def measure(stack: str, use_srq: int, count: int) -> str:
@@ -24,6 +29,39 @@ def measure(stack: str, use_srq: int, count: int) -> str:
             print(f"bench-channels: {stack}: {error}", file=sys.stderr)
             return "failed"
         return f"{(before - target.available_kib(lab)) / count:,.0f}"
+
+
+def login_seconds(peer: Peer) -> float:
+    def one() -> float:
+        start = time.monotonic()
+        crowd.log_in(peer, 1)
+        return time.monotonic() - start
+
+    return statistics.median(one() for _ in range(LOGINS))
+
+
+def time_logins() -> str:
+    with (tempfile.TemporaryDirectory() as folder,
+          Lab(Path(folder), "--initiator", "none") as lab,
+          crowd.serving(lab) as peer):
+        def channels() -> int:
+            return lab.target.counters()["live_qps"] - lab.special_qps
+
+        lab.target.run(f"cd /sys/module/ib_srpt/parameters; echo {2 * CLOSING}"
+                       " | tee max_channels max_initiator_channels")
+        crowd.log_in(peer, CLOSING)
+        # This login replaces them all.
+        peer.log_in(terms=crowd.PATIENT)
+        busy = login_seconds(peer)
+        left = channels() - 1 - LOGINS
+        if left < 1:
+            raise LabError("the channels closed before the logins had ended")
+        wait_for("them to close", lambda: channels() == 1 + LOGINS, 600)
+        target.wait_for_channels(lab, 1 + LOGINS)
+        idle = login_seconds(peer)
+    return (f"A login takes {1000 * busy:.1f} ms while {CLOSING:,} channels "
+            f"close ({left:,} were left), and {1000 * idle:.1f} ms on an idle "
+            f"target: {busy / idle:.2f} times as long")
 
 
 def main() -> int:
@@ -42,7 +80,8 @@ def main() -> int:
             ours, stock = (measure(stack, use_srq, count)
                            for stack in ("own", "stock"))
             print(f"use_srq={use_srq} {ours:>10}{stock:>10}", flush=True)
-    except LabError as error:
+        print(f"\n{time_logins()}")
+    except (LabError, PeerError) as error:
         print(f"bench-channels: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

@@ -43,6 +43,8 @@ class FromHost(Contender):
         self.footprint[f"kib_{CHANNELS}"] = before - self.free_kib()
         self.footprint["wakeups"] = self.idle_wakeups()
         self.check_clock()
+        # The generator takes a unit attention for an error.
+        self.channels[0].read(0, 1, lun=1)
 
     def free_kib(self) -> int:
         """With the pages on the CPU's own lists, which MemFree leaves out"""
@@ -65,7 +67,7 @@ class FromHost(Contender):
     def load(self, case: Case) -> Sample:
         seconds, latencies = crowd.flood(
             self.channels[:case.channels], case.direction, case.size,
-            case.depth, case.requests)
+            case.depth, case.requests, lun=int(case.null), bursts=case.bursts)
         percentiles = statistics.quantiles(latencies, n=100,
                                            method="inclusive")
         return {"iops": case.requests / seconds,

@@ -7,7 +7,7 @@ from harness import Lab, LabError, wait_for
 
 from .cases import COUNTS, MIB, Case, Sample
 
-LUN_STATISTICS = "/sys/kernel/config/target/core/*/ram/statistics/scsi_lu"
+LUN_STATISTICS = "/sys/kernel/config/target/core/*/{}/statistics/scsi_lu"
 CLOCK_SOURCE = "/sys/bus/clocksource/devices/*/current_clocksource"
 
 # An idle guest still takes the odd timer interrupt.
@@ -42,19 +42,20 @@ class Contender(ABC):
             raise LabError(f"the {self.stack} target could not calibrate its "
                            "TSC; try again when the host is less busy")
 
-    def served(self, direction: str) -> tuple[int, int]:
-        """The commands that LIO has seen, and the MiB in this direction."""
+    def served(self, case: Case) -> tuple[int, int]:
+        """The commands that LIO has seen, and the MiB in its direction"""
+        folder = LUN_STATISTICS.format("null" if case.null else "ram")
         commands, mebibytes = self.lab.target.output(
-            f"cd {LUN_STATISTICS}; cat num_cmds {direction}_mbytes").split()
+            f"cd {folder}; cat num_cmds {case.direction}_mbytes").split()
         return int(commands), int(mebibytes)
 
     def measure(self, case: Case) -> Sample:
-        served_before = self.served(case.direction)
+        served_before = self.served(case)
         before = counters_when_idle(self.lab)
         sample = self.load(case)
         after = self.lab.target.counters()
         commands, mebibytes = (new - old for new, old in zip(
-            self.served(case.direction), served_before))
+            self.served(case), served_before))
 
         problems = self.lab.new_problems()
         if (commands != case.requests

@@ -14,7 +14,7 @@ TITLES = {"instructions": "instructions", "rep_iterations": "rep iterations",
           "firmware_commands": "fw. commands", "kib_1": "KiB, 1 channel",
           "kib_64": "KiB, 64 channels", "wakeups": "idle wake-ups/s"}
 
-LABEL_WIDTH, FULL_WIDTH, ROW_HEIGHT = 290, 360, 22
+LABEL_WIDTH, FULL_WIDTH, ROW_HEIGHT = 340, 360, 22
 
 
 @dataclass(frozen=True)
@@ -32,13 +32,13 @@ class Row:
     def text(self, with_case: bool) -> str:
         digits = 0 if max(self.ours, self.stock) >= 100 else 2
         ratio = "-" if self.ratio is None else f"{self.ratio:.2f}"
-        return (f"{self.case * with_case:<23}{TITLES[self.figure]:<17}"
+        return (f"{self.case * with_case:<30}{TITLES[self.figure]:<17}"
                 f"{self.ours:>10,.{digits}f}{self.stock:>10,.{digits}f}"
                 f"{ratio:>7}{self.spread:>8.1%}")
 
 
-def heading(stack: str) -> str:
-    return f"{'':<40}{stack:>10}{'stock':>10}{'ratio':>7}{'spread':>8}"
+def heading(stack: str, other: str = "stock") -> str:
+    return f"{'':<47}{stack:>10}{other:>10}{'ratio':>7}{'spread':>8}"
 
 
 def compare(case: str, ours: Sequence[Sample],

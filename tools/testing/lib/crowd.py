@@ -53,20 +53,22 @@ def use(channels: list[Channel]) -> None:
             raise PeerError(f"what channel {n} wrote has changed")
 
 
-def request(direction: str, size: int) -> bytes:
+def request(direction: str, size: int, lun: int) -> bytes:
     """As Linux would send it"""
     buffer = iu.direct(Descriptor(0, 1, size))
     if direction == "read":
         return iu.command(0, iu.read(0, size // iu.BLOCK), buffer,
-                          data_in=iu.DIRECT)
+                          data_in=iu.DIRECT, lun=lun)
     form, data = ((iu.IMMEDIATE, iu.immediate(bytes(size)))
                   if size + iu.IMMEDIATE_OFFSET <= LINUX_IU_SIZE
                   else (iu.DIRECT, buffer))
-    return iu.command(0, iu.write(0, size // iu.BLOCK), data, data_out=form)
+    return iu.command(0, iu.write(0, size // iu.BLOCK), data, data_out=form,
+                      lun=lun)
 
 
 def flood(channels: list[Channel], direction: str, size: int, depth: int,
-          commands: int) -> tuple[float, list[float]]:
+          commands: int, *, lun: int = 0,
+          bursts: bool = False) -> tuple[float, list[float]]:
     """Lend idle channels to the native load generator.
 
     Returns the seconds of the run, and of each command.
@@ -81,14 +83,14 @@ def flood(channels: list[Channel], direction: str, size: int, depth: int,
         link.wait("the last acknowledgements", lambda: not link.unsent
                   and not any(qp.unacknowledged for qp in pairs), 60)
         numbers = [link.cable.fileno(), link.lid, link.target_lid,
-                   pairs[0].mtu, depth, commands, len(pairs)]
+                   pairs[0].mtu, depth, int(bursts), commands, len(pairs)]
         pairs += [qp for qp in link.endpoints.values()
                   if isinstance(qp, QueuePair) and qp not in pairs]
         for qp in pairs:
             numbers += [qp.number, qp.remote_number, qp.next_psn,
                         qp.expected_psn]
         done = subprocess.run([GENERATOR / "load", *map(str, numbers)],
-                              input=request(direction, size),
+                              input=request(direction, size, lun),
                               pass_fds=numbers[:1], capture_output=True)
         if done.returncode:
             raise PeerError(done.stderr.decode().strip())

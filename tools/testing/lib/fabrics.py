@@ -16,15 +16,15 @@ def appearing_disk(node: Node, pattern: str) -> str:
 
 
 @contextmanager
-def nvme(lab: Lab, address: str) -> Iterator[str]:
-    """Yields the initiator's disk, of 8 MiB."""
+def nvme(lab: Lab, address: str, device: str = "") -> Iterator[str]:
+    """Yields the initiator's disk: the block device, or a file of 8 MiB."""
     lab.target.run(f"""
         modprobe nvmet-rdma; truncate -s 8M /tmp/namespace
         cd /sys/kernel/config/nvmet
         mkdir subsystems/{NQN} subsystems/{NQN}/namespaces/1 ports/1
         (cd subsystems/{NQN}; echo 1 >attr_allow_any_host
-         cd namespaces/1; echo 1 >buffered_io
-         echo /tmp/namespace >device_path; echo 1 >enable)
+         cd namespaces/1; echo {int(not device)} >buffered_io
+         echo {device or "/tmp/namespace"} >device_path; echo 1 >enable)
         cd ports/1
         echo rdma >addr_trtype; echo ipv4 >addr_adrfam
         echo {address} >addr_traddr; echo 4420 >addr_trsvcid

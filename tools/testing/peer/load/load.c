@@ -4,8 +4,9 @@
  * scripted peer has opened, and repeats one request on the first USED in turn.
  * On the others it only acknowledges the target's probes of an idle channel.
  *
- *   load CABLE LID TARGET_LID MTU DEPTH COMMANDS USED [QPN TARGET_QPN PSN TARGET_PSN]...
+ *   load CABLE LID TARGET_LID MTU DEPTH BURSTS COMMANDS USED [QPN TARGET_QPN PSN TARGET_PSN]...
  *
+ * It keeps DEPTH commands outstanding. With BURSTS it waits for all before it sends more.
  * The request comes on standard input. It prints each channel's two PSNs, then
  * the nanoseconds of the run, then those of each command.
  */
@@ -26,7 +27,7 @@
 #define PATIENCE_MS	60000
 #define MAX_REQUEST	16384
 
-enum { CABLE = 1, LID, TARGET_LID, MTU, DEPTH, COMMANDS, USED, CHANNELS };
+enum { CABLE = 1, LID, TARGET_LID, MTU, DEPTH, BURSTS, COMMANDS, USED, CHANNELS };
 enum { SRP_RSP = 0xc1, SRP_TAG = 8, SRP_STATUS = 19, SRP_RSP_SIZE = 36 };
 
 struct channel {
@@ -126,6 +127,12 @@ static void start_command(void)
 	channel->psn = queue_message(channel, IS_SEND, channel->psn, request, request_length);
 }
 
+static void start_commands(void)
+{
+	while (started < min(finished + settings[DEPTH], settings[COMMANDS]))
+		start_command();
+}
+
 static void finish_command(const struct packet *packet)
 {
 	u64 tag;
@@ -137,8 +144,8 @@ static void finish_command(const struct packet *packet)
 		errx(1, "command %" PRIu64 " ended with status %#x", tag, packet->payload[SRP_STATUS]);
 	times[tag] = now() - times[tag];
 	finished++;
-	if (started < settings[COMMANDS])
-		start_command();
+	if (!settings[BURSTS] || finished == started)
+		start_commands();
 }
 
 /* The cable loses nothing, so there is nothing to repeat. */
@@ -185,9 +192,7 @@ static bool receive(void)
 
 static void run(void)
 {
-	while (started < min(settings[DEPTH], settings[COMMANDS]))
-		start_command();
-
+	start_commands();
 	for (flush(); finished < settings[COMMANDS] || !STAILQ_EMPTY(&unsent); flush()) {
 		struct pollfd cable = {
 			(int)settings[CABLE], STAILQ_EMPTY(&unsent) ? POLLIN : POLLIN | POLLOUT, 0
@@ -213,7 +218,7 @@ int main(int argc, char **argv)
 	u64 start;
 
 	if (argc <= CHANNELS || (argc - CHANNELS) % 4)
-		errx(2, "usage: load CABLE LID LID MTU DEPTH COMMANDS USED [QPN QPN PSN PSN]...");
+		errx(2, "usage: load CABLE LID LID MTU DEPTH BURSTS COMMANDS USED [QPN QPN PSN PSN]...");
 	for (int i = CABLE; i < CHANNELS; i++)
 		settings[i] = number(argv[i]);
 	if (!settings[MTU] || settings[MTU] > MAX_MTU)
