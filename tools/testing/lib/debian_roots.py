@@ -10,7 +10,8 @@ from iblab import kernel, rootfs
 from iblab.host import cached, digest_of_sources, prune, run
 
 SOURCES = ("CHANGELOG.md", "Documentation", "Kbuild", "Kconfig", "Makefile",
-           "README.md", "drivers", "include", "scripts", "tools/hcasim")
+           "README.md", "drivers", "include", "scripts", "tools/hcasim",
+           "tools/selftest")
 
 # What only DKMS needs, and that runs on the host
 NOT_FOR_GUESTS = ("boot", "usr/src", "usr/include", "usr/lib/gcc",

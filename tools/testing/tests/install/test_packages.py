@@ -34,9 +34,11 @@ umount /sys/bus
 """
 # Its headers refuse every build.
 FUTURE = "99.0.0-amd64"
+# DKMS moves the modules that it replaces.
+COPY_MODULES = 'cp -r "$(ls -dv /lib/modules/* | head -n 1)" /future\n'
 ADD_FUTURE_KERNEL = f"""
-cp -r "$(ls -dv /lib/modules/* | head -n 1)" /lib/modules/{FUTURE}
-rm -r /lib/modules/{FUTURE}/build /lib/modules/{FUTURE}/updates
+mv /future /lib/modules/{FUTURE}
+rm /lib/modules/{FUTURE}/build
 mkdir -p /lib/modules/{FUTURE}/build/include
 echo '$(error all has changed)' >/lib/modules/{FUTURE}/build/Makefile
 depmod {FUTURE}
@@ -50,10 +52,10 @@ rm -r /lib/modules/{FUTURE}
 """
 STAGES = {
     "stock": "",
-    "own": INSTALL_BESIDE_ANOTHER_CARD + ADD_FUTURE_KERNEL,
+    "own": COPY_MODULES + INSTALL_BESIDE_ANOTHER_CARD + ADD_FUTURE_KERNEL,
     "after-own": "apt-get -y remove ibstack-dkms",
-    "mixed": "apt-get -y install /packages/ibstack-mixed-dkms_*.deb"
-             + ADD_FUTURE_KERNEL,
+    "mixed": COPY_MODULES
+    + "apt-get -y install /packages/ibstack-mixed-dkms_*.deb" + ADD_FUTURE_KERNEL,
     "after-mixed": "apt-get -y remove ibstack-mixed-dkms",
 }
 
