@@ -2,13 +2,15 @@
 """A developer's Linux tree: booting it, debugging it and bisecting it."""
 
 import os
+import re
 import subprocess
 
 import pytest
 
 import demo
+import programs
 import target
-from harness import LAB_COMMAND, Lab
+from harness import LAB_COMMAND, REPO, Lab, wait_for
 from iblab import linux
 from iblab.host import cached, digest, locked, run
 
@@ -24,6 +26,9 @@ lab exec initiator -- sh -c '
     until ibsrpdm -c | grep . >/tmp/target; do sleep 1; done
     cat /tmp/target >$(echo /sys/class/infiniband_srp/*/add_target) || true'
 """
+POLICY = REPO / "tools/testing/guest/policy.cil"
+SELINUX = ("AUDIT", "SECURITY", "SECURITY_NETWORK", "SECURITY_INFINIBAND",
+           "SECURITY_SELINUX", "SECURITY_SELINUX_DEVELOP")
 
 
 def git(tree, *arguments):
@@ -119,3 +124,47 @@ def test_bisection_finds_a_planted_warning_past_a_broken_build(tree, tmp_path):
                "refs/bisect/bad") == "Plant the bug"
     for verdict in ("lab: good", "lab: bad", "lab: cannot test"):
         assert verdict in done.stdout
+
+
+def test_selinux_decides_on_partitions_and_subnet_management(tree, boot,
+                                                             tmp_path):
+    """Debian's kernels lack the hooks.  Last, since it rebuilds the tree."""
+    (tmp_path / "more").write_text("".join(
+        f"CONFIG_{name}=y\n" for name in SELINUX))
+    lab = boot("--linux", tree, "--linux-config", tmp_path / "more",
+               "--target", "own", "--kernel-args", "lsm=selinux")
+    node, selinux = lab.target, "/sys/fs/selinux"
+    run("secilc", "--policyvers=33", "-o", lab.share / "policy",
+        "-f", tmp_path / "files", POLICY)
+    node.run(f"""
+        modprobe -a ib_mthca ib_umad ib_uverbs
+        mount -t selinuxfs none {selinux}
+        dd if=/share/policy of={selinux}/load bs=1M
+        echo 1 >{selinux}/enforce""")
+    node.wait_until_active()
+
+    def allow(name, value):
+        node.run(f"cd {selinux}; echo {value} >booleans/{name}; "
+                 "echo 1 >commit_pending_bools")
+
+    def what_works():
+        return [node.succeeds(command) for command in (
+            "smpquery -D nodeinfo 0,1", "saquery -c")]
+
+    def queue_pairs():
+        return re.findall(r"type RC state (\w+)",
+                          node.output("rdma resource show qp"))
+
+    assert what_works() == [True, True]
+    programs.pingpong(node, lab.initiator, "ibv_rc_pingpong", 10)
+    allow("management", 0)
+    assert not what_works()[0]
+    allow("management", 1)
+
+    node.run("setsid ibv_rc_pingpong >/dev/null 2>&1 &")
+    wait_for("the server's QP", lambda: queue_pairs() == ["INIT"])
+    allow("partitions", 0)
+    wait_for("it to lose its access", lambda: queue_pairs() == ["ERR"])
+    assert what_works() == [True, False]
+    assert "Failed to modify QP to INIT" in node.run(
+        "ibv_rc_pingpong -p 18516", check=False).stderr
