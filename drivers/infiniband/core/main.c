@@ -24,7 +24,7 @@
 #include "netns.h"
 #include "sysfs.h"
 
-/* Built in, this must run before any driver or client starts. */
+/* Built in, it must follow the network core, whose namespaces its class uses, but no driver. */
 static int __init ib_core_init(void)
 {
 	const char *step = "create its workqueues";
@@ -58,7 +58,7 @@ report:
 	pr_err("cannot %s: %pe\n", step, ERR_PTR(err));
 	return err;
 }
-subsys_initcall(ib_core_init);
+fs_initcall(ib_core_init);
 
 static void __exit ib_core_exit(void)
 {
