@@ -36,11 +36,11 @@
 #ifdef COMPAT_NO_DEBUGFS_CHANGE_NAME
 #include <linux/debugfs.h>
 
-/* The only format in use is "%s". */
+/* The only format in use is "%s". Without debugfs, the stub's name is not const. */
 static inline void debugfs_change_name(struct dentry *dentry, const char *format, const char *name)
 {
 	if (!IS_ERR_OR_NULL(dentry))
-		debugfs_rename(dentry->d_parent, dentry, dentry->d_parent, name);
+		debugfs_rename(dentry->d_parent, dentry, dentry->d_parent, (char *)name);
 }
 #endif
 
