@@ -17,6 +17,8 @@ pytestmark = pytest.mark.slow
 
 BASE = linux.read_config(linux.CONFIGS / "base.config") | {
     "SLUB_DEBUG_ON": "y", "NETDEVICES": "y", "ETHERNET": "y"}
+# The newest kernel has only SYSCTL.
+RENAMED = {"PROC_SYSCTL": BASE.pop("PROC_SYSCTL")}
 PARTS = ("IBSTACK_CORE", "IBSTACK_MTHCA", "IBSTACK_SRPT", "IBSTACK_IPOIB",
          "IBSTACK_RDMA_CM", "IBSTACK_MLX4")
 
@@ -42,7 +44,7 @@ def source(request):
 @pytest.mark.parametrize("linkage", ["y", "m"], ids=["built-in", "modules"])
 def test_kernel_boots_and_serves_a_disk(source, boot, tmp_path, linkage):
     build = Build(source, source.with_name("boot"))
-    build.configure(BASE | dict.fromkeys(PARTS, linkage))
+    build.configure(BASE | dict.fromkeys(PARTS, linkage), RENAMED)
     build.install(tmp_path)
     lab = boot("--kernel-image", shutil.copy(build.image, tmp_path),
                "--module-tree", tmp_path)
@@ -57,7 +59,7 @@ def test_kernel_boots_and_serves_a_disk(source, boot, tmp_path, linkage):
 def test_other_users_of_the_rdma_headers_still_compile(source):
     build = Build(source, source.with_name("compile"))
     build.configure(BASE | dict.fromkeys(
-        (*PARTS, *OTHER_USERS, *THEIR_NEEDS), "y"))
+        (*PARTS, *OTHER_USERS, *THEIR_NEEDS), "y"), RENAMED)
     build.make(*OTHER_USERS.values(), "drivers/ibstack/")
     for path in map(Path, OTHER_USERS.values()):
         inputs = (build.folder / path.with_name(f".{path.name}.cmd"))
@@ -68,7 +70,7 @@ def test_other_users_of_the_rdma_headers_still_compile(source):
 def test_kernels_core_excludes_ours_and_carries_the_rest(source):
     build = Build(source, source.with_name("compile"))
     granted = build.try_config(BASE | dict.fromkeys(
-        (*PARTS, "INFINIBAND"), "y"))
+        (*PARTS, "INFINIBAND"), "y") | RENAMED)
     assert [granted.get(name) for name in PARTS] == [None, "y", "y", None,
                                                      None, None]
     build.make("drivers/ibstack/")
