@@ -201,7 +201,9 @@ def test_the_saved_disk_is_served_unchanged(roots, served, stage):
         # Without the packages' setting, the restore can precede the driver.
         lab.target.run("systemctl restart rtslib-fb-targetctl")
     assert lab.target.output("systemctl --failed --plain --no-legend") == ""
-    assert target.our_modules(lab.target) == OURS.get(stack, set())
+    # No card asks for mlx4_ib.
+    assert target.our_modules(lab.target) == (
+        OURS.get(stack, set()) - {"mlx4_ib"})
 
     disk, = srp.log_in(lab).disks
     assert identifiers(lab, disk) == page
