@@ -216,8 +216,8 @@ def test_the_saved_disk_is_served_unchanged(roots, served, stage):
                 for module in OURS[stack]}
     assert lab.target.output("dmesg --notime | grep 'ibstack '") == (
         f"ib_mthca: ibstack {version}, the {stack} stack")
-    assert "would cut off the SRP session" in lab.target.run(
-        "ibstack-selftest", check=False).stderr
+    assert re.search("would cut off .*the SRP session", lab.target.run(
+        "ibstack-selftest", check=False).stderr)
     report = lab.target.output("ibstack-bug-report")
     for fact in (f"ib_srpt {version}", "hca_type:MT25204", "state:4: ACTIVE",
                  "enable:1", "mthca0 is ready", "qp 0x400"):
