@@ -178,6 +178,23 @@ def verify(channel: Channel, size: int = 8192, depth: int = 1,
     assert all(read.data == piece for read, piece in zip(reads, pieces))
 
 
+def fill_receive_queue(lab: Lab, channel: Channel) -> None:
+    """Make the target give its only channel a buffer for each credit."""
+    lab.target.fault("hold-completions")
+    try:
+        reads = [channel.submit(iu.read(0, 1), data_in=iu.BLOCK)
+                 for _ in range(32)]
+        channel.wait("a burst to arrive",
+                     lambda: not channel.qp.unacknowledged)
+    finally:
+        lab.target.fault("release-completions")
+    assert all(channel.finish(read).is_good for read in reads)
+    wait_for("the other channels to go",
+             lambda: len(target.channels(lab)) == 1)
+    wait_for("its buffers", lambda:
+             target.total(lab, "recv_buffers") == channel.grant.credits + 1)
+
+
 def fall_silent_in_a_transfer(channel: Channel) -> None:
     """Leaves the target with writes and reads that it cannot finish."""
     with channel.link.lock:

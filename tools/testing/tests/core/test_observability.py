@@ -317,8 +317,9 @@ class TestServing:
 
         idle = work()
         assert idle["send_outstanding"] == "0"
-        assert (channel.grant.credits <= int(idle["recv_outstanding"])
-                <= int(idle["recv_size"]))
+        assert idle["recv_outstanding"] == node.output(
+            "cat /sys/kernel/ib_srpt/*/recv_buffers")
+        assert int(idle["recv_size"]) > channel.grant.credits
         assert columns(listing(node, QUEUES, type="GSI"),
                        "recv_outstanding") == [(str(RECEIVES),)]
 

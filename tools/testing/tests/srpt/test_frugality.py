@@ -14,7 +14,7 @@ import lio
 from harness import wait_for
 from iblab import profile
 from peer import iu
-from rig import verify
+from rig import fill_receive_queue, verify
 
 KIB = 1024
 COMMANDS = 256
@@ -95,6 +95,7 @@ def arriving_together(lab, channel):
 def test_responses_that_are_ready_share_a_doorbell(lab, channel):
     pieces = [random.randbytes(4 * KIB) for _ in range(64)]
     channel.write(0, b"".join(pieces))
+    fill_receive_queue(lab, channel)
     before = lab.target.counters()["send_doorbells"]
     with arriving_together(lab, channel):
         reads = [channel.submit(iu.read(8 * n, 8), data_in=4 * KIB)

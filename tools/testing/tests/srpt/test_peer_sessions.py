@@ -16,7 +16,8 @@ import target
 from harness import LabError, wait_for
 from peer import GUID, LoginRejected, cm, iu, mad, rc, subnet
 from peer.memory import Descriptor
-from rig import OPTIONS, PARAMETERS, Rig, fall_silent_in_a_transfer, verify
+from rig import (OPTIONS, PARAMETERS, Rig, fall_silent_in_a_transfer,
+                 fill_receive_queue, verify)
 
 ON_CONNECTX = ("own", "mixed")
 LAB_OPTIONS = OPTIONS
@@ -324,18 +325,9 @@ def test_busy_initiators_at_full_depth_on_the_smallest_send_queue(rig):
 
 
 def deep_channel(rig, has_srq, **options):
-    """One that has had enough requests at once to get all its buffers"""
     channel = rig.peer.log_in(**options)
     if not has_srq:
-        with rig.fault("hold-completions"):
-            reads = [channel.submit(iu.read(0, 1), data_in=iu.BLOCK)
-                     for _ in range(32)]
-            channel.wait("them to arrive",
-                         lambda: not channel.qp.unacknowledged)
-            rig.node.fault("release-completions")
-        assert all(channel.finish(read).is_good for read in reads)
-        wait_for("its buffers", lambda:
-                 target.total(rig.lab, "recv_buffers") == channel.credits + 1)
+        fill_receive_queue(rig.lab, channel)
     return channel
 
 
