@@ -91,12 +91,14 @@ def test_two_commands_work_and_leave_the_host_alone(tmp_path, cache, suite,
         advice, = re.findall("as root, run: (.*)", output)
         assert not host.run(*advice.split(), "--yes", as_root=True)[0]
     status, output = host.run("make", "run", as_root=as_root)
-    assert not status and "the backing file holds the same data" in output
+    assert not status, output
+    assert "the backing file holds the same data" in output
     assert ("installing mmdebstrap on this host" in output) == as_root
     after_run = host.packages()
 
     status, output = host.run("make", "test", as_root=as_root)
-    assert not status and re.search(r"\n\d+ passed, 0 failed\n$", output)
+    assert not status, output
+    assert re.search(r"\n\d+ passed, 0 failed\n$", output)
     assert host.packages() == after_run
     assert before.items() <= after_run.items()
     added = after_run.keys() - before.keys()
