@@ -32,6 +32,7 @@ apt-get -y install /packages/ibstack-dkms_*.deb
 umount /sys/bus
 ! dpkg --install /packages/ibstack-mixed-dkms_*.deb
 """
+INSTALL_MIXED = "apt-get -y install /packages/ibstack-mixed-dkms_*.deb"
 # Its headers refuse every build.
 FUTURE = "99.0.0-amd64"
 # DKMS moves the modules that it replaces.
@@ -54,8 +55,7 @@ STAGES = {
     "stock": "",
     "own": COPY_MODULES + INSTALL_BESIDE_ANOTHER_CARD + ADD_FUTURE_KERNEL,
     "after-own": "apt-get -y remove ibstack-dkms",
-    "mixed": COPY_MODULES
-    + "apt-get -y install /packages/ibstack-mixed-dkms_*.deb" + ADD_FUTURE_KERNEL,
+    "mixed": COPY_MODULES + INSTALL_MIXED + ADD_FUTURE_KERNEL,
     "after-mixed": "apt-get -y remove ibstack-mixed-dkms",
 }
 
