@@ -24,7 +24,7 @@
 #include "netns.h"
 #include "sysfs.h"
 
-/* Built in, it must follow the network core, whose namespaces its class uses, but no driver. */
+/* Built in, this runs after net_dev_init(), which its class needs, and before any driver. */
 static int __init ib_core_init(void)
 {
 	const char *step = "create its workqueues";

@@ -7,6 +7,7 @@
 
 #include "device.h"
 
+/* How long a closing channel waits for the logins in progress */
 #define SRPT_LOGIN_PRECEDENCE	(HZ / 4)
 
 static LIST_HEAD(srpt_devices);
