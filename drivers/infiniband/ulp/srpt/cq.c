@@ -32,6 +32,7 @@ static void srpt_poll_work(struct work_struct *work)
 	struct srpt_cq *cq = container_of(work, struct srpt_cq, work);
 	int count, handled = 0;
 
+	cq->pass++;
 	for (int round = 0; round < SRPT_POLL_ROUNDS; round++) {
 		count = ib_poll_cq(cq->ib, SRPT_POLL_BATCH, cq->batch);
 		for (struct ib_wc *wc = cq->batch; wc < cq->batch + count; wc++)

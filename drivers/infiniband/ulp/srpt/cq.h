@@ -11,6 +11,7 @@ struct srpt_cq {
 	struct ib_cq *ib;
 	void *owner;			/* NULL if it is shared */
 	struct work_struct work;
+	u32 pass;			/* counts the runs of the work */
 	bool was_emptied;		/* by the last run of the work */
 	bool has_failed;
 	struct ib_wc batch[SRPT_POLL_BATCH];
@@ -35,10 +36,9 @@ void srpt_cq_pool_init(struct srpt_cq_pool *pool, struct ib_device *ibdev);
 struct srpt_cq *srpt_get_cq(struct srpt_cq_pool *pool, u32 nr_cqes, void *owner);
 void srpt_put_cq(struct srpt_cq_pool *pool, struct srpt_cq *cq, u32 nr_cqes);
 
-/* For a completion handler */
-static inline void *srpt_cq_owner(const struct ib_cq *ibcq)
+static inline const struct srpt_cq *to_srpt_cq(const struct ib_cq *ibcq)
 {
-	return ((const struct srpt_cq *)ibcq->cq_context)->owner;
+	return ibcq->cq_context;
 }
 
 #endif

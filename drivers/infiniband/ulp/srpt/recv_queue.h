@@ -28,6 +28,8 @@ struct srpt_recv_queue {
 	struct ib_qp *qp;
 	struct srpt_srq *srq;		/* or NULL */
 	struct srpt_recv_pool pool;	/* stays empty if there is an SRQ */
+	u32 pass;			/* of the CQ, at the last receive completion */
+	u32 burst;			/* receive completions in that pass */
 	bool is_growing;		/* the pool is to have SRPT_RQ_SIZE buffers */
 };
 
@@ -35,10 +37,13 @@ int srpt_rq_post(struct srpt_recv_queue *rq, struct ib_recv_wr *first);
 int srpt_rq_add_buffer(struct srpt_recv_queue *rq, gfp_t gfp);
 int srpt_rq_fill(struct srpt_recv_queue *rq);
 
-/* Returns true once, and the caller then has the pool filled. */
+/*
+ * Returns true once, and the caller then has the pool filled. @in_use alone can miss a
+ * burst, whose first requests may be answered while the rest wait in the CQ.
+ */
 static inline bool srpt_rq_starts_to_grow(struct srpt_recv_queue *rq, u32 in_use)
 {
-	if (rq->is_growing || in_use <= SRPT_RQ_FIRST_SIZE / 2 || rq->srq)
+	if (rq->is_growing || max(in_use, rq->burst) <= SRPT_RQ_FIRST_SIZE / 2 || rq->srq)
 		return false;
 	WRITE_ONCE(rq->is_growing, true);
 	return true;
@@ -48,10 +53,12 @@ static inline bool srpt_rq_starts_to_grow(struct srpt_recv_queue *rq, u32 in_use
  * Counts a receive completion. An SRQ that has no room for every channel's buffers gets
  * new ones as it runs low, since a stuck disk's commands could otherwise hold them all.
  */
-static inline void srpt_rq_consume(struct srpt_recv_queue *rq)
+static inline void srpt_rq_consume(struct srpt_recv_queue *rq, u32 pass)
 {
 	struct srpt_srq *srq = rq->srq;
 
+	rq->burst = pass == rq->pass ? rq->burst + 1 : 1;
+	rq->pass = pass;
 	if (srq && atomic_dec_return(&srq->nr_posted) < srq->size / 2 &&
 	    READ_ONCE(srq->nr_channels) * SRPT_RQ_SIZE > srq->size)
 		srpt_rq_add_buffer(rq, SRPT_GFP);

@@ -462,7 +462,7 @@ static __cold void srpt_receive_failed(struct srpt_channel *ch, struct srpt_recv
 void srpt_received(struct ib_cq *cq, struct ib_wc *wc)
 {
 	struct srpt_recv *recv = container_of(wc->wr_cqe, struct srpt_recv, cqe);
-	struct srpt_channel *ch = srpt_cq_owner(cq) ?:
+	struct srpt_channel *ch = to_srpt_cq(cq)->owner ?:
 				  container_of(recv->pool, struct srpt_channel, rq.pool);
 	struct srpt_iu iu = { .len = wc->byte_len, .imm_offset = ch->imm_offset };
 	const struct srp_cmd *request;
@@ -470,7 +470,7 @@ void srpt_received(struct ib_cq *cq, struct ib_wc *wc)
 	unsigned long flags;
 	bool is_first;
 
-	srpt_rq_consume(&ch->rq);
+	srpt_rq_consume(&ch->rq, to_srpt_cq(cq)->pass);
 	if (unlikely(wc->status != IB_WC_SUCCESS || wc->opcode != IB_WC_RECV)) {
 		srpt_receive_failed(ch, recv, wc);
 		return;

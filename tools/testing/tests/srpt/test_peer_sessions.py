@@ -345,6 +345,14 @@ def test_a_channel_gets_its_buffers_with_its_first_burst(rig):
              target.total(rig.lab, "recv_buffers") == channel.credits + 1)
 
 
+def test_a_burst_counts_although_its_commands_end_one_by_one(rig):
+    """Work that runs for longer than this lets LIO's work in."""
+    with rig.changed(
+            "/sys/module/workqueue/parameters/cpu_intensive_thresh_us", 200):
+        for _ in range(3):
+            fill_receive_queue(rig.lab, rig.peer.log_in())
+
+
 # The kernel's CM waits for the completions of its MADs.
 @pytest.mark.own_core
 def test_channels_share_a_completion_queue_and_close_alone(rig):
