@@ -76,6 +76,13 @@ def test_kunit(lab, run, case):
     assert "# SKIP" not in lines and "not ok" not in lines, lines
 
 
+def test_a_function_that_is_left_alone_gets_a_line(lab):
+    results_of(lab, "ib_mlx4_sriov", False)
+    log = lab.target.console()
+    assert "vf: left alone, because it is a virtual function" in log
+    assert "pf: left alone, because SR-IOV is on" in log
+
+
 def queues(lab):
     """The fields of each queue; QP0 and QP1 go by their types."""
     found = {}
