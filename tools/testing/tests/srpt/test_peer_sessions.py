@@ -316,12 +316,14 @@ def test_busy_initiators_at_full_depth_on_the_smallest_send_queue(rig):
         channels = [rig.peer.log_in(multichannel=True) for _ in range(2)]
     data = random.randbytes(MIB)
     channels[0].write(0, data)
-    reads = [(channel, channel.submit(iu.read(0, MIB // iu.BLOCK),
-                                      data_in=MIB, fragments=255))
-             for _ in range(channels[0].credits) for channel in channels]
-    for channel, read in reads:
-        assert channel.finish(read, 600).is_good
-        assert read.data == data
+    # Their one ACL may hold half of this for the disk.
+    with rig.parameter("max_data_mb", 4 * channels[0].grant.credits):
+        reads = [(channel, channel.submit(iu.read(0, MIB // iu.BLOCK),
+                                          data_in=MIB, fragments=255))
+                 for _ in range(channels[0].credits) for channel in channels]
+        for channel, read in reads:
+            assert channel.finish(read, 600).is_good
+            assert read.data == data
 
 
 def deep_channel(rig, has_srq, **options):
