@@ -6,6 +6,7 @@ The files that have ON_CONNECTX use the other faults.
 
 import pytest
 
+import mailboxes
 import programs
 
 pytestmark = pytest.mark.slow
@@ -32,6 +33,15 @@ def test_commands_are_logged_and_fail(node):
     assert "command: QUERY_FW" in node.model_log()
 
 
+def test_mailboxes_are_logged(node):
+    node.fault("log-mailboxes")
+    start(node)
+    commands = mailboxes.parse(node.model_log())
+    queues = [command.fields for command in commands
+              if command.name == "SW2HW_EQ"]
+    assert queues and all("0x0c" in fields for fields in queues)  # its size
+
+
 def test_no_srq(lab, node):
     """Linux ignores the capability, and so asks all the same."""
     node.fault("no-srq")
@@ -50,10 +60,42 @@ def test_no_msix_makes_linux_fall_back(node):
     assert node.counters()["intx_interrupts"] > before
 
 
+def test_no_intx_fails_a_probe_without_msix(node):
+    node.fault("no-intx")
+    before = node.counters()["intx_interrupts"]
+    node.run("modprobe mlx4_core msi_x=0", timeout=300)
+    assert "NOP command failed to generate interrupt" in node.output("dmesg")
+    assert node.counters()["intx_interrupts"] == before
+
+
+def test_limit_vectors_spares_commands_and_stops_completions(boot):
+    """Linux cannot unload the driver after that."""
+    def interrupts():
+        return dict(zip(("commands", "completions"), map(int, node.output(
+            "grep mlx4 /proc/interrupts | awk '{ print $2 }'").split())))
+
+    lab = boot(*LAB_OPTIONS)
+    node, query = lab.target, "smpquery -D nodeinfo 0,1"
+    start(node)
+    lab.initiator.run(query)
+    node.fault("limit-vectors", 1)
+    before = interrupts()
+    node.run("ibv_devinfo")
+    assert not lab.initiator.succeeds(query)
+    after = interrupts()
+    assert after["commands"] > before["commands"]
+    assert after["completions"] == before["completions"]
+
+
 def test_rc_gets_over_a_bad_cable(lab, node):
     start(node)
     before = [peer.counters()["retransmissions"] for peer in lab.nodes]
-    node.fault("drop-packets", 5)
-    node.fault("duplicate-packets", 5)
-    programs.pingpong(node, lab.initiator, "ibv_rc_pingpong -e -c", 50)
+    # The answers to its MADs would use up the faults.
+    lab.initiator.run("killall -STOP opensm")
+    try:
+        node.fault("drop-packets", 5)
+        node.fault("duplicate-packets", 5)
+        programs.pingpong(node, lab.initiator, "ibv_rc_pingpong -e -c", 50)
+    finally:
+        lab.initiator.run("killall -CONT opensm")
     assert [peer.counters()["retransmissions"] for peer in lab.nodes] != before
