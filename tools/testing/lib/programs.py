@@ -68,6 +68,19 @@ def meet_by_rdma_cm(server: Node, serve: str, client: Node,
     return served.result(), called
 
 
+def rping(server: Node, client: Node, host: str, wrapper: str = "") -> None:
+    """The server listens on every address, under the wrapper."""
+    # rping fails a good run if its main thread closes the event channel just
+    # before its other thread reads it.  Here neither can preempt the other.
+    command = "taskset 1 chrt --fifo 1 rping -v -V -C 5"
+    everywhere = "::" if ":" in host else "0.0.0.0"
+    for output in meet_by_rdma_cm(
+            server, f"{wrapper} {command} -s -a {everywhere}",
+            client, f"{command} -c -a {host}"):
+        if "rdma-ping-4" not in output:
+            raise LabError(f"rping printed:\n{output}")
+
+
 def meet(server: Node, serve: str, client: Node, call: str,
          port: int = MEETING_PORT) -> tuple[str, str]:
     """Run two programs that meet over TCP, and return what each prints."""

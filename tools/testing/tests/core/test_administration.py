@@ -27,8 +27,7 @@ def lab(boot_shared):
     ipoib.start(*lab.nodes)
     programs.install(lab)
     for server, client in (lab.nodes, lab.nodes[::-1]):
-        programs.meet_by_rdma_cm(server, "rping -s -C 2", client,
-                                 f"rping -c -C 2 -a {ipoib.address(server)}")
+        programs.rping(server, client, ipoib.address(server))
     return lab
 
 
@@ -154,8 +153,7 @@ def test_an_interface_serves_in_a_namespace_and_returns(lab, node):
         ip netns add box; ip link set ib0 netns box
         ip -n box address add {host}/24 dev ib0; ip -n box link set ib0 up""")
     ipoib.reach(lab.initiator, host)
-    programs.meet_by_rdma_cm(node, "ip netns exec box rping -s -V -C 2",
-                             lab.initiator, f"rping -c -V -C 2 -a {host}")
+    programs.rping(node, lab.initiator, host, "ip netns exec box")
     node.run("ip netns delete box")
     wait_for("ib0 to return", lambda: node.succeeds("ip link show ib0"))
     ipoib.start(node)

@@ -143,12 +143,15 @@ def test_traffic_resumes_by_itself(lab, modes, mode, upset):
     assert ipoib.attribute(lab.target, "mode") == mode
 
 
+@pytest.mark.parametrize("address", [
+    ipoib.address, pytest.param(ipoib.address6, marks=SLOW)])
+def test_rping_works_in_both_directions(lab, address):
+    for server, client in both_ways(lab):
+        programs.rping(server, client, address(server))
+
+
 # The server's command, the client's, and what the client prints on success
 PROGRAMS = {
-    "rping": ("rping -s -V -C 5", "rping -c -v -V -C 5 -a HOST",
-              "rdma-ping-4"),
-    "rping6": ("rping -s -a :: -V -C 5", "rping -c -v -V -C 5 -a HOST6",
-               "rdma-ping-4"),
     "ucmatose": ("ucmatose -c 4", "ucmatose -c 4 -m -t 8 -a 16 -s HOST",
                  "return status 0"),
     "udaddy": ("udaddy", "udaddy -s HOST", "return status 0"),
@@ -163,14 +166,12 @@ PROGRAMS = {
 
 
 @pytest.mark.parametrize("name", [
-    pytest.param(name, marks=[SLOW] * (name not in ("rping", "udaddy")))
+    pytest.param(name, marks=[SLOW] * (name != "udaddy"))
     for name in PROGRAMS])
 def test_program_works_in_both_directions(lab, name):
     for server, client in both_ways(lab):
-        serve, call, success = (
-            text.replace("HOST6", ipoib.address6(server))
-            .replace("HOST", ipoib.address(server))
-            for text in PROGRAMS[name])
+        serve, call, success = (text.replace("HOST", ipoib.address(server))
+                                for text in PROGRAMS[name])
         _, report = programs.meet_by_rdma_cm(server, serve, client, call)
         assert re.search(success, report), report
 

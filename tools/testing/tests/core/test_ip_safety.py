@@ -170,5 +170,4 @@ def test_a_namespace_comes_and_goes(rig, node):
     restart(node)
     node.run("ip netns exec box ibv_devinfo; ip netns delete box")
     ipoib.wait_for_carrier(node)
-    programs.meet_by_rdma_cm(node, "rping -s -V -C 2", rig.initiator,
-                             f"rping -c -V -C 2 -a {host}")
+    programs.rping(node, rig.initiator, host)

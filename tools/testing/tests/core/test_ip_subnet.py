@@ -77,8 +77,7 @@ def test_children_follow_the_pkey_table(lab):
     all_reach_each_other(lab, 1)
     server = ipoib.address(lab.target, 1)
     lab.initiator.run("modprobe rdma_ucm")
-    programs.meet_by_rdma_cm(lab.target, "rping -s -V -C 3", lab.initiator,
-                             f"rping -c -V -C 3 -a {server}")
+    programs.rping(lab.target, lab.initiator, server)
 
     others = ",".join(f"0x{srp.port_gid(node)[16:]}=full"
                       for node in lab.initiators)
@@ -126,5 +125,4 @@ def test_a_bond_fails_over_and_tells_the_rdma_cm(lab):
     wait_for("ADDR_CHANGE", lambda: "14" in log.read_text().split())
     lab.target.run("killall -w checks")
     lab.initiator.run("modprobe rdma_ucm")
-    programs.meet_by_rdma_cm(lab.target, "rping -s -V -C 3", lab.initiator,
-                             f"rping -c -V -C 3 -a {own}")
+    programs.rping(lab.target, lab.initiator, own)

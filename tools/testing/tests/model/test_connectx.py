@@ -100,10 +100,7 @@ def test_ipoib(lab, network, mode):
 
 @SLOW
 def test_rping(lab, network):
-    for output in programs.meet_by_rdma_cm(
-            lab.target, "rping -s -v -V -C 10",
-            lab.initiator, f"rping -c -v -V -C 10 -a {network}"):
-        assert "rdma-ping-9" in output
+    programs.rping(lab.target, lab.initiator, network)
 
 
 def test_nvme_over_rdma(lab, network):
