@@ -208,6 +208,31 @@ static int take_event(int fd)
 	return 0;
 }
 
+static int join_group(int fd, unsigned int slot)
+{
+	int handle = cm_join(fd, ids[slot], cm_address("239.4.0.1", 0));
+
+	if (handle >= 0)
+		handles[slot] = handle;
+	return handle;
+}
+
+/* Left to chance, hardly any ID would get as far as a connection or a group. */
+static int create_id(int fd, unsigned int slot)
+{
+	uint16_t space = below(3) ? RDMA_PS_TCP : RDMA_PS_UDP;
+	int id = cm_create(fd, space);
+
+	ids[slot] = id;
+	if (below(2)) {
+		cm_resolve(fd, id, cm_address(NULL, 7001), CM_TIMEOUT_MS);
+	} else if (space == RDMA_PS_UDP && below(4) && !cm_bind(fd, id, cm_address(NULL, 0))) {
+		successes[CM(BIND)]++;
+		successes[CM(JOIN_MCAST)] += join_group(fd, slot) >= 0;
+	}
+	return id;
+}
+
 static int random_command(uint32_t code, unsigned int slot)
 {
 	int fd = files[homes[slot]], id = ids[slot];
@@ -215,11 +240,7 @@ static int random_command(uint32_t code, unsigned int slot)
 	switch (below(8) ? code : CM(GET_OPTION)) {
 	case CM(CREATE_ID):
 		cm_destroy(fd, id);
-		ids[slot] = id = cm_create(fd, below(3) ? RDMA_PS_TCP : RDMA_PS_UDP);
-		/* Left to chance, hardly any ID would get as far as a connection. */
-		if (below(2))
-			cm_resolve(fd, id, cm_address(NULL, 7001), CM_TIMEOUT_MS);
-		return id;
+		return create_id(fd, slot);
 	case CM(BIND):
 		return cm_bind(fd, id, some_address());
 	case CM(LISTEN):
@@ -228,7 +249,7 @@ static int random_command(uint32_t code, unsigned int slot)
 	case CM(RESOLVE_ADDR):
 		return cm_resolve(fd, id, some_address(), below(50));
 	case CM(JOIN_MCAST):
-		return handles[slot] = cm_join(fd, id, cm_address("239.4.0.1", 0));
+		return join_group(fd, slot);
 	case CM(LEAVE_MCAST):
 		return cm_leave(fd, handles[slot]);
 	case CM(MIGRATE_ID):
