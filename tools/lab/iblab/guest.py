@@ -32,6 +32,13 @@ KERNEL_OPTIONS = ("console=ttyS0 loglevel=5 panic=-1 mitigations=off nokaslr "
                   "cryptomgr.notests "
                   # QEMU translates a program again for each new address.
                   "norandmaps")
+# Linux 7.3 loses the port when it resets the device for a suspend.  It spares
+# one that keeps its state in D3hot, which takes a PCIe slot.  That slot is the
+# last, so that the adapters have the first buses.
+AGENT_DEVICE = (
+    "-device", "pcie-root-port,id=last,chassis=98,addr=0x1e,hotplug=off",
+    "-device", "virtio-serial-pci,bus=last,max_ports=2,"
+               "x-pcie-pm-no-soft-reset=on")
 # The agent serves the console.
 SYSTEMD_OPTIONS = ("LAB_INIT=systemd systemd.wants=lab-agent.service "
                    "systemd.mask=serial-getty@ttyS0.service")
@@ -151,7 +158,7 @@ class Guest:
             "-device", "virtio-net-pci,netdev=ethernet,romfile=,"
                        f"mac=52:54:00:00:00:{self.number:02x}",
             "-chardev", f"socket,id=agent,fd={agent}",
-            "-device", "virtio-serial-pci,max_ports=2",
+            *AGENT_DEVICE,
             "-device", "virtserialport,chardev=agent",
             "-device", "virtio-rng-pci"]
 
