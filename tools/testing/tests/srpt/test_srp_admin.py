@@ -194,9 +194,13 @@ def test_configuration_of_the_stock_target_restores(lab, log):
                              "! -path '*statistics/*' -printf '%M %p\\n'")
     stock = with_lab_names(lab, "stock-configfs.txt")
     assert set(stock.splitlines()) - set(ours.splitlines()) == set()
+    added = ["info", "authenticate_target"]
+    if lab.option("--kernel", "debian") == "newest":
+        # Its LIO gives these to every fabric.
+        added += ["default_complete_type", "direct_complete_supported"]
     assert {(line.split()[0], line.rpartition("/")[2]) for line in
             set(ours.splitlines()) - set(stock.splitlines())} == {
-        ("-r--r--r--", "info"), ("-r--r--r--", "authenticate_target")}
+        ("-r--r--r--", name) for name in added}
 
     writable = srp.log_in(lab, "initiator_ext=1", luns=2)
     srp.verify(lab.initiator, writable.disks[0])
