@@ -142,6 +142,14 @@ def test_traffic_resumes_by_itself(lab, modes, mode, upset):
     assert ipoib.attribute(lab.target, "ifindex") == index
     assert ipoib.attribute(lab.target, "mode") == mode
 
+    # The peer got no DREQ, and would reject as stale a later test's REQ that
+    # happened to come from the same QPN.
+    lab.initiator.run("ip link set ib0 down")
+    ipoib.start(lab.initiator)
+    ipoib.enable_ipv6(lab.initiator)
+    for near, far in both_ways(lab):
+        ipoib.reach(near, ipoib.address(far))
+
 
 @pytest.mark.parametrize("address", [
     ipoib.address, pytest.param(ipoib.address6, marks=SLOW)])
