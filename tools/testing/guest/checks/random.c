@@ -4,6 +4,7 @@
  * have a word spoiled. The kernel's sanitizers and the model are the judges.
  */
 #include <endian.h>
+#include <rdma/mlx4-abi.h>
 
 #include "checks.h"
 
@@ -25,6 +26,12 @@ static uint32_t newest[KINDS], pd_number, lkey, channel = -1;
 static uint32_t words[WORDS], response[WORDS];
 /* Below 4 GiB, and zeroed, so that no queue ever has work */
 static uint32_t memory, regions;
+static bool is_mlx4;
+
+static uint32_t next_region(void)
+{
+	return memory + regions++ % PLACES * REGION_SIZE;
+}
 
 static uint32_t odd_value(void)
 {
@@ -66,6 +73,23 @@ static void describe_qp(void)
 	words[END(create_qp) + 4] = memory;
 }
 
+/* In place of ib_mthca's driver data. That of each queue begins like a QP's. */
+static void describe_mlx4_queue(uint32_t code)
+{
+	static const uint8_t starts[] = {
+		[CODE(CREATE_CQ)] = END(create_cq), [CODE(RESIZE_CQ)] = END(resize_cq),
+		[CODE(CREATE_SRQ)] = END(create_srq), [CODE(CREATE_QP)] = END(create_qp),
+	};
+	struct mlx4_ib_create_qp request = { .log_sq_stride = 6 };
+
+	if (code >= ARRAY_SIZE(starts) || !starts[code])
+		return;
+	request.buf_addr = next_region();
+	request.db_addr = next_region();
+	request.log_sq_bb_count = below(7);
+	memcpy(words + starts[code], &request, sizeof(request));
+}
+
 /* Returns the kind of object that the command makes, or KINDS. */
 static int describe(uint32_t code)
 {
@@ -73,7 +97,7 @@ static int describe(uint32_t code)
 	case CODE(ALLOC_PD):
 		return PD;
 	case CODE(REG_MR):
-		words[AT(reg_mr, start)] = memory + regions++ % PLACES * REGION_SIZE;
+		words[AT(reg_mr, start)] = next_region();
 		words[AT(reg_mr, length)] = REGION_SIZE;
 		words[AT(reg_mr, pd_handle)] = newest[PD];
 		words[AT(reg_mr, access_flags)] = 1 | below(16);
@@ -132,6 +156,8 @@ static bool try_command(int fd, uint32_t code)
 
 	memset(words, 0, sizeof(words));
 	made = describe(code);
+	if (is_mlx4)
+		describe_mlx4_queue(code);
 	if (!below(4))
 		words[below(30)] = odd_value();
 	if (has_response(code))
@@ -163,8 +189,10 @@ CHECK(random_verbs)
 		CODE(DESTROY_SRQ), CODE(MODIFY_QP),
 	};
 	unsigned int successes[ARRAY_SIZE(codes)] = {};
+	const char *driver = getenv("HCA_MODULE");
 	int fd = -1;
 
+	is_mlx4 = driver && !strcmp(driver, "mlx4_ib");
 	memory = (uintptr_t)mmap(NULL, PLACES * REGION_SIZE, PROT_READ | PROT_WRITE,
 				 MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1, 0);
 	for (int round = 0; round < ROUNDS; round++) {
