@@ -54,6 +54,15 @@ def clients(node: Node) -> list[str]:
         "cat /sys/kernel/debug/ib_core/$HCA/clients").splitlines()
 
 
+def mailbox_pages(node: Node) -> int:
+    """mlx4_core's pool grows when commands overlap, and never shrinks."""
+    if node.hca is not CONNECTX:
+        return 0
+    pools = node.output("cat /sys/bus/pci/devices/*/pools 2>/dev/null || :")
+    return sum(int(line.split()[-1]) for line in pools.splitlines()
+               if line.startswith("mlx4_cmd "))
+
+
 def holdings(node: Node) -> dict[str, int]:
     """What the adapter has been given.  Needs the debug kernel."""
     counters = node.counters()
@@ -64,7 +73,8 @@ def holdings(node: Node) -> dict[str, int]:
         read -r off <disabled; [ $off = N ]
         echo $((total - free))""")
     return {"objects": counters["live_objects"],
-            "pages": counters["mapped_pages"], "DMA mappings": int(mappings)}
+            "pages": counters["mapped_pages"],
+            "DMA mappings": int(mappings) - mailbox_pages(node)}
 
 
 def left_by_driver(node: Node) -> dict[str, int]:
