@@ -249,7 +249,7 @@ def test_a_cable_waits_for_its_far_end_and_returns_to_it(bench):
 
 
 def serve_and_verify(lab):
-    lab.target.run("modprobe -a ib_mthca ib_srpt")
+    lab.target.run(f"modprobe -a {lab.target.hca.module} ib_srpt")
     srp.export(lab, {"ramdisk/ram": "8M"})
     disk, = srp.log_in(lab).disks
     srp.verify(lab.initiator, disk, (4096, 16), (1 << 20, 2))
@@ -271,14 +271,14 @@ def test_stock_guests_serve_a_disk_in_debians_qemu(boot):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("chip", ["arbel", "arbel-tavor"])
+@pytest.mark.parametrize("chip", ["arbel", "arbel-tavor", "connectx3"])
 def test_our_stack_serves_recovers_and_reboots_on_a_switch(boot, chip):
     lab = boot("--binding", "vfio-user", "--hca", chip, "--ports", "2")
     serve_and_verify(lab)
 
     console = adapter.Console(lab.target)
     lab.target.fault("catastrophic")
-    console.wait_for("mthca0 is ready")
+    console.wait_for(adapter.READY)
     srp.verify(lab.initiator, srp.log_in(lab).disks[0], size=1 << 20)
     srp.log_out(lab)
 
