@@ -128,6 +128,8 @@ class TestTheOnlyManagerRunsOnTheTarget:
     @pytest.mark.slow
     def test_a_unit_that_was_started_alone_returns(self, lab, unit):
         lab.target.run(f"systemctl stop opensm {unit}; systemctl start {unit}")
+        wait_for("OpenSM to have started", lambda: "SMINFO_MASTER" in
+                 lab.target.run("sminfo", check=False).stdout, 120)
         self.restart_adapter(lab.target)
         lab.target.wait_until_active()
 
