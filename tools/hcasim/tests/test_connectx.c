@@ -57,6 +57,29 @@ TEST(connectx2_has_no_large_entries)
 	CHECK(took_violation(&alice, "no entries of 64 bytes"));
 }
 
+static u32 write_mtt(struct card *card, u64 offset)
+{
+	u8 *in = inbox(card);
+
+	put64(in, 0x00, offset);
+	put64(in, 0x10, 0x5001);
+	put64(in, 0x18, 0x7001);
+	return command(card, 0x11, 2);
+}
+
+TEST(connectx_write_mtt_takes_an_offset_past_the_reserved_entries)
+{
+	rig_use(hcasim_find_chip("connectx3"));
+	cx_init_card(&alice, false);
+	EQUAL(write_mtt(&alice, 0x800), 0);
+	EQUAL(get64(alice.memory + ICM + CX_MTT, 0x800), 0x5001);
+	EQUAL(get64(alice.memory + ICM + CX_MTT, 0x808), 0x7001);
+	CHECK(write_mtt(&alice, 0x804));
+	CHECK(took_violation(&alice, "misaligned"));
+	CHECK(write_mtt(&alice, 0));
+	CHECK(took_violation(&alice, "reserved"));
+}
+
 TEST(connectx_packets_carry_4096_bytes)
 {
 	u64 packets;

@@ -47,6 +47,9 @@ bool mr_check(struct hcasim *hca, struct mr_range range, enum access access);
 bool mr_read(struct hcasim *hca, struct mr_range range, enum access access, u8 *data);
 bool mr_write(struct hcasim *hca, struct mr_range range, enum access access, const u8 *data);
 
+#define WRITE_MTT_ENTRIES 0x10		/* where they start in the mailbox */
+
+enum status mtt_write(struct hcasim *hca, const struct command *cmd, u64 first);
 enum status cmd_sw2hw_mpt(struct hcasim *hca, struct command *cmd);
 enum status cmd_query_mpt(struct hcasim *hca, struct command *cmd);
 enum status cmd_hw2sw_mpt(struct hcasim *hca, struct command *cmd);

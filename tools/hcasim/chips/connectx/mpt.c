@@ -171,6 +171,15 @@ bool cx_invalidate_remotely(struct qp *qp, u32 rkey)
 	return invalidate(qp, rkey, MPT_PEER_MAY_INVALIDATE);
 }
 
+/* Linux writes the MTT in ICM itself; iPXE sends this. */
+enum status cx_write_mtt(struct hcasim *hca, struct command *cmd)
+{
+	u64 first;
+	enum status status = cx_check_mtt(hca, cmd, get64(cmd->in, 0), &first);
+
+	return status ? status : mtt_write(hca, cmd, first);
+}
+
 static u64 entry_address(const struct hcasim *hca, u64 index)
 {
 	return init_state(hca)->tables[OBJECT_MPT].base + index * MPT_SIZE;

@@ -12,6 +12,7 @@ bool cx_fast_register(struct qp *qp, const u8 *segment);
 bool cx_invalidate_locally(struct qp *qp, const u8 *segment);
 bool cx_invalidate_remotely(struct qp *qp, u32 rkey);
 
+enum status cx_write_mtt(struct hcasim *hca, struct command *cmd);
 enum status cx_hw2sw_mpt(struct hcasim *hca, struct command *cmd);
 enum status cx_sync_tpt(struct hcasim *hca, struct command *cmd);
 

@@ -20,7 +20,6 @@ enum {
 	MPT_MTT_LOW		= FIELD(0x30, 31, 3),
 
 	MAX_PAGE_ORDER		= 19,
-	WRITE_MTT_ENTRIES	= 0x10,
 };
 
 #define HARDWARE_OWNS 0x80		/* in the last byte of a CQE or an EQE */
@@ -63,12 +62,7 @@ enum status mpt_attach(struct hcasim *hca, const struct command *cmd, struct reg
 
 enum status cmd_write_mtt(struct hcasim *hca, struct command *cmd)
 {
-	u64 first = mtt_address(hca, get64(cmd->in, 0) & -(u64)MTT_SIZE);
-
-	for (u64 at = 0; at < (u64)cmd->modifier * MTT_SIZE; at += MTT_SIZE)
-		if (!icm_write(hca, first + at, cmd->in + WRITE_MTT_ENTRIES + at, MTT_SIZE))
-			return STATUS_BAD_RESOURCE;
-	return STATUS_OK;
+	return mtt_write(hca, cmd, mtt_address(hca, get64(cmd->in, 0) & -(u64)MTT_SIZE));
 }
 
 /* The range is one aligned entry of a CQ or an EQ. */

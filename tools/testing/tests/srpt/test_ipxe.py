@@ -13,6 +13,9 @@ from iblab.guest import DEFAULT_GUIDS
 from iblab.host import run
 
 BLOCK = 512
+# What the model holds against iPXE's ConnectX driver; see booting.rst.
+IPXE_VIOLATIONS = re.compile(
+    "initiator: .*(HW2SW_MPT .* a mailbox is missing|is not stamped)")
 
 
 def boot_sector(folder):
@@ -48,3 +51,9 @@ def test_it_boots_reads_and_writes(boot, tmp_path, hca):
 
     assert b"runs iPXE" in lab.command("exec", "initiator", "true").stderr
     assert b"initiator: running, iPXE 1." in lab.command("status").stdout
+
+    if hca.startswith("connectx"):
+        # It must have stopped, or it could draw more of them.
+        lab.down()
+        assert not [line for line in lab.new_problems()
+                    if not IPXE_VIOLATIONS.match(line)]
