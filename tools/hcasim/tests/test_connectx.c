@@ -78,6 +78,8 @@ TEST(connectx_write_mtt_takes_an_offset_past_the_reserved_entries)
 	CHECK(took_violation(&alice, "misaligned"));
 	CHECK(write_mtt(&alice, 0));
 	CHECK(took_violation(&alice, "reserved"));
+	CHECK(write_mtt(&alice, 1 << 30));
+	CHECK(took_violation(&alice, "ICM"));
 }
 
 TEST(connectx_packets_carry_4096_bytes)

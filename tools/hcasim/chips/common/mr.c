@@ -208,7 +208,7 @@ bool mr_write(struct hcasim *hca, struct mr_range range, enum access access, con
 enum status mtt_write(struct hcasim *hca, const struct command *cmd, u64 first)
 {
 	for (u64 at = 0; at < (u64)cmd->modifier * MTT_SIZE; at += MTT_SIZE)
-		if (!icm_write(hca, first + at, cmd->in + WRITE_MTT_ENTRIES + at, MTT_SIZE))
+		if (!icm_write(hca, first + at, cmd->in + WRITE_MTT_HEADER + at, MTT_SIZE))
 			return STATUS_BAD_RESOURCE;
 	return STATUS_OK;
 }

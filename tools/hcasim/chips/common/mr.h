@@ -47,7 +47,7 @@ bool mr_check(struct hcasim *hca, struct mr_range range, enum access access);
 bool mr_read(struct hcasim *hca, struct mr_range range, enum access access, u8 *data);
 bool mr_write(struct hcasim *hca, struct mr_range range, enum access access, const u8 *data);
 
-#define WRITE_MTT_ENTRIES 0x10		/* where they start in the mailbox */
+#define WRITE_MTT_HEADER 0x10		/* bytes of the mailbox before the entries */
 
 enum status mtt_write(struct hcasim *hca, const struct command *cmd, u64 first);
 enum status cmd_sw2hw_mpt(struct hcasim *hca, struct command *cmd);

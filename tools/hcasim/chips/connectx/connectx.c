@@ -51,7 +51,7 @@ static const struct handler handlers[] = {
 	COMMAND(SW2HW_MPT, cmd_sw2hw_mpt, INITIALIZED, .in = 0x40),
 	COMMAND(QUERY_MPT, cmd_query_mpt, INITIALIZED, .out = 0x40),
 	COMMAND(HW2SW_MPT, cx_hw2sw_mpt, INITIALIZED, .out = 0x40, .optional_out = true),
-	COMMAND(WRITE_MTT, cx_write_mtt, INITIALIZED, .in = WRITE_MTT_ENTRIES,
+	COMMAND(WRITE_MTT, cx_write_mtt, INITIALIZED, .in = WRITE_MTT_HEADER,
 		.in_per_entry = MTT_SIZE),
 	COMMAND(SYNC_TPT, cx_sync_tpt, INITIALIZED),
 

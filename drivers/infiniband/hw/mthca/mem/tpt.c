@@ -80,8 +80,8 @@ int mthca_write_mtt_by_command(struct mthca_tpt *tpt, u64 addr, size_t pages, mt
 	struct mthca_write_mtt *box __free(kfree) = kzalloc(MTHCA_MAILBOX_SIZE, GFP_KERNEL);
 	int err = box ? 0 : -ENOMEM;
 
-	for (size_t done = 0; !err && done < pages; done += WRITE_MTT_ENTRIES) {
-		u32 count = min_t(size_t, pages - done, WRITE_MTT_ENTRIES);
+	for (size_t done = 0; !err && done < pages; done += WRITE_MTT_HEADER) {
+		u32 count = min_t(size_t, pages - done, WRITE_MTT_HEADER);
 
 		box->first = cpu_to_be64(addr + (u64)done * sizeof(__be64));
 		for (u32 i = 0; i < count; i++)

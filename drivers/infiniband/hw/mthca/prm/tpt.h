@@ -39,6 +39,6 @@ struct mthca_write_mtt {
 	__be64 entries[];
 };
 
-#define WRITE_MTT_ENTRIES	510
+#define WRITE_MTT_HEADER	510
 
 #endif
