@@ -7,7 +7,7 @@ ib_srpt-y += transport_ib.o login.o acl.o release.o sysfs.o disconnect.o qp.o se
 ib_srpt-y += request.o lun_table.o stall.o task_mgmt.o abort.o response.o lun_queue.o \
 	     backstore.o send.o lio.o command.o channel.o
 ib_srpt-y += device.o target.o trace.o buffer_pool.o recv_queue.o wr_chain.o buffer.o names.o \
-	     recv_buffer.o quota.o cdb.o cq.o iu.o params.o state.o common.o
+	     recv_buffer.o quota.o cdb.o cq.o iu.o params.o state.o turn.o common.o
 
 CFLAGS_trace.o := -I$(src)
 

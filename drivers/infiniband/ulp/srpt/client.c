@@ -97,7 +97,6 @@ static int srpt_add_one(struct ib_device *ibdev)
 	sdev->nr_ports = ibdev->phys_port_cnt;
 	sdev->ibdev = ibdev;
 	mutex_init(&sdev->mutex);
-	sema_init(&sdev->releasing, SRPT_MAX_RELEASING);
 	srpt_cq_pool_init(&sdev->cqs, ibdev);
 
 	err = srpt_identify_ports(sdev);
@@ -109,9 +108,14 @@ static int srpt_add_one(struct ib_device *ibdev)
 		err = srpt_device_error(ibdev, "create its workqueue", -ENOMEM);
 		goto free;
 	}
+	err = srpt_turnstile_init(&sdev->turnstile, sdev->release_wq, srpt_dev_name(sdev));
+	if (err) {
+		srpt_device_error(ibdev, "create its workqueue", err);
+		goto destroy_wq;
+	}
 	err = srpt_alloc_pd(sdev);
 	if (err)
-		goto destroy_wq;
+		goto exit_turnstile;
 	err = srpt_publish_device(sdev);
 	if (err)
 		goto dealloc_pd;
@@ -129,6 +133,8 @@ unpublish:
 	srpt_unpublish_device(sdev);
 dealloc_pd:
 	ib_dealloc_pd(sdev->pd);
+exit_turnstile:
+	srpt_turnstile_exit(&sdev->turnstile);
 destroy_wq:
 	destroy_workqueue(sdev->release_wq);
 free:
@@ -145,6 +151,7 @@ static void srpt_remove_one(struct ib_device *ibdev, void *client_data)
 	srpt_ib_stop_listening(sdev);
 	srpt_unpublish_device(sdev);
 	ib_dealloc_pd(sdev->pd);
+	srpt_turnstile_exit(&sdev->turnstile);
 	destroy_workqueue(sdev->release_wq);
 	kfree(sdev);
 }

@@ -7,9 +7,6 @@
 
 #include "device.h"
 
-/* How long a closing channel waits for the logins in progress */
-#define SRPT_LOGIN_PRECEDENCE	(HZ / 4)
-
 static LIST_HEAD(srpt_devices);
 
 void srpt_list_device(struct srpt_device *sdev)
@@ -29,33 +26,6 @@ void srpt_put_device(struct srpt_device *sdev)
 {
 	if (atomic_dec_and_test(&sdev->users))
 		wake_up_var(&sdev->users);
-}
-
-void srpt_begin_login(struct srpt_device *sdev)
-{
-	atomic_inc(&sdev->nr_logins);
-}
-
-void srpt_end_login(struct srpt_device *sdev)
-{
-	if (atomic_dec_and_test(&sdev->nr_logins))
-		wake_up_var(&sdev->nr_logins);
-}
-
-/*
- * For a step that waits for the adapter alone. Each firmware command of a login would
- * otherwise queue behind those of all the channels that are closing.
- */
-void srpt_begin_release_step(struct srpt_device *sdev)
-{
-	down(&sdev->releasing);
-	wait_var_event_timeout(&sdev->nr_logins, !atomic_read(&sdev->nr_logins),
-			       SRPT_LOGIN_PRECEDENCE);
-}
-
-void srpt_end_release_step(struct srpt_device *sdev)
-{
-	up(&sdev->releasing);
 }
 
 /* Logs a step that has failed, and returns @err. */

@@ -3,12 +3,8 @@
 #ifndef SRPT_DEVICE_H
 #define SRPT_DEVICE_H
 
-#include <linux/semaphore.h>
-
 #include "cq.h"
-
-/* How many channels of one adapter take down their queues at once */
-#define SRPT_MAX_RELEASING	4
+#include "turn.h"
 
 struct srpt_port {
 	struct srpt_device *sdev;
@@ -29,8 +25,7 @@ struct srpt_device {
 	struct ib_device *ibdev;
 	atomic_t users;			/* sessions, and changes of use_srq */
 	struct workqueue_struct *release_wq;
-	struct semaphore releasing;	/* up to SRPT_MAX_RELEASING */
-	atomic_t nr_logins;		/* that are setting up their queues */
+	struct srpt_turnstile turnstile;
 	struct srpt_cq_pool cqs;
 	struct ib_pd *pd;
 	u32 lkey;
@@ -49,10 +44,6 @@ static inline const char *srpt_dev_name(const struct srpt_device *sdev)
 void srpt_list_device(struct srpt_device *sdev);
 void srpt_get_device(struct srpt_device *sdev);
 void srpt_put_device(struct srpt_device *sdev);
-void srpt_begin_login(struct srpt_device *sdev);
-void srpt_end_login(struct srpt_device *sdev);
-void srpt_begin_release_step(struct srpt_device *sdev);
-void srpt_end_release_step(struct srpt_device *sdev);
 int srpt_device_error(struct ib_device *ibdev, const char *step, int err);
 
 int srpt_read_port_guid(struct srpt_port *port);

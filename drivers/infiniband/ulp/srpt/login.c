@@ -140,9 +140,15 @@ static int srpt_check_channel_limits(const struct srpt_login *login, struct srpt
 	unsigned int limit = READ_ONCE(srpt_max_channels);
 	struct srpt_selector older = srpt_older_channels(sess);
 	struct srpt_selector others = { .except = sess };
-	struct srpt_channel_count all = srpt_count_channels(&others);
-	struct srpt_channel_count own = srpt_count_channels(&older);
-	unsigned int replaced = srpt_is_multichannel(login) ? 0 : own.open;
+	struct srpt_channel_count all, own;
+	unsigned int replaced;
+
+	/* Counting takes the longer the more channels there are. */
+	if (srpt_count_sessions() <= min(limit, own_limit))
+		return 0;
+	all = srpt_count_channels(&others);
+	own = srpt_count_channels(&older);
+	replaced = srpt_is_multichannel(login) ? 0 : own.open;
 
 	if (own.open - replaced >= own_limit)
 		return srpt_reject(login, SRP_LOGIN_REJ_CHANNEL_LIMIT_REACHED,
@@ -275,7 +281,6 @@ static int srpt_establish(const struct srpt_login *login, struct srpt_session *s
 	int err;
 
 	ch->max_ti_iu_len = max(settings.srp_max_rsp_size, SRPT_MIN_TI_IU_LEN);
-	srpt_begin_login(ch->port->sdev);
 	err = srpt_create_queues(sess, &settings, &step);
 	if (!err) {
 		ch->imm_offset = srpt_grant_immediate_data(&login->req, ch->rq.srq);
@@ -286,7 +291,6 @@ static int srpt_establish(const struct srpt_login *login, struct srpt_session *s
 		step = "create its directory in sysfs";
 		err = srpt_sysfs_add_session(sess);
 	}
-	srpt_end_login(ch->port->sdev);
 	if (err)
 		return srpt_reject(login, SRP_LOGIN_REJ_INSUFFICIENT_RESOURCES, "cannot %s: %pe",
 				   step, ERR_PTR(err));
@@ -308,7 +312,6 @@ static int srpt_establish(const struct srpt_login *login, struct srpt_session *s
 			 ch->initiator_id, ch->id, ch->rq.srq ? "shared" : "own",
 			 ch->imm_offset ? "with" : "no");
 	}
-	complete(&sess->login_done);
 	return 0;
 }
 
@@ -318,9 +321,15 @@ int srpt_login(const struct srpt_login *login)
 	struct srpt_session *sess = NULL;
 	int err;
 
-	err = srpt_check_login_req(login) ?: srpt_authorize(login, &sess) ?:
-	      srpt_establish(login, sess);
-	if (err && sess)
+	err = srpt_check_login_req(login) ?: srpt_authorize(login, &sess);
+	if (!err) {
+		srpt_begin_login(sess->turn.turnstile);
+		err = srpt_establish(login, sess);
+		srpt_end_login(sess->turn.turnstile);
+	}
+	if (!err)
+		complete(&sess->login_done);
+	else if (sess)
 		srpt_release_rejected_session(sess);
 	return err;
 }

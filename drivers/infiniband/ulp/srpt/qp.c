@@ -203,10 +203,9 @@ void srpt_stop_qp(struct srpt_session *sess)
 	const char *step = "stop the queue pair";
 	int err;
 
-	srpt_begin_release_step(sdev);
 	err = ib_modify_qp(sess->qp, &error, IB_QP_STATE);
-	srpt_end_release_step(sdev);
 	if (!err && ch->rq.srq) {
+		srpt_end_turn(&sess->turn);
 		step = "get the shared receive buffers back from the adapter";
 		err = srpt_drain_srq_buffers(sess);
 	}
@@ -223,15 +222,10 @@ void srpt_stop_qp(struct srpt_session *sess)
 /* No completion handler runs after this. */
 void srpt_destroy_queues(struct srpt_session *sess)
 {
-	struct srpt_device *sdev = sess->ch.port->sdev;
-
-	if (sess->qp) {
-		srpt_begin_release_step(sdev);
+	if (sess->qp)
 		ib_destroy_qp(sess->qp);
-		srpt_end_release_step(sdev);
-	}
 	if (sess->cq)
-		srpt_put_cq(&sdev->cqs, sess->cq, sess->nr_cqes);
+		srpt_put_cq(&sess->ch.port->sdev->cqs, sess->cq, sess->nr_cqes);
 }
 
 void srpt_init_queues(struct srpt_session *sess)

@@ -92,6 +92,7 @@ static void srpt_detach_session(struct srpt_session *sess)
 	struct srpt_channel *ch = &sess->ch;
 
 	srpt_destroy_queues(sess);
+	srpt_yield_to_logins(&sess->turn);
 	timer_shutdown_sync(&ch->stall_timer);
 	timer_shutdown_sync(&ch->watchdog);
 	srpt_flush_send_queue(ch);
@@ -103,6 +104,10 @@ static void srpt_detach_session(struct srpt_session *sess)
 	srpt_recv_pool_free(&ch->rq.pool);
 	srpt_leave_srq(ch->port->sdev, &ch->rq);
 	sess->is_detached = true;
+	srpt_yield_to_logins(&sess->turn);
+	srpt_free_commands(ch);
+	/* Removing LIO's session waits for an RCU grace period. */
+	srpt_end_turn(&sess->turn);
 
 	/* For the caller, until srpt_unlist_session(). The cleanup work puts the first one. */
 	kobject_get(&sess->kobj);
@@ -124,16 +129,22 @@ static void srpt_log_close(struct srpt_channel *ch)
 
 static void srpt_release_work(struct work_struct *work)
 {
-	struct srpt_session *sess = container_of(work, struct srpt_session, release_work);
+	struct srpt_session *sess = container_of(work, struct srpt_session, turn.release_work);
+	struct srpt_turn *turn = &sess->turn;
 	struct srpt_channel *ch = &sess->ch;
 
 	wait_for_completion(&sess->login_done);
 	srpt_lio_stop_session(ch->se_sess);
+	srpt_yield_to_logins(turn);
 	srpt_stop_qp(sess);
 	srpt_log_close(ch);
+	if (!READ_ONCE(ch->conn.is_established))
+		srpt_end_turn(turn);
 	srpt_disconnect(ch);
+	srpt_yield_to_logins(turn);
 	srpt_detach_session(sess);
 	srpt_destroy_connection(&ch->conn);
+	srpt_yield_to_logins(turn);
 	srpt_unlist_session(sess);
 }
 
@@ -141,7 +152,7 @@ static void srpt_release_work(struct work_struct *work)
 static void srpt_handle_close(struct srpt_channel *ch, enum srpt_channel_state was)
 {
 	if (was != SRPT_CHANNEL_PREPARING)
-		queue_work(ch->port->sdev->release_wq, &to_srpt_session(ch)->release_work);
+		srpt_queue_for_turn(&to_srpt_session(ch)->turn);
 	srpt_abort_all(ch);
 }
 
@@ -156,7 +167,7 @@ void srpt_release_rejected_session(struct srpt_session *sess)
 void srpt_init_release(struct srpt_session *sess)
 {
 	init_completion(&sess->login_done);
-	INIT_WORK(&sess->release_work, srpt_release_work);
+	srpt_init_turn(&sess->turn, &sess->ch.port->sdev->turnstile, srpt_release_work);
 	INIT_DELAYED_WORK(&sess->ch.cleanup_work, srpt_cleanup_work);
 	sess->ch.close_handler = srpt_handle_close;
 }

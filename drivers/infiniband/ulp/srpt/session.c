@@ -10,6 +10,7 @@ LIST_HEAD(srpt_sessions);
 /* Allocated cyclically, so that writing to a stale ID's "close" hits no other channel */
 static DEFINE_IDR(srpt_channel_ids);
 static u64 srpt_session_serial;
+static unsigned int srpt_nr_sessions;
 
 static bool srpt_is_selected(const struct srpt_session *sess, const struct srpt_selector *which)
 {
@@ -44,6 +45,12 @@ bool srpt_close_channels(const struct srpt_selector *which, const char *reason)
 		}
 	}
 	return found;
+}
+
+unsigned int srpt_count_sessions(void)
+{
+	lockdep_assert_held(&srpt_mutex);
+	return srpt_nr_sessions;
 }
 
 struct srpt_channel_count srpt_count_channels(const struct srpt_selector *which)
@@ -130,6 +137,7 @@ struct srpt_session *srpt_alloc_session(struct srpt_port *port, struct srpt_targ
 	init_completion(&sess->released);
 	srpt_get_device(port->sdev);
 	list_add_tail(&sess->node, &srpt_sessions);
+	srpt_nr_sessions++;
 	return sess;
 }
 
@@ -140,6 +148,7 @@ void srpt_unlist_session(struct srpt_session *sess)
 		kobject_del(&sess->kobj);
 	scoped_guard(mutex, &srpt_mutex) {
 		list_del(&sess->node);
+		srpt_nr_sessions--;
 		idr_remove(&srpt_channel_ids, sess->ch.id);
 	}
 	srpt_put_device(sess->ch.port->sdev);

@@ -27,7 +27,7 @@ struct srpt_session {
 
 	/* release.c */
 	struct completion login_done;
-	struct work_struct release_work;
+	struct srpt_turn turn;
 	bool is_detached;		/* from its adapter */
 	struct completion released;
 
@@ -61,6 +61,7 @@ struct srpt_session *srpt_alloc_session(struct srpt_port *port, struct srpt_targ
 void srpt_unlist_session(struct srpt_session *sess);
 void srpt_sessions_exit(void);
 
+unsigned int srpt_count_sessions(void);
 struct srpt_channel_count srpt_count_channels(const struct srpt_selector *which);
 bool srpt_close_channels(const struct srpt_selector *which, const char *reason);
 void srpt_wait_for_closed_channels(const struct srpt_selector *which);

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Closing channels take turns at their adapter, and logins go first. */
+#ifndef SRPT_TURN_H
+#define SRPT_TURN_H
+
+#include <linux/semaphore.h>
+
+#include "common.h"
+
+/* One for each adapter */
+struct srpt_turnstile {
+	struct workqueue_struct *waiting_wq;
+	struct workqueue_struct *release_wq;
+	struct semaphore turns;
+	atomic_t nr_logins;		/* in progress */
+	unsigned long last_login;	/* when it ended, in jiffies */
+};
+
+/* One for each channel */
+struct srpt_turn {
+	struct srpt_turnstile *turnstile;
+	struct work_struct wait_work;
+	struct work_struct release_work;
+	unsigned long patience;		/* jiffies that it may yet wait for logins */
+	bool is_held;
+};
+
+int srpt_turnstile_init(struct srpt_turnstile *turnstile, struct workqueue_struct *release_wq,
+			const char *device);
+void srpt_turnstile_exit(struct srpt_turnstile *turnstile);
+void srpt_begin_login(struct srpt_turnstile *turnstile);
+void srpt_end_login(struct srpt_turnstile *turnstile);
+
+void srpt_init_turn(struct srpt_turn *turn, struct srpt_turnstile *turnstile, work_func_t release);
+void srpt_queue_for_turn(struct srpt_turn *turn);
+void srpt_yield_to_logins(struct srpt_turn *turn);
+void srpt_end_turn(struct srpt_turn *turn);
+
+#endif
