@@ -13,6 +13,14 @@ void mthca_synchronize_irqs(struct mthca_dev *dev)
 	flush_work(&dev->hca.flush_work);
 }
 
+/* For a CQ that no handler can look up any more. One may still have it from the last event. */
+static void mthca_forget_last_cqs(struct mthca_dev *dev)
+{
+	for (int i = 0; i < ARRAY_SIZE(dev->eqs); i++)
+		WRITE_ONCE(dev->eqs[i].last_cq, NULL);
+	mthca_synchronize_irqs(dev);
+}
+
 /*
  * Removes a QP, CQ or SRQ from its table. Interrupt handlers look queues up
  * without a lock or a reference, so this waits until none can be using it.
@@ -21,6 +29,8 @@ void mthca_remove_queue(struct mthca_dev *dev, enum mthca_table_id id, u32 numbe
 {
 	xa_erase(&dev->tables[id].objects, number);
 	mthca_synchronize_irqs(dev);
+	if (id == MTHCA_CQC)
+		mthca_forget_last_cqs(dev);
 	mthca_table_put(&dev->tables[id], number, 1);
 }
 

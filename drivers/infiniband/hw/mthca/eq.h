@@ -9,6 +9,7 @@
 #include "mem/ring.h"
 #include "prm/eq.h"
 
+struct mthca_cq;
 struct mthca_dev;
 
 /* An EQ's role is its index, and its MSI-X vector. Those after the first three take completions. */
@@ -24,6 +25,7 @@ struct mthca_eq {
 	u32 eqn;
 	u32 size;
 	u32 cons_index;
+	struct mthca_cq *last_cq;	/* of the last completion event, or NULL */
 	atomic_t free_cq_slots;		/* how many more CQs may use it */
 	int irq;
 	char irq_name[40];

@@ -16,12 +16,17 @@ static void *mthca_eqe_object(struct mthca_dev *dev, enum mthca_table_id id,
 	return mthca_table_find(&dev->tables[id], be32_to_cpu(eqe->object) & MTHCA_NUMBER);
 }
 
+/* Most events are for the same CQ as the one before, which saves a table lookup. */
 static void mthca_completion_event(struct mthca_eq *eq, const struct mthca_eqe *eqe)
 {
-	struct mthca_cq *cq = mthca_eqe_object(eq->dev, MTHCA_CQC, eqe);
+	struct mthca_cq *cq = READ_ONCE(eq->last_cq);
 
-	if (!cq)
-		return;
+	if (!cq || cq->cqn != (be32_to_cpu(eqe->object) & MTHCA_NUMBER)) {
+		cq = mthca_eqe_object(eq->dev, MTHCA_CQC, eqe);
+		if (!cq)
+			return;
+		WRITE_ONCE(eq->last_cq, cq);
+	}
 	eq->dev->gen->cq_fired(eq, cq);
 	cq->ib.comp_handler(&cq->ib, cq->ib.cq_context);
 }
