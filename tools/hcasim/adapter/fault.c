@@ -143,6 +143,7 @@ static const struct fault faults[] = {
 	{ "hold-completions", SETS(hold_completions, true) },
 	{ "release-completions", SETS(hold_completions, false) },
 	{ "lose-flushes", COUNTS(flushes_to_lose) },
+	{ "fail-cqs", COUNTS(cqes_to_fail) },
 	{ "link-down", SETS(unplugged, true) },
 	{ "link-up", SETS(unplugged, false) },
 	{ "drop-packets", COUNTS(packets_to_drop) },

@@ -25,7 +25,7 @@ struct trigger {
 struct faults {
 	struct trigger fail, hang;
 	u32 flushes_to_lose, packets_to_drop, packets_to_duplicate, payloads_to_corrupt;
-	u32 working_vectors, ethernet_port;
+	u32 cqes_to_fail, working_vectors, ethernet_port;
 	bool log_commands, log_mailboxes, hold_completions, frozen, vanished;
 	bool unplugged, no_msix, no_intx, no_srq;
 };

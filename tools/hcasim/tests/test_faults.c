@@ -182,6 +182,15 @@ TEST(no_more_completions_are_held_than_the_cq_holds)
 	CHECK(took_event(&bob, 0x04, b.cq.number));
 }
 
+TEST(a_failed_cq_raises_its_event_and_takes_no_entry)
+{
+	connect();
+	inject(&bob, "fail-cqs 1");
+	send_one();
+	CHECK(took_event(&bob, 0x04, b.cq.number));
+	EQUAL(next_syndrome(&b), NO_CQE);
+}
+
 TEST(only_flushes_are_lost_and_only_so_many)
 {
 	connect();

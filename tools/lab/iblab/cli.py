@@ -180,9 +180,9 @@ def build_parser() -> argparse.ArgumentParser:
     commands["fault"].add_argument(
         "name", help="fail-command N|NAME, hang-command N|NAME, log-commands, "
         "catastrophic, hold-completions, release-completions, lose-flushes N, "
-        "link-down, link-up, drop-packets N, duplicate-packets N, no-msix, "
-        "limit-vectors N, no-intx, no-srq, ethernet-port N, freeze, thaw, "
-        "vanish, pci-error correctable|nonfatal|fatal or clear")
+        "fail-cqs N, link-down, link-up, drop-packets N, duplicate-packets N, "
+        "no-msix, limit-vectors N, no-intx, no-srq, ethernet-port N, freeze, "
+        "thaw, vanish, pci-error correctable|nonfatal|fatal or clear")
     commands["fault"].add_argument("argument", nargs="?")
     commands["path"].add_argument("name", choices=PATHS)
     return parser

@@ -86,6 +86,10 @@ bool cq_add(struct hcasim *hca, struct cq *cq, u32 qpn, const struct completion 
 		return false;
 	if (cq_is_full(hca, cq))
 		return cq_fail(hca, cq, CQ_OVERFLOWED, EVENT_OVERRUN);
+	if (hca->faults.cqes_to_fail) {
+		hca->faults.cqes_to_fail--;
+		return cq_fail(hca, cq, CQ_WRITE_FAILED, EVENT_BAD_ACCESS);
+	}
 	if (!firmware_ops(hca)->write_cqe(hca, cq, qpn, completion))
 		return cq_fail(hca, cq, CQ_WRITE_FAILED, EVENT_BAD_ACCESS);
 

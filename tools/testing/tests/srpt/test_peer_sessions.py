@@ -11,6 +11,7 @@ from dataclasses import replace
 import pytest
 
 import adapter
+import crowd
 import lio
 import target
 from harness import LabError, wait_for
@@ -347,6 +348,22 @@ def test_a_channel_gets_its_buffers_with_its_first_burst(rig):
              target.total(rig.lab, "recv_buffers") == channel.credits + 1)
 
 
+def test_a_channel_gets_its_buffers_after_a_shortage(rig):
+    channel, = crowd.log_in(rig.peer, 1)
+    channel.write(0, bytes(512), immediate=True)
+    with no_pages(rig):
+        with rig.fault("hold-completions"):
+            probes = [channel.submit(bytes(6)) for _ in range(32)]
+            channel.wait("a burst to arrive",
+                         lambda: not channel.qp.unacknowledged)
+            rig.node.fault("release-completions")
+        assert all(channel.finish(probe).is_good for probe in probes)
+        assert target.total(rig.lab, "recv_buffers") == 33
+    wait_for("its buffers", lambda:
+             target.total(rig.lab, "recv_buffers") == channel.credits + 1)
+    verify(channel, 512, channel.credits)
+
+
 def test_a_burst_counts_although_its_commands_end_one_by_one(rig):
     """Work that runs for longer than this lets LIO's work in."""
     with rig.changed(
@@ -381,6 +398,25 @@ def test_channels_share_a_completion_queue_and_close_alone(rig):
         verify(channel)
     rig.close_channels()
     assert queues() == 0
+
+
+def test_a_failed_completion_queue_ends_its_channels_and_gets_no_more(rig):
+    # With one completion vector or with two, these share a queue.
+    first, _, second = (rig.peer.log_in(multichannel=True) for _ in range(3))
+    verify(first)
+    verify(second)
+    with rig.fault("fail-cqs", 1):
+        first.submit(iu.read(0, 1), data_in=iu.BLOCK)
+        first.wait_for_disconnect()
+
+    # The second channel has not noticed yet, and so keeps the queue.
+    later = [rig.peer.log_in(multichannel=True) for _ in range(2)]
+    for channel in later:
+        verify(channel)
+    second.submit(iu.read(0, 1), data_in=iu.BLOCK)
+    second.wait_for_disconnect()
+    for channel in later:
+        verify(channel)
 
 
 @pytest.mark.parametrize("count", [
