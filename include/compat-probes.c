@@ -44,6 +44,11 @@ static_assert(__same_type(((const struct class *)0)->namespace(NULL), const void
 static_assert(__same_type(((struct se_device *)0)->non_ordered, atomic_t));
 #endif
 
+#ifdef COMPAT_NO_DIRECT_COMPL
+#include <target/target_core_base.h>
+enum { TARGET_DIRECT_COMPL };
+#endif
+
 #ifdef COMPAT_NO_IB_UMEM_GET_VA
 #include <rdma/ib_umem.h>
 enum { ib_umem_get_va };

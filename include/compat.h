@@ -107,6 +107,13 @@ struct rtnl_newlink_params {
 })
 #endif
 
+/* For a fabric's operations: LIO reports a status from the backend's context, with no work item. */
+#ifdef COMPAT_NO_DIRECT_COMPL
+#define TARGET_DIRECT_COMPL_OPS
+#else
+#define TARGET_DIRECT_COMPL_OPS	.default_compl_type = TARGET_DIRECT_COMPL, .direct_compl_supp = 1,
+#endif
+
 /* The rest is for the kernel's own RDMA core. */
 
 #ifdef COMPAT_NO_IB_UMEM_GET_VA

@@ -43,6 +43,9 @@ struct srpt_channel {
 	struct llist_head deferred_puts;
 	DECLARE_HASHTABLE(tags, SRPT_TAG_HASH_BITS);
 
+	/* The task that is submitting one of several commands in a block plug. Only compared. */
+	const struct task_struct *submitter;
+
 	/* lun_table.c and stall.c */
 	DECLARE_HASHTABLE(lun_queues, SRPT_LUN_HASH_BITS);
 	unsigned int nr_lun_queues;

@@ -249,6 +249,7 @@ const struct target_core_fabric_ops srpt_fabric_ops = {
 	.node_acl_size = sizeof(struct srpt_acl),
 	.default_submit_type = TARGET_DIRECT_SUBMIT,
 	.direct_submit_supp = 1,
+	TARGET_DIRECT_COMPL_OPS
 
 	.tfc_wwn_attrs = srpt_fabric_attrs,
 	.tfc_discovery_attrs = srpt_discovery_attrs,

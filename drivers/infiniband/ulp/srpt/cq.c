@@ -7,6 +7,7 @@
  * needs an adapter that still answers.
  */
 
+#include <linux/blkdev.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
 
@@ -22,6 +23,22 @@
 
 static struct workqueue_struct *srpt_cq_wq;
 
+static inline void srpt_run_handlers(struct srpt_cq *cq, int count)
+{
+	for (struct ib_wc *wc = cq->batch; wc < cq->batch + count; wc++)
+		wc->wr_cqe->done(cq->ib, wc);
+}
+
+/* Within a plug, the responses that one QP's handlers bring about can share a doorbell. */
+static noinline void srpt_run_handlers_plugged(struct srpt_cq *cq, int count)
+{
+	struct blk_plug plug;
+
+	blk_start_plug(&plug);
+	srpt_run_handlers(cq, count);
+	blk_finish_plug(&plug);
+}
+
 /*
  * Completions arrive while the handlers run, so the CQ is armed only after an empty poll;
  * otherwise it would interrupt at once. A CQ that had a backlog is not armed but polled
@@ -35,8 +52,10 @@ static void srpt_poll_work(struct work_struct *work)
 	cq->pass++;
 	for (int round = 0; round < SRPT_POLL_ROUNDS; round++) {
 		count = ib_poll_cq(cq->ib, SRPT_POLL_BATCH, cq->batch);
-		for (struct ib_wc *wc = cq->batch; wc < cq->batch + count; wc++)
-			wc->wr_cqe->done(cq->ib, wc);
+		if (count >= SRPT_POLL_BACKLOG && cq->batch[0].qp == cq->batch[1].qp)
+			srpt_run_handlers_plugged(cq, count);
+		else
+			srpt_run_handlers(cq, count);
 		WRITE_ONCE(cq->was_emptied, count < SRPT_POLL_BATCH);
 
 		handled += count;

@@ -16,6 +16,8 @@
  *   then waits for ever. It sees none; lun_queue.c keeps the order.
  * - An abort in LIO sleeps in a worker until the backend is done. Only LUN RESET
  *   goes there; task_mgmt.c does the rest.
+ * - With direct completion, LIO reports a status and releases the command in the
+ *   backend's context: inside srpt_lio_submit(), or in the disk's interrupt.
  *
  * A command has one reference, which is LIO's from srpt_lio_submit() on. No check
  * ends a command: it returns the sense reason, and request.c acts on it.
@@ -320,6 +322,13 @@ static void srpt_finish_mode_sense(struct srpt_cmd *cmd)
 		((u8 *)sg_virt(se->t_data_sg))[at] |= MODE_HEADER_WP;
 }
 
+/* LIO completes a command that has a callback in a worker, and so not in an interrupt. */
+static sense_reason_t srpt_complete_in_worker(struct se_cmd *se, bool success, int *is_final)
+{
+	*is_final = true;
+	return TCM_NO_SENSE;
+}
+
 static void srpt_wrap_execute(struct srpt_cmd *cmd, sense_reason_t (*execute)(struct se_cmd *se))
 {
 	cmd->lio_execute = cmd->se.execute_cmd;
@@ -368,6 +377,9 @@ static sense_reason_t srpt_apply_workarounds(struct srpt_cmd *cmd)
 	default:
 		if (cmd->cdb.flags & SRPT_CDB_SAME && se->prot_op)
 			return srpt_reject_cdb(cmd, TCM_UNSUPPORTED_SCSI_OPCODE, unprotected);
+		/* Completing this read verifies the checksum of every block. */
+		if (se->prot_op == TARGET_PROT_DIN_STRIP)
+			se->transport_complete_callback = srpt_complete_in_worker;
 		return TCM_NO_SENSE;
 	}
 }
@@ -417,7 +429,7 @@ sense_reason_t srpt_lio_prepare(struct srpt_cmd *cmd, struct srp_cmd *request)
 	cmd->task_attribute = se->sam_task_attr;
 	if (unlikely(se->sam_task_attr == TCM_ORDERED_TAG))
 		se->sam_task_attr = TCM_SIMPLE_TAG;
-	if (likely(cmd->cdb.flags & SRPT_CDB_BLOCKS && !se->transport_complete_callback))
+	if (likely(srpt_lio_is_plain_io(cmd)))
 		return TCM_NO_SENSE;
 	return srpt_apply_workarounds(cmd);
 }
@@ -529,9 +541,13 @@ struct se_lun *srpt_lio_get_copy_destination(struct srpt_cmd *cmd, bool *is_read
 }
 
 /* Sleeps for as long as the backend does, unless it answers at once or only copies. */
-void srpt_lio_submit(struct srpt_cmd *cmd)
+void srpt_lio_submit(struct srpt_cmd *cmd, bool more_may_follow)
 {
+	struct srpt_channel *ch = cmd->ch;
+
+	WRITE_ONCE(ch->submitter, more_may_follow ? current : NULL);
 	target_submit(&cmd->se);
+	WRITE_ONCE(ch->submitter, NULL);
 }
 
 /* Whether the backend has completed a command, so that LIO reports its status without more I/O */

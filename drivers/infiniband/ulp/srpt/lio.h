@@ -23,7 +23,7 @@ struct se_lun *srpt_lio_get_copy_destination(struct srpt_cmd *cmd, bool *is_read
 void srpt_lio_set_buffer(struct srpt_cmd *cmd, struct scatterlist *pages, unsigned int count);
 void srpt_lio_send_sense(struct srpt_cmd *cmd, sense_reason_t reason);
 void srpt_lio_put_command(struct srpt_cmd *cmd);
-void srpt_lio_submit(struct srpt_cmd *cmd);
+void srpt_lio_submit(struct srpt_cmd *cmd, bool more_may_follow);
 
 /* A command that has been submitted */
 bool srpt_lio_status_is_imminent(const struct srpt_cmd *cmd);

@@ -30,18 +30,24 @@ void srpt_start_stall_timer(struct srpt_channel *ch)
 	mod_timer(&ch->stall_timer, jiffies + SRPT_STALL_DELAY);
 }
 
+static void srpt_watch_credits(struct srpt_channel *ch)
+{
+	if (unlikely(ch->credits.req_lim < SRPT_RESERVED_CREDITS) &&
+	    !timer_pending(&ch->stall_timer))
+		srpt_start_stall_timer(ch);
+}
+
+/* A command that is in the queue already keeps its place. */
 void srpt_enter_lun_queue(struct srpt_cmd *cmd)
 {
-	struct srpt_channel *ch = cmd->ch;
-
-	lockdep_assert_held(&ch->lock);
+	lockdep_assert_held(&cmd->ch->lock);
+	if (!list_empty(&cmd->queue_node))
+		return;
 	if (unlikely(cmd->task_attribute == TCM_HEAD_TAG))
 		list_add(&cmd->queue_node, &cmd->queue->commands);
 	else
 		list_add_tail(&cmd->queue_node, &cmd->queue->commands);
-	if (unlikely(ch->credits.req_lim < SRPT_RESERVED_CREDITS) &&
-	    !timer_pending(&ch->stall_timer))
-		srpt_start_stall_timer(ch);
+	srpt_watch_credits(cmd->ch);
 }
 
 /* For a command that will not run after all */
@@ -88,7 +94,8 @@ static struct srpt_cmd *srpt_next_to_start(struct srpt_lun_queue *queue)
 
 static inline void srpt_start_running(struct srpt_lun_queue *queue, struct srpt_cmd *cmd)
 {
-	list_del_init(&cmd->queue_node);
+	if (!list_empty(&cmd->queue_node))
+		list_del_init(&cmd->queue_node);
 	srpt_set_cmd_state(cmd, SRPT_CMD_EXECUTING);
 	cmd->is_running = true;
 	cmd->was_seen_running = false;
@@ -99,28 +106,39 @@ static inline void srpt_start_running(struct srpt_lun_queue *queue, struct srpt_
 		srpt_schedule_stuck_check(queue->backstore);
 }
 
+static bool srpt_has_queue_to_itself(const struct srpt_cmd *cmd)
+{
+	const struct list_head *commands = &cmd->queue->commands;
+
+	return list_empty(&cmd->queue_node) ? list_empty(commands) : list_is_singular(commands);
+}
+
 /*
  * A ramdisk's plain reads and writes cannot sleep, so they need no work item.
  * Returns whether the caller is to submit @cmd.
  */
-bool srpt_start_directly(struct srpt_cmd *cmd)
+bool srpt_start_or_enqueue(struct srpt_cmd *cmd)
 {
 	struct srpt_lun_queue *queue = cmd->queue;
 
 	lockdep_assert_held(&queue->ch->lock);
-	if (!queue->is_ramdisk || !srpt_lio_is_plain_io(cmd) ||
-	    !list_is_singular(&queue->commands) || !srpt_may_start(queue, cmd, false))
-		return false;
-	srpt_start_running(queue, cmd);
-	return true;
+	if (queue->is_ramdisk && srpt_lio_is_plain_io(cmd) && srpt_has_queue_to_itself(cmd) &&
+	    srpt_may_start(queue, cmd, false)) {
+		srpt_watch_credits(queue->ch);
+		srpt_start_running(queue, cmd);
+		return true;
+	}
+	srpt_enter_lun_queue(cmd);
+	srpt_run_lun_queue(queue);
+	return false;
 }
 
-/* Returns whether more commands may be ready. */
-static bool srpt_submit_batch(struct srpt_lun_queue *queue)
+/* Returns how many commands it has submitted. */
+static unsigned int srpt_submit_batch(struct srpt_lun_queue *queue)
 {
 	struct srpt_channel *ch = queue->ch;
 
-	for (int i = 0; i < SRPT_SUBMIT_BATCH; i++) {
+	for (unsigned int count = 0; count < SRPT_SUBMIT_BATCH; count++) {
 		struct srpt_cmd *cmd;
 		bool is_last;
 
@@ -128,15 +146,32 @@ static bool srpt_submit_batch(struct srpt_lun_queue *queue)
 		cmd = srpt_next_to_start(queue);
 		if (cmd)
 			srpt_start_running(queue, cmd);
-		is_last = !cmd || list_empty(&queue->commands);
+		is_last = list_empty(&queue->commands);
 		spin_unlock_irq(&ch->lock);
 
-		if (cmd)
-			srpt_lio_submit(cmd);
+		if (!cmd)
+			return count;
+		srpt_lio_submit(cmd, !is_last);
 		if (is_last)
-			return false;
+			return count + 1;
 	}
-	return true;
+	srpt_run_lun_queue(queue);
+	return SRPT_SUBMIT_BATCH;
+}
+
+/*
+ * A driver may complete requests as it is given them. Their responses share doorbells
+ * too, through a callback that they add when the plug has already run its others.
+ */
+static void srpt_finish_plug(struct srpt_channel *ch, struct blk_plug *plug)
+{
+	struct blk_plug_cb *cb, *next;
+
+	WRITE_ONCE(ch->submitter, current);
+	blk_finish_plug(plug);
+	WRITE_ONCE(ch->submitter, NULL);
+	list_for_each_entry_safe(cb, next, &plug->cb_list, list)
+		cb->callback(cb, false);
 }
 
 /* A disk's driver gets the commands that are ready in one call. Sleeping ends the plug too. */
@@ -146,9 +181,10 @@ static void srpt_submit_work(struct work_struct *work)
 	struct blk_plug plug;
 
 	blk_start_plug(&plug);
-	if (srpt_submit_batch(queue))
-		srpt_run_lun_queue(queue);
-	blk_finish_plug(&plug);
+	if (srpt_submit_batch(queue) > 1)
+		srpt_finish_plug(queue->ch, &plug);
+	else
+		blk_finish_plug(&plug);
 }
 
 /* The backstore has finished with the command. */

@@ -38,7 +38,7 @@ void srpt_init_lun_queue(struct srpt_lun_queue *queue, struct srpt_channel *ch,
 			 struct se_device *dev);
 void srpt_enter_lun_queue(struct srpt_cmd *cmd);
 void srpt_leave_lun_queue(struct srpt_cmd *cmd);
-bool srpt_start_directly(struct srpt_cmd *cmd);
+bool srpt_start_or_enqueue(struct srpt_cmd *cmd);
 void srpt_stop_running(struct srpt_cmd *cmd);
 void srpt_resume_lun_queue(struct srpt_lun_queue *queue);
 void srpt_start_stall_timer(struct srpt_channel *ch);

@@ -48,11 +48,11 @@ void srpt_recv_get_iu(struct ib_device *ibdev, struct srpt_recv *recv, struct sr
 	}
 }
 
-/* Fills in recv->pages, a page to an entry. Returns how many entries that takes. */
-unsigned int srpt_list_immediate_data(struct srpt_recv *recv, u32 len)
+void __srpt_list_immediate_data(struct srpt_recv *recv, u32 len)
 {
 	struct scatterlist *sg = recv->pages;
 
+	recv->listed_len = len;
 	for (int part = SRPT_BODY; len; part++) {
 		u32 in_part = min(len, recv->sge[part].length);
 
@@ -63,7 +63,7 @@ unsigned int srpt_list_immediate_data(struct srpt_recv *recv, u32 len)
 		len -= in_part;
 	}
 	sg_mark_end(sg - 1);
-	return sg - recv->pages;
+	recv->nents = sg - recv->pages;
 }
 
 void srpt_copy_immediate_data(const struct srpt_recv *recv, struct scatterlist *to, u32 len)

@@ -23,7 +23,11 @@ struct srpt_recv {
 	struct ib_recv_wr wr;
 	struct ib_sge sge[SRPT_PARTS];
 	void *part[SRPT_PARTS];
-	struct scatterlist pages[];	/* of its immediate data */
+
+	/* Its immediate data, for LIO */
+	u32 listed_len;
+	unsigned int nents;
+	struct scatterlist pages[];
 };
 
 /* Receive buffers with one layout */
@@ -47,7 +51,14 @@ void srpt_recv_detach(struct srpt_recv *recv);
 void srpt_recv_free(struct srpt_recv *recv);
 
 void srpt_recv_get_iu(struct ib_device *ibdev, struct srpt_recv *recv, struct srpt_iu *iu);
-unsigned int srpt_list_immediate_data(struct srpt_recv *recv, u32 len);
+void __srpt_list_immediate_data(struct srpt_recv *recv, u32 len);
 void srpt_copy_immediate_data(const struct srpt_recv *recv, struct scatterlist *to, u32 len);
+
+/* Makes recv->pages cover @len bytes, a page to an entry. */
+static inline void srpt_list_immediate_data(struct srpt_recv *recv, u32 len)
+{
+	if (len != recv->listed_len)
+		__srpt_list_immediate_data(recv, len);
+}
 
 #endif

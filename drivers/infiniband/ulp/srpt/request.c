@@ -59,22 +59,19 @@ static __always_inline void srpt_advance(struct srpt_cmd *cmd, enum srpt_cmd_sta
 		return;
 	}
 
-	if (state != SRPT_CMD_EXECUTING && list_empty(&cmd->queue_node))
-		srpt_enter_lun_queue(cmd);
 	cmd->in_task_set = true;
 	srpt_set_cmd_state(cmd, state);
 	if (state == SRPT_CMD_QUEUED) {
-		submits = srpt_start_directly(cmd);
-		if (!submits)
-			srpt_run_lun_queue(cmd->queue);
+		submits = srpt_start_or_enqueue(cmd);
 	} else if (state != SRPT_CMD_EXECUTING) {
+		srpt_enter_lun_queue(cmd);
 		srpt_queue_send(cmd, srpt_rdma_read_done);
 		srpt_post_waiting(ch);
 	}
 	spin_unlock_irqrestore(&ch->lock, flags);
 
 	if (submits)
-		srpt_lio_submit(cmd);
+		srpt_lio_submit(cmd, true);
 }
 
 /* Puts the reference to @lun. Returns NULL if memory is short. */
@@ -312,8 +309,8 @@ static const char *srpt_get_resources(struct srpt_cmd *cmd)
 		return NULL;
 	/* Blocks are written from the receive buffer. Parameters are copied, to be contiguous. */
 	if (srpt_has_immediate_data(cmd) && cmd->cdb.flags & SRPT_CDB_BLOCKS) {
-		srpt_lio_set_buffer(cmd, cmd->recv->pages,
-				    srpt_list_immediate_data(cmd->recv, cmd->buffer_len));
+		srpt_list_immediate_data(cmd->recv, cmd->buffer_len);
+		srpt_lio_set_buffer(cmd, cmd->recv->pages, cmd->recv->nents);
 		return NULL;
 	}
 

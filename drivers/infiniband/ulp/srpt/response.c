@@ -4,6 +4,7 @@
  * posts that, behind the RDMA WRITEs of any data-in.
  */
 
+#include <linux/blkdev.h>
 #include <scsi/scsi_common.h>
 
 #include "lio.h"
@@ -106,14 +107,27 @@ static void srpt_aborted_command_returned(struct srpt_cmd *cmd)
 	queue_work(srpt_wq, &cmd->queue->backstore->abort_work);
 }
 
+static void srpt_unplug(struct blk_plug_cb *cb, bool from_schedule)
+{
+	struct srpt_channel *ch = cb->data;
+
+	scoped_guard(spinlock_irqsave, &ch->lock)
+		srpt_post_waiting(ch);
+	kfree(cb);
+}
+
 /*
- * If the backend has already completed @next, LIO is about to report its status, and
- * one doorbell can then post both responses. A response thus never waits for I/O.
+ * Whether a later doorbell will post this response too. It never waits for I/O: either the
+ * backend has already completed @next, or the response is made within its submitter's plug,
+ * which ends before that task sleeps.
  */
 static bool srpt_defer_doorbell(struct srpt_channel *ch, const struct srpt_cmd *next)
 {
-	return next->state == SRPT_CMD_EXECUTING && srpt_lio_status_is_imminent(next) &&
-	       ++ch->sq.nr_deferred < SRPT_MAX_DEFERRED;
+	if (++ch->sq.nr_deferred >= SRPT_MAX_DEFERRED)
+		return false;
+	if (READ_ONCE(ch->submitter) == current && in_task())
+		return blk_check_plugged(srpt_unplug, ch, sizeof(struct blk_plug_cb));
+	return next->state == SRPT_CMD_EXECUTING && srpt_lio_status_is_imminent(next);
 }
 
 /* Ends a command, with @sense_len bytes in cmd->sense and @data_in_len in its buffer. */

@@ -49,10 +49,13 @@ static bool srpt_add_command_wrs(struct srpt_channel *ch, struct srpt_batch *bat
 	bool is_table = cmd->state == SRPT_CMD_NEED_TABLE;
 	struct srpt_cursor *at = is_table ? &cmd->table_cursor : &cmd->cursor;
 	bool is_read = cmd->state != SRPT_CMD_RESPONDING;
+	enum ib_wr_opcode opcode = is_read ? IB_WR_RDMA_READ : IB_WR_RDMA_WRITE;
 
-	while (at->left && srpt_chain_has_room(&batch->chain))
-		srpt_chain_add_rdma(&batch->chain, at,
-				    is_read ? IB_WR_RDMA_READ : IB_WR_RDMA_WRITE);
+	while (at->left && srpt_chain_has_room(&batch->chain)) {
+		srpt_chain_add_rdma(&batch->chain, at, opcode);
+		if (at->left)
+			srpt_chain_add_whole_descriptors(&batch->chain, at, opcode);
+	}
 	if (is_read)
 		return !at->left;
 	if (!srpt_chain_has_room(&batch->chain))

@@ -39,7 +39,7 @@ static inline struct srpt_wr_chain srpt_chain_begin(struct srpt_send_queue *sq)
 	};
 }
 
-static inline u32 srpt_chain_free_sges(const struct srpt_wr_chain *chain)
+static inline size_t srpt_chain_free_sges(const struct srpt_wr_chain *chain)
 {
 	return chain->sq->sges + SRPT_CHAIN_SGES - chain->next_sge;
 }
@@ -109,12 +109,46 @@ static inline void srpt_chain_add_rdma(struct srpt_wr_chain *chain, struct srpt_
 		at->sg_offset += len;
 	} else {
 		len = srpt_fill_gather_list(at, len, &wr->wr,
-					    min(sq->max_sge, srpt_chain_free_sges(chain)),
+					    umin(sq->max_sge, srpt_chain_free_sges(chain)),
 					    sq->lkey);
 		chain->next_sge += wr->wr.num_sge;
 	}
 	at->desc_offset += len;
 	at->left -= len;
+}
+
+/*
+ * Follows srpt_chain_add_rdma(), with a WR for each further descriptor that lies within the
+ * current DMA segment. An initiator without fast registration sends one for each page.
+ */
+static inline void srpt_chain_add_whole_descriptors(struct srpt_wr_chain *chain,
+						    struct srpt_cursor *at,
+						    enum ib_wr_opcode opcode)
+{
+	u32 span = min(at->left, sg_dma_len(at->sg) - at->sg_offset), left = span;
+	u64 addr = sg_dma_address(at->sg) + at->sg_offset;
+	const struct srpt_descriptor *desc = at->desc;
+
+	if (at->table_page || at->desc_offset != be32_to_cpu(desc->len))
+		return;
+	while (left && srpt_chain_has_room(chain)) {
+		u32 len = be32_to_cpu(desc[1].len);
+		struct ib_rdma_wr *wr;
+
+		if (!len || len > left)
+			break;
+		desc++;
+		wr = srpt_chain_add(chain, opcode);
+		wr->remote_addr = be64_to_cpu(desc->addr);
+		wr->rkey = be32_to_cpu(desc->key);
+		srpt_chain_set_sge(chain, wr, addr, len);
+		addr += len;
+		left -= len;
+	}
+	at->desc = desc;
+	at->desc_offset = be32_to_cpu(desc->len);
+	at->sg_offset += span - left;
+	at->left -= span - left;
 }
 
 #endif

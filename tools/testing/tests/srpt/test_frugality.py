@@ -92,13 +92,47 @@ def arriving_together(lab, channel):
         lab.target.fault("release-completions")
 
 
-def test_responses_that_are_ready_share_a_doorbell(lab, channel):
+def test_lio_completes_without_a_work_item_where_it_can(lab, channel):
+    with profile.recording(lab.target) as costs:
+        crowd.flood([channel], "read", 4 * KIB, 1, COMMANDS)
+    direct = {"srpt_submit_work [ib_srpt]" in chain for chain in +costs
+              if chain[0] == "srpt_command_done [ib_srpt]"}
+    assert direct == {lab.target.succeeds(
+        f"test -e {lio.portal_group(lab.target)}/../param/"
+        "direct_complete_supported")}
+
+
+def add_lun(lab, number, backstore, control):
+    group, disk = lio.portal_group(lab.target), f"{lio.ROOT}/core/{backstore}"
+    lun = f"lun_{number}"
+    lab.target.run(f"""
+        mkdir -p {disk} {group}/lun/{lun}
+        echo {control} >{disk}/control; echo 1 >{disk}/enable
+        ln -s {disk} {group}/lun/{lun}/disk
+        cd {group}/acls/*; mkdir {lun}; ln -s {group}/lun/{lun} {lun}/disk""")
+    return number
+
+
+@pytest.fixture(params=["fileio", "ramdisk", "block"])
+def quick_lun(request, lab, peer):
+    """It completes in submission, in the handler, or as the plug ends."""
+    if request.param == "ramdisk":
+        return add_lun(lab, 3, "rd_mcp_0/ram", "rd_pages=1024")
+    if request.param == "block":
+        lab.target.run("modprobe target_core_iblock; modprobe null_blk "
+                       "irqmode=0 memory_backed=1 gb=1")
+        return add_lun(lab, 4, "iblock_0/null", "udev_path=/dev/nullb0")
+    return 0
+
+
+def test_responses_that_are_ready_share_a_doorbell(lab, quick_lun, channel):
     pieces = [random.randbytes(4 * KIB) for _ in range(64)]
-    channel.write(0, b"".join(pieces))
+    channel.write(0, b"".join(pieces), lun=quick_lun)
     fill_receive_queue(lab, channel)
     before = lab.target.counters()["send_doorbells"]
     with arriving_together(lab, channel):
-        reads = [channel.submit(iu.read(8 * n, 8), data_in=4 * KIB)
+        reads = [channel.submit(iu.read(8 * n, 8), data_in=4 * KIB,
+                                lun=quick_lun)
                  for n in range(len(pieces))]
     assert all(channel.finish(read).is_good for read in reads)
     assert [read.data for read in reads] == pieces
@@ -110,17 +144,12 @@ def test_responses_that_are_ready_share_a_doorbell(lab, channel):
 @pytest.fixture(scope="module")
 def lun_with_stuck_writes(lab, peer):
     """It reads at once. Suspending "stuck" lets its writes through."""
-    group, disk = lio.portal_group(lab.target), f"{lio.ROOT}/core/iblock_0/d"
-    lab.target.run(f"""
+    lab.target.run("""
         modprobe -a brd dm-delay target_core_iblock
         dmsetup create --noudevsync stuck \
             --table '0 2048 delay /dev/ram0 0 0 /dev/ram0 0 3600000'
-        dmsetup mknodes
-        mkdir -p {disk} {group}/lun/lun_2
-        echo udev_path=/dev/mapper/stuck >{disk}/control; echo 1 >{disk}/enable
-        ln -s {disk} {group}/lun/lun_2/disk
-        cd {group}/acls/*; mkdir lun_2; ln -s {group}/lun/lun_2 lun_2/disk""")
-    return 2
+        dmsetup mknodes""")
+    return add_lun(lab, 2, "iblock_0/d", "udev_path=/dev/mapper/stuck")
 
 
 @pytest.mark.parametrize("cdb, blocks", [
@@ -149,12 +178,7 @@ def test_a_response_never_waits_for_the_disk_of_its_follower(
 
 def test_a_reused_buffer_shows_nothing_of_its_last_command(lab, channel):
     """LIO's ramdisk without memory reports reads done and fills nothing."""
-    group, disk = lio.portal_group(lab.target), f"{lio.ROOT}/core/rd_mcp_0/nil"
-    lab.target.run(f"""
-        mkdir -p {disk} {group}/lun/lun_1
-        echo rd_pages=1024,rd_nullio=1 >{disk}/control; echo 1 >{disk}/enable
-        ln -s {disk} {group}/lun/lun_1/disk
-        cd {group}/acls/*; mkdir lun_1; ln -s {group}/lun/lun_1 lun_1/disk""")
+    add_lun(lab, 1, "rd_mcp_0/nil", "rd_pages=1024,rd_nullio=1")
     for size in (4 * KIB, 48 * KIB):
         for _ in range(64):
             channel.write(0, random.randbytes(size))

@@ -25,3 +25,19 @@ def test_all_log_in_and_do_io(boot, use_srq):
 
         target.set_attribute(lab, "enable", 0)
         assert target.channels(lab) == []
+
+
+def test_closing_channels_need_no_thread_each_and_let_a_login_pass(boot):
+    lab = boot("--initiator", "none")
+
+    def workers():
+        return int(lab.target.output("ps -e | grep -c kworker/u"))
+
+    with crowd.serving(lab) as peer:
+        crowd.log_in(peer, crowd.CHANNELS)
+        before = workers()
+        peer.log_in(terms=crowd.PATIENT)
+        crowd.log_in(peer, 1)
+        assert lab.target.counters()["live_qps"] > crowd.CHANNELS / 2
+        target.wait_for_channels(lab, 2)
+        assert workers() - before < crowd.CHANNELS / 4
