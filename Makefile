@@ -66,9 +66,18 @@ stress:
 	@scripts/setup test kernel
 	@tools/testing/stress $(PART)
 
+BENCH_HCA = $(if $(HCA),--hca $(HCA))
+bench_cases = $(foreach case,$(1),--case read-$(case) --case write-$(case))
+
 bench:
 	@mkdir -p build
-	@tools/testing/bench --chart build/bench.svg $(if $(HCA),--hca $(HCA))
+	@tools/testing/bench --chart build/bench.svg $(BENCH_HCA)
+	@printf '\nWith 4 CPUs\n'
+	@tools/testing/bench --cpus 4 $(BENCH_HCA) $(call bench_cases,4k-burst128-4ch-null)
+	@printf '\nOn the newest kernel\n'
+	@tools/testing/bench --kernel newest $(BENCH_HCA) \
+		$(call bench_cases,4k-depth1 4k-depth32 128k-depth1-pages-null 4k-burst32-null \
+				   4k-depth1-null 4k-depth32-null)
 	@echo
 	@tools/testing/bench-channels
 	@echo

@@ -16,6 +16,7 @@ from peer import Peer, PeerError
 
 CLOSING = 1200
 LOGINS = 9
+PAUSES = {"in a row": 0.0, "50 ms apart": 0.05}
 
 
 def measure(stack: str, use_srq: int, count: int) -> str:
@@ -31,13 +32,23 @@ def measure(stack: str, use_srq: int, count: int) -> str:
         return f"{(before - target.available_kib(lab)) / count:,.0f}"
 
 
-def login_seconds(peer: Peer) -> float:
-    def one() -> float:
+def login_ms(peer: Peer) -> dict[str, list[float]]:
+    """Closing goes on in the pauses, so each such login has to displace it."""
+    def one(pause: float) -> float:
+        time.sleep(pause)
         start = time.monotonic()
         crowd.log_in(peer, 1)
-        return time.monotonic() - start
+        return 1000 * (time.monotonic() - start)
 
-    return statistics.median(one() for _ in range(LOGINS))
+    return {title: [one(pause) for _ in range(LOGINS)]
+            for title, pause in PAUSES.items()}
+
+
+def login_row(title: str, busy: list[float], idle: list[float]) -> str:
+    medians = statistics.median(busy), statistics.median(idle)
+    return (f"{title:<14}{medians[0]:>8.1f} ({max(busy):4.1f})"
+            f"{medians[1]:>8.1f} ({max(idle):4.1f})"
+            f"{medians[0] / medians[1]:>8.2f}")
 
 
 def time_logins() -> str:
@@ -52,16 +63,19 @@ def time_logins() -> str:
         crowd.log_in(peer, CLOSING)
         # This login replaces them all.
         peer.log_in(terms=crowd.PATIENT)
-        busy = login_seconds(peer)
-        left = channels() - 1 - LOGINS
+        busy = login_ms(peer)
+        staying = 1 + LOGINS * len(PAUSES)
+        left = channels() - staying
         if left < 1:
             raise LabError("the channels closed before the logins had ended")
-        wait_for("them to close", lambda: channels() == 1 + LOGINS, 600)
-        target.wait_for_channels(lab, 1 + LOGINS)
-        idle = login_seconds(peer)
-    return (f"A login takes {1000 * busy:.1f} ms while {CLOSING:,} channels "
-            f"close ({left:,} were left), and {1000 * idle:.1f} ms on an idle "
-            f"target: {busy / idle:.2f} times as long")
+        wait_for("them to close", lambda: channels() == staying, 600)
+        target.wait_for_channels(lab, staying)
+        idle = login_ms(peer)
+    return "\n".join([
+        f"Milliseconds for a login while {CLOSING:,} channels close ({left:,} "
+        f"were left); the median of {LOGINS}, and the slowest\n",
+        f"{'':<14}{'closing':>15}{'idle':>15}{'ratio':>8}",
+        *(login_row(title, busy[title], idle[title]) for title in PAUSES)])
 
 
 def main() -> int:

@@ -14,7 +14,7 @@ from harness import Lab, LabError
 from iblab import hardware, profile
 from peer import Peer, PeerError
 
-from . import report
+from . import layers, report
 from .cases import BESIDE_NVME, FROM_HOST, FROM_INITIATOR, Case, Setting
 from .from_host import FromHost
 from .from_initiator import OverNvme, OverSrp
@@ -47,6 +47,7 @@ def run_cases(title: str, contenders: Sequence[Contender],
         if options.profile:
             with profile.recording(contenders[0].lab.target) as costs:
                 contenders[0].load(cases[name])
+            print(layers.report(costs, cases[name].requests))
             print(profile.report(costs, options.profile, cases[name].requests))
 
 

@@ -36,6 +36,8 @@ class FromHost(Contender):
         self.free_kib()
         before = self.free_kib()
         self.channels = crowd.log_in(peer, 1)
+        # The generator, and crowd.use(), take a unit attention for an error.
+        self.channels[0].read(0, 1)
         crowd.use(self.channels)
         self.footprint["kib_1"] = before - self.free_kib()
         self.channels += crowd.log_in(peer, CHANNELS - 1)
@@ -43,7 +45,6 @@ class FromHost(Contender):
         self.footprint[f"kib_{CHANNELS}"] = before - self.free_kib()
         self.footprint["wakeups"] = self.idle_wakeups()
         self.check_clock()
-        # The generator takes a unit attention for an error.
         self.channels[0].read(0, 1, lun=1)
 
     def free_kib(self) -> int:
