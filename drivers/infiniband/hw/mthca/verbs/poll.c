@@ -50,7 +50,7 @@ static u64 mthca_wq_retire(struct mthca_wq *wq, u32 last)
 {
 	u64 wr_id = wq->wr_ids[last & (wq->size - 1)];
 
-	/* Read the wr_id before the tail frees its slot. Pairs with mthca_wq_check_room(). */
+	/* Read the wr_id before the tail frees its slot. Pairs with mthca_wq_used(). */
 	smp_store_release(&wq->tail, last + 1);
 	return wr_id;
 }

@@ -36,17 +36,19 @@ u32 mthca_send_overhead(enum ib_qp_type type)
 	return header + 2 * MTHCA_UNIT + MLX_HEADER_ROOM;
 }
 
+static void mthca_write_data_seg(struct mthca_data_seg *to, const struct ib_sge *sge)
+{
+	to->length = cpu_to_be32(sge->length);
+	to->lkey = cpu_to_be32(sge->lkey);
+	to->addr = cpu_to_be64(sge->addr);
+}
+
 /* Returns the end of the segments. Empty SGEs are skipped: a byte count of 0 means 2 GiB. */
 static void *mthca_write_data_segs(struct mthca_data_seg *to, const struct ib_sge *sge, int count)
 {
-	for (const struct ib_sge *end = sge + count; sge < end; sge++) {
-		if (unlikely(!sge->length))
-			continue;
-		to->length = cpu_to_be32(sge->length);
-		to->lkey = cpu_to_be32(sge->lkey);
-		to->addr = cpu_to_be64(sge->addr);
-		to++;
-	}
+	for (const struct ib_sge *end = sge + count; sge < end; sge++)
+		if (likely(sge->length))
+			mthca_write_data_seg(to++, sge);
 	return to;
 }
 
@@ -71,12 +73,17 @@ u8 mthca_write_scatter_list(struct mthca_ctrl_seg *wqe, u32 stride_shift,
 	return ((void *)end - (void *)wqe) >> MTHCA_UNIT_SHIFT;
 }
 
+static u32 mthca_wq_used(const struct mthca_wq *wq)
+{
+	/* Pairs with the release in mthca_wq_retire(). */
+	return wq->head - smp_load_acquire(&wq->tail);
+}
+
 static int mthca_wq_check_room(const struct mthca_wq *wq, int num_sge)
 {
 	if (unlikely(num_sge > wq->max_sge))
 		return -EINVAL;
-	/* Pairs with the release in mthca_wq_retire(). */
-	return likely(wq->head - smp_load_acquire(&wq->tail) < wq->size) ? 0 : -ENOMEM;
+	return likely(mthca_wq_used(wq) < wq->size) ? 0 : -ENOMEM;
 }
 
 static struct mthca_ctrl_seg *mthca_wqe_at(struct mthca_qp *qp, const struct mthca_wq *wq,
@@ -149,6 +156,14 @@ static void mthca_write_ctrl_seg(struct mthca_ctrl_seg *wqe, const struct ib_sen
 	wqe->immediate = wr->ex.imm_data;
 }
 
+static void mthca_write_raddr_seg(struct mthca_raddr_seg *to, const struct ib_send_wr *wr)
+{
+	*to = (struct mthca_raddr_seg){
+		.addr = cpu_to_be64(rdma_wr(wr)->remote_addr),
+		.rkey = cpu_to_be32(rdma_wr(wr)->rkey),
+	};
+}
+
 /* This and the other mthca_write_*_wqe() functions return the end of the WQE. */
 static void *mthca_write_connected_wqe(struct mthca_ctrl_seg *wqe, const struct ib_send_wr *wr)
 {
@@ -156,10 +171,7 @@ static void *mthca_write_connected_wqe(struct mthca_ctrl_seg *wqe, const struct 
 
 	mthca_write_ctrl_seg(wqe, wr);
 	if (wr->opcode != IB_WR_SEND && wr->opcode != IB_WR_SEND_WITH_IMM)
-		*remote++ = (struct mthca_raddr_seg){
-			.addr = cpu_to_be64(rdma_wr(wr)->remote_addr),
-			.rkey = cpu_to_be32(rdma_wr(wr)->rkey),
-		};
+		mthca_write_raddr_seg(remote++, wr);
 	return mthca_write_data_segs((void *)remote, wr->sg_list, wr->num_sge);
 }
 
@@ -249,15 +261,71 @@ static void mthca_link_send_wqe(struct mthca_ctrl_seg *previous, u32 next, u32 n
 	WRITE_ONCE(previous->next_size, cpu_to_be32(next_size));
 }
 
+/* The WQE of an RDMA READ or WRITE of one piece of memory */
+struct mthca_rdma_wqe {
+	struct mthca_ctrl_seg ctrl;
+	struct mthca_raddr_seg remote;
+	struct mthca_data_seg local;
+};
+
+static bool mthca_starts_rdma_run(const struct ib_send_wr *wr)
+{
+	return wr && (wr->opcode == IB_WR_RDMA_WRITE || wr->opcode == IB_WR_RDMA_READ) &&
+	       wr->next && wr->next->opcode == wr->opcode;
+}
+
+/*
+ * A transfer to scattered pages starts with a run of RDMAs that differ only in their
+ * addresses, and that need less than half the work. Starts @batch with them, as far
+ * as the end of the ring, and returns how many there are.
+ */
+static noinline u32 mthca_write_rdma_run(struct mthca_qp *qp, const struct ib_send_wr **chain,
+					 struct mthca_batch *batch)
+{
+	const u32 units = sizeof(struct mthca_rdma_wqe) >> MTHCA_UNIT_SHIFT;
+	const struct ib_send_wr *wr = *chain;
+	enum ib_wr_opcode opcode = wr->opcode;
+	struct mthca_wq *sq = &qp->sq;
+	u32 offset = mthca_wqe_offset(sq, sq->head), stride = BIT(sq->stride_shift);
+	u32 slot = sq->head & (sq->size - 1), hw_opcode = mthca_send_opcodes[opcode];
+	u32 count, room = umin(sq->size - max(slot, mthca_wq_used(sq)), DB_MAX_COUNT);
+	u64 *wr_ids = sq->wr_ids + slot;
+	struct mthca_ctrl_seg *previous;
+
+	if (to_mthca_dev(qp->ib.device)->gen->prepare_send_wqe || !mthca_qp_is_connected(qp) ||
+	    !sq->max_sge || !room)
+		return 0;
+
+	previous = mthca_wqe_at(qp, sq, sq->head - 1);
+	*batch = (struct mthca_batch){ .offset = offset, .units = units, .opcode = hw_opcode };
+	for (count = 0; wr && count < room; wr = wr->next, count++, offset += stride) {
+		struct mthca_rdma_wqe *wqe = mthca_ring_at(&qp->ring, offset);
+
+		if (wr->opcode != opcode || wr->send_flags || wr->num_sge != 1 ||
+		    !wr->sg_list->length)
+			break;
+		wr_ids[count] = wr->wr_id;
+		wqe->ctrl.flags = cpu_to_be32(WQE_ALWAYS);
+		wqe->ctrl.immediate = 0;
+		mthca_write_raddr_seg(&wqe->remote, wr);
+		mthca_write_data_seg(&wqe->local, wr->sg_list);
+		mthca_link_send_wqe(previous, offset | hw_opcode, WQE_NEXT_DBD | units);
+		previous = &wqe->ctrl;
+	}
+	sq->head += count;
+	*chain = wr;
+	return count;
+}
+
 /* Writes as many WQEs as one doorbell can cover, and advances @chain past them. */
 static int mthca_write_send_wqes(struct mthca_qp *qp, const struct ib_send_wr **chain,
 				 struct mthca_batch *batch)
 {
 	const struct mthca_generation *gen = to_mthca_dev(qp->ib.device)->gen;
-	struct mthca_ctrl_seg *previous = NULL;
-	const struct ib_send_wr *wr = *chain;
+	u32 count = mthca_starts_rdma_run(*chain) ? mthca_write_rdma_run(qp, chain, batch) : 0;
 	struct mthca_wq *sq = &qp->sq;
-	u32 count = 0;
+	struct mthca_ctrl_seg *previous = count ? mthca_wqe_at(qp, sq, sq->head - 1) : NULL;
+	const struct ib_send_wr *wr = *chain;
 	int err = 0;
 
 	for (; wr && count < DB_MAX_COUNT; wr = wr->next, count++) {
