@@ -291,7 +291,7 @@ static void inject_fault(struct input *input, struct node *node)
 		"release-completions", "link-down", "link-up", "no-msix", "no-intx", "no-srq",
 		"freeze", "thaw", "vanish", "pci-error fatal", "clear", "clear",
 		"fail-command 2", "hang-command 2", "fail-command 2RST_QP", "lose-flushes 2",
-		"drop-packets 2", "duplicate-packets 9",
+		"drop-packets 2", "duplicate-packets 9", "fail-cqs 1",
 	};
 	char request[32] = {};
 

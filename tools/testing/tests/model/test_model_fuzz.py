@@ -22,8 +22,14 @@ DEEP_FUNCTIONS = {"cmd_2rst_qp", "cmd_query_qp", "datagram_receive",
                   "cx_fast_register", "cx_invalidate_remotely", "cx_modify_cq",
                   "cx_rq_flush"}
 
+# An input for cx_play() that issues each example of a firmware command.  A
+# short run that starts from nothing meets any one of them only by luck.
+ISSUE_COMMAND = 5
+CONNECTX_COMMANDS = b"\0%b\0" % b"".join(
+    bytes([0, ISSUE_COMMAND, example, 0, 0, 0]) for example in range(128))
 
-def test_no_input_breaks_the_model(capsys):
+
+def test_no_input_breaks_the_model(capsys, tmp_path):
     seconds = os.environ.get("FUZZ_SECONDS")
     assert not seconds or (seconds.isdecimal() and int(seconds)), \
         "FUZZ_SECONDS must be a whole number from 1"
@@ -31,10 +37,11 @@ def test_no_input_breaks_the_model(capsys):
               else ["-seed=1", f"-runs={RUNS}"])
 
     run("make", "-C", SOURCE, f"-j{JOBS}", f"O={BUILD}", "fuzzer")
+    (tmp_path / "commands").write_bytes(CONNECTX_COMMANDS)
     result = subprocess.run(
         [BUILD / "fuzzer", *length, "-max_len=1024", "-len_control=0",
          "-use_cmp=0", "-use_memmem=0", "-timeout=30", "-print_coverage=1",
-         f"-artifact_prefix={BUILD}/"],
+         f"-artifact_prefix={BUILD}/", tmp_path],
         stderr=subprocess.PIPE, text=True, errors="replace",
         # A small quarantine spares the run most of its page faults.
         env=os.environ | {"ASAN_OPTIONS": "quarantine_size_mb=16"})
