@@ -293,6 +293,10 @@ def run(lab: Lab, kind: str, tally: Tally) -> None:
             for event in EVENTS:
                 if event == "shutdown":
                     tally.leaked += adapter.leaked_memory(lab.target)
-                tally.add(f"{fault} during {event}", scene.play(fault, event))
+                problems = scene.play(fault, event)
+                tally.add(f"{fault} during {event}", problems)
+                if problems:
+                    lab.keep_logs(lab.folder / "failures"
+                                  / f"{fault}-{event}".replace("/", ""))
             longest = max(longest, scene.longest_pause)
     tally.note = f"the longest pause was {longest:.1f} s"

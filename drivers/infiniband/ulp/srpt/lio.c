@@ -734,7 +734,13 @@ void srpt_lio_stop_session(struct se_session *session)
 /* LIO has released every command, so this waits only for its last put to return. */
 void srpt_lio_remove_session(struct se_session *session)
 {
-	if (atomic_read(&session->cmd_cnt->stopped))
+	if (atomic_read(&session->cmd_cnt->stopped)) {
 		target_wait_for_sess_cmds(session);
+		/*
+		 * That can return between the last put and its wake_up() on the counter,
+		 * which is about to be freed. The put holds the RCU read lock.
+		 */
+		synchronize_rcu();
+	}
 	target_remove_session(session);
 }
