@@ -108,14 +108,14 @@ static int srpt_add_one(struct ib_device *ibdev)
 		err = srpt_device_error(ibdev, "create its workqueue", -ENOMEM);
 		goto free;
 	}
-	err = srpt_turnstile_init(&sdev->turnstile, sdev->release_wq, srpt_dev_name(sdev));
+	err = srpt_throttle_init(&sdev->throttle, sdev->release_wq, srpt_dev_name(sdev));
 	if (err) {
 		srpt_device_error(ibdev, "create its workqueue", err);
 		goto destroy_wq;
 	}
 	err = srpt_alloc_pd(sdev);
 	if (err)
-		goto exit_turnstile;
+		goto exit_throttle;
 	err = srpt_publish_device(sdev);
 	if (err)
 		goto dealloc_pd;
@@ -133,8 +133,8 @@ unpublish:
 	srpt_unpublish_device(sdev);
 dealloc_pd:
 	ib_dealloc_pd(sdev->pd);
-exit_turnstile:
-	srpt_turnstile_exit(&sdev->turnstile);
+exit_throttle:
+	srpt_throttle_exit(&sdev->throttle);
 destroy_wq:
 	destroy_workqueue(sdev->release_wq);
 free:
@@ -151,7 +151,7 @@ static void srpt_remove_one(struct ib_device *ibdev, void *client_data)
 	srpt_ib_stop_listening(sdev);
 	srpt_unpublish_device(sdev);
 	ib_dealloc_pd(sdev->pd);
-	srpt_turnstile_exit(&sdev->turnstile);
+	srpt_throttle_exit(&sdev->throttle);
 	destroy_workqueue(sdev->release_wq);
 	kfree(sdev);
 }

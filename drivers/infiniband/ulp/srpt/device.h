@@ -25,7 +25,7 @@ struct srpt_device {
 	struct ib_device *ibdev;
 	atomic_t users;			/* sessions, and changes of use_srq */
 	struct workqueue_struct *release_wq;
-	struct srpt_turnstile turnstile;
+	struct srpt_throttle throttle;
 	struct srpt_cq_pool cqs;
 	struct ib_pd *pd;
 	u32 lkey;

@@ -143,7 +143,7 @@ static int srpt_check_channel_limits(const struct srpt_login *login, struct srpt
 	struct srpt_channel_count all, own;
 	unsigned int replaced;
 
-	/* Counting takes the longer the more channels there are. */
+	/* No limit is near, so skip the walk over all channels. */
 	if (srpt_count_sessions() <= min(limit, own_limit))
 		return 0;
 	all = srpt_count_channels(&others);
@@ -323,9 +323,9 @@ int srpt_login(const struct srpt_login *login)
 
 	err = srpt_check_login_req(login) ?: srpt_authorize(login, &sess);
 	if (!err) {
-		srpt_begin_login(sess->turn.turnstile);
+		srpt_begin_login(sess->turn.throttle);
 		err = srpt_establish(login, sess);
-		srpt_end_login(sess->turn.turnstile);
+		srpt_end_login(sess->turn.throttle);
 	}
 	if (!err)
 		complete(&sess->login_done);

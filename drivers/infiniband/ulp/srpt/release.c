@@ -167,7 +167,7 @@ void srpt_release_rejected_session(struct srpt_session *sess)
 void srpt_init_release(struct srpt_session *sess)
 {
 	init_completion(&sess->login_done);
-	srpt_init_turn(&sess->turn, &sess->ch.port->sdev->turnstile, srpt_release_work);
+	srpt_init_turn(&sess->turn, &sess->ch.port->sdev->throttle, srpt_release_work);
 	INIT_DELAYED_WORK(&sess->ch.cleanup_work, srpt_cleanup_work);
 	sess->ch.close_handler = srpt_handle_close;
 }

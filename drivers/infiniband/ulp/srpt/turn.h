@@ -8,7 +8,7 @@
 #include "common.h"
 
 /* One for each adapter */
-struct srpt_turnstile {
+struct srpt_throttle {
 	struct workqueue_struct *waiting_wq;
 	struct workqueue_struct *release_wq;
 	struct semaphore turns;
@@ -18,20 +18,20 @@ struct srpt_turnstile {
 
 /* One for each channel */
 struct srpt_turn {
-	struct srpt_turnstile *turnstile;
+	struct srpt_throttle *throttle;
 	struct work_struct wait_work;
 	struct work_struct release_work;
-	unsigned long patience;		/* jiffies that it may yet wait for logins */
+	unsigned long yield_left;	/* jiffies that it may yet wait for logins */
 	bool is_held;
 };
 
-int srpt_turnstile_init(struct srpt_turnstile *turnstile, struct workqueue_struct *release_wq,
-			const char *device);
-void srpt_turnstile_exit(struct srpt_turnstile *turnstile);
-void srpt_begin_login(struct srpt_turnstile *turnstile);
-void srpt_end_login(struct srpt_turnstile *turnstile);
+int srpt_throttle_init(struct srpt_throttle *throttle, struct workqueue_struct *release_wq,
+		       const char *device);
+void srpt_throttle_exit(struct srpt_throttle *throttle);
+void srpt_begin_login(struct srpt_throttle *throttle);
+void srpt_end_login(struct srpt_throttle *throttle);
 
-void srpt_init_turn(struct srpt_turn *turn, struct srpt_turnstile *turnstile, work_func_t release);
+void srpt_init_turn(struct srpt_turn *turn, struct srpt_throttle *throttle, work_func_t release);
 void srpt_queue_for_turn(struct srpt_turn *turn);
 void srpt_yield_to_logins(struct srpt_turn *turn);
 void srpt_end_turn(struct srpt_turn *turn);
