@@ -25,6 +25,7 @@ struct srpt_channel {
 	struct ib_device *ibdev;	/* like port, valid only until the channel is released */
 	struct srpt_port *port;
 	struct se_session *se_sess;
+	bool has_reserved;		/* it has sent an SPC-2 RESERVE */
 
 	/* Set by the login */
 	u32 id;

@@ -105,12 +105,12 @@ static int srpt_add_one(struct ib_device *ibdev)
 	/* Releases wait for the firmware, so on a shared one an adapter could use up max_active. */
 	sdev->release_wq = alloc_workqueue("srpt_release_%s", WQ_UNBOUND, 0, srpt_dev_name(sdev));
 	if (!sdev->release_wq) {
-		err = srpt_device_error(ibdev, "create its workqueue", -ENOMEM);
+		err = srpt_device_error(ibdev, "create the workqueue for releases", -ENOMEM);
 		goto free;
 	}
 	err = srpt_throttle_init(&sdev->throttle, sdev->release_wq, srpt_dev_name(sdev));
 	if (err) {
-		srpt_device_error(ibdev, "create its workqueue", err);
+		srpt_device_error(ibdev, "create the workqueue for closing channels", err);
 		goto destroy_wq;
 	}
 	err = srpt_alloc_pd(sdev);

@@ -349,6 +349,8 @@ static sense_reason_t srpt_apply_workarounds(struct srpt_cmd *cmd)
 		if ((bytes[1] & SERVICE_ACTION) == REGISTER_AND_MOVE)
 			srpt_wrap_execute(cmd, srpt_register_and_move);
 	}
+	if (bytes[0] == RESERVE_6 || bytes[0] == RESERVE_10)
+		WRITE_ONCE(cmd->ch->has_reserved, true);
 	if (srpt_is_passthrough(se->se_dev)) {
 		if (bytes[0] == MODE_SENSE || bytes[0] == MODE_SENSE_10)
 			srpt_wrap_execute(cmd, srpt_start_mode_sense);
@@ -706,15 +708,17 @@ struct se_session *srpt_lio_open_session(struct se_portal_group *tpg, const char
 	return ERR_PTR(-EACCES);
 }
 
-/*
- * Takes no more commands. LIO would end the session's SPC-2 reservations only with
- * the session itself, which one stuck disk can keep for ever.
- */
+/* Takes no more commands. */
 void srpt_lio_stop_session(struct se_session *session)
+{
+	target_stop_session(session);
+}
+
+/* LIO ends SPC-2 reservations only with their session, which a stuck disk can keep for ever. */
+void srpt_lio_end_reservations(struct se_session *session)
 {
 	struct se_dev_entry *mapping;
 
-	target_stop_session(session);
 	guard(rcu)();
 	hlist_for_each_entry_rcu(mapping, &session->se_node_acl->lun_entry_hlist, link) {
 		struct se_device *dev = rcu_dereference(mapping->se_lun->lun_se_dev);

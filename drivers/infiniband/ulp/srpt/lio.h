@@ -60,6 +60,7 @@ char *srpt_lio_backstore_name(struct se_device *dev);
 struct se_session *srpt_lio_open_session(struct se_portal_group *tpg, const char *acl_name,
 					 void *fabric_data);
 void srpt_lio_stop_session(struct se_session *session);
+void srpt_lio_end_reservations(struct se_session *session);
 void srpt_lio_remove_session(struct se_session *session);
 
 #endif

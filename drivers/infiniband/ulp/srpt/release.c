@@ -71,6 +71,8 @@ static void srpt_cleanup_work(struct work_struct *work)
 	bool is_over;
 
 	srpt_run_deferred_puts(ch);
+	if (READ_ONCE(ch->state) == SRPT_CHANNEL_CLOSING && READ_ONCE(ch->has_reserved))
+		srpt_lio_end_reservations(ch->se_sess);
 	if (READ_ONCE(ch->state) == SRPT_CHANNEL_LIVE && srpt_replenish(ch))
 		queue_delayed_work(srpt_wq, &ch->cleanup_work, SRPT_REPLENISH_RETRY);
 	is_over = sess->is_detached && srpt_free_commands(ch);
@@ -154,6 +156,9 @@ static void srpt_handle_close(struct srpt_channel *ch, enum srpt_channel_state w
 	if (was != SRPT_CHANNEL_PREPARING)
 		srpt_queue_for_turn(&to_srpt_session(ch)->turn);
 	srpt_abort_all(ch);
+	/* Other initiators must not wait for its turn, which can be long in coming. */
+	if (READ_ONCE(ch->has_reserved))
+		srpt_schedule_cleanup(ch);
 }
 
 /* For a session whose login has failed at any step before srpt_open_channel() succeeded */

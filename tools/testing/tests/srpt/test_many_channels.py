@@ -5,8 +5,13 @@ import re
 
 import pytest
 
+import backstores
 import crowd
+import lio
+import scsi
 import target
+from harness import wait_for
+from peer import GUID, iu
 
 pytestmark = pytest.mark.slow
 
@@ -41,3 +46,30 @@ def test_closing_channels_need_no_thread_each_and_let_a_login_pass(boot):
         assert lab.target.counters()["live_qps"] > crowd.CHANNELS / 2
         target.wait_for_channels(lab, 2)
         assert workers() - before < crowd.CHANNELS / 4
+
+
+def test_hung_releases_keep_no_reservation_and_no_turn(boot):
+    lab = boot("--initiator", "none")
+    name = 1 << 64 | GUID
+
+    def releases():
+        return int(lab.target.output("cat /proc/[0-9]*/stack 2>/dev/null | "
+                                     "grep -c srpt_stop_qp || true"))
+
+    with crowd.serving(lab) as peer:
+        backstores.admit(lab.target, lio.portal_group(lab.target), name,
+                         {0: lio.DISK})
+        other = peer.log_in(initiator_id=name)
+        *ahead, holder = crowd.log_in(peer, 100)
+
+        def read():
+            return scsi.answer(other, iu.read(0, 1), data_in=iu.BLOCK, lun=0)
+
+        assert scsi.answer(holder, scsi.RESERVE_6, lun=0).is_good
+        assert read().status == iu.RESERVATION_CONFLICT
+        lab.target.fault("hang-command", "2ERR_QP")
+        for channel in (*ahead, holder):
+            channel.send(bytes([iu.I_LOGOUT]) + bytes(15))
+        wait_for("the reservation to end", lambda: read().is_good, 30)
+        assert releases() < len(ahead)
+        wait_for("releases to go without a turn", lambda: releases() > 2)
