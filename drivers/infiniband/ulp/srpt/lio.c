@@ -455,20 +455,6 @@ bool srpt_lio_takes_segments(const struct se_device *dev)
 	       !strcmp(dev->transport->name, "fileio");
 }
 
-/* Only the backend looks at its data. A ramdisk copies that, and cannot sleep. */
-bool srpt_lio_is_plain_io(const struct srpt_cmd *cmd)
-{
-	return cmd->cdb.flags & SRPT_CDB_BLOCKS && !cmd->se.prot_op &&
-	       !(cmd->se.se_cmd_flags & SCF_COMPARE_AND_WRITE);
-}
-
-void srpt_lio_set_buffer(struct srpt_cmd *cmd, struct scatterlist *pages, unsigned int count)
-{
-	cmd->se.t_data_sg = pages;
-	cmd->se.t_data_nents = count;
-	cmd->se.se_cmd_flags |= SCF_PASSTHROUGH_SG_TO_MEM_NOALLOC;
-}
-
 /* LIO's NAA designator is a 6, the company ID, and the hexadecimal digits of the serial. */
 static bool srpt_has_designator(const struct se_device *dev, const u8 *designator)
 {

@@ -17,13 +17,26 @@ enum srpt_lio_outcome {
 /* A command that has not been submitted */
 sense_reason_t srpt_lio_prepare(struct srpt_cmd *cmd, struct srp_cmd *request);
 bool srpt_lio_answers_at_once(const struct srpt_cmd *cmd);
-bool srpt_lio_is_plain_io(const struct srpt_cmd *cmd);
 bool srpt_lio_is_copy(const struct srpt_cmd *cmd);
 struct se_lun *srpt_lio_get_copy_destination(struct srpt_cmd *cmd, bool *is_read_only);
-void srpt_lio_set_buffer(struct srpt_cmd *cmd, struct scatterlist *pages, unsigned int count);
 void srpt_lio_send_sense(struct srpt_cmd *cmd, sense_reason_t reason);
 void srpt_lio_put_command(struct srpt_cmd *cmd);
 void srpt_lio_submit(struct srpt_cmd *cmd, bool more_may_follow);
+
+/* Only the backend looks at its data. A ramdisk copies that, and cannot sleep. */
+static inline bool srpt_lio_is_plain_io(const struct srpt_cmd *cmd)
+{
+	return cmd->cdb.flags & SRPT_CDB_BLOCKS && !cmd->se.prot_op &&
+	       !(cmd->se.se_cmd_flags & SCF_COMPARE_AND_WRITE);
+}
+
+static inline void srpt_lio_set_buffer(struct srpt_cmd *cmd, struct scatterlist *pages,
+				       unsigned int count)
+{
+	cmd->se.t_data_sg = pages;
+	cmd->se.t_data_nents = count;
+	cmd->se.se_cmd_flags |= SCF_PASSTHROUGH_SG_TO_MEM_NOALLOC;
+}
 
 /* A command that has been submitted */
 bool srpt_lio_status_is_imminent(const struct srpt_cmd *cmd);

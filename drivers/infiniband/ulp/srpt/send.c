@@ -54,7 +54,7 @@ static bool srpt_add_command_wrs(struct srpt_channel *ch, struct srpt_batch *bat
 	while (at->left && srpt_chain_has_room(&batch->chain)) {
 		srpt_chain_add_rdma(&batch->chain, at, opcode);
 		if (at->left)
-			srpt_chain_add_whole_descriptors(&batch->chain, at, opcode);
+			srpt_chain_add_whole_descriptors(&batch->chain, at);
 	}
 	if (is_read)
 		return !at->left;

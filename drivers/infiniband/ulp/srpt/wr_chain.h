@@ -28,6 +28,7 @@ struct srpt_wr_chain {
 
 u32 srpt_fill_gather_list(struct srpt_cursor *at, u32 wanted, struct ib_send_wr *wr, u32 max_sge,
 			  u32 lkey);
+void srpt_chain_add_whole_descriptors(struct srpt_wr_chain *chain, struct srpt_cursor *at);
 
 static inline struct srpt_wr_chain srpt_chain_begin(struct srpt_send_queue *sq)
 {
@@ -54,6 +55,17 @@ static inline struct ib_send_wr *srpt_chain_last(const struct srpt_wr_chain *cha
 	return &chain->next_wr[-1].wr;
 }
 
+static inline void srpt_init_wr(struct ib_rdma_wr *wr, enum ib_wr_opcode opcode,
+				struct ib_cqe *cqe, struct ib_sge *gather_list)
+{
+	wr->wr.next = &wr[1].wr;
+	wr->wr.wr_cqe = cqe;
+	wr->wr.sg_list = gather_list;
+	wr->wr.num_sge = 0;
+	wr->wr.opcode = opcode;
+	wr->wr.send_flags = 0;
+}
+
 /* Adds an unsignaled WR with an empty gather list. */
 static inline struct ib_rdma_wr *srpt_chain_add(struct srpt_wr_chain *chain,
 						enum ib_wr_opcode opcode)
@@ -61,12 +73,7 @@ static inline struct ib_rdma_wr *srpt_chain_add(struct srpt_wr_chain *chain,
 	struct ib_rdma_wr *wr = chain->next_wr++;
 
 	chain->sq->head++;
-	wr->wr.next = &wr[1].wr;
-	wr->wr.wr_cqe = &chain->sq->unsignaled_cqe;
-	wr->wr.sg_list = chain->next_sge;
-	wr->wr.num_sge = 0;
-	wr->wr.opcode = opcode;
-	wr->wr.send_flags = 0;
+	srpt_init_wr(wr, opcode, &chain->sq->unsignaled_cqe, chain->next_sge);
 	return wr;
 }
 
@@ -115,40 +122,6 @@ static inline void srpt_chain_add_rdma(struct srpt_wr_chain *chain, struct srpt_
 	}
 	at->desc_offset += len;
 	at->left -= len;
-}
-
-/*
- * Follows srpt_chain_add_rdma(), with a WR for each further descriptor that lies within the
- * current DMA segment. An initiator without fast registration sends one for each page.
- */
-static inline void srpt_chain_add_whole_descriptors(struct srpt_wr_chain *chain,
-						    struct srpt_cursor *at,
-						    enum ib_wr_opcode opcode)
-{
-	u32 span = min(at->left, sg_dma_len(at->sg) - at->sg_offset), left = span;
-	u64 addr = sg_dma_address(at->sg) + at->sg_offset;
-	const struct srpt_descriptor *desc = at->desc;
-
-	if (at->table_page || at->desc_offset != be32_to_cpu(desc->len))
-		return;
-	while (left && srpt_chain_has_room(chain)) {
-		u32 len = be32_to_cpu(desc[1].len);
-		struct ib_rdma_wr *wr;
-
-		if (!len || len > left)
-			break;
-		desc++;
-		wr = srpt_chain_add(chain, opcode);
-		wr->remote_addr = be64_to_cpu(desc->addr);
-		wr->rkey = be32_to_cpu(desc->key);
-		srpt_chain_set_sge(chain, wr, addr, len);
-		addr += len;
-		left -= len;
-	}
-	at->desc = desc;
-	at->desc_offset = be32_to_cpu(desc->len);
-	at->sg_offset += span - left;
-	at->left -= span - left;
 }
 
 #endif
