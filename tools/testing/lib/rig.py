@@ -13,6 +13,8 @@ from harness import Lab, wait_for
 from peer import Channel, LoginRejected, Peer, iu
 
 OPTIONS = ("--kernel", "debug", "--initiator", "none")
+# The receive buffers of a channel that has been busy
+ALL_BUFFERS = 132
 PARAMETERS = "/sys/module/ib_srpt/parameters"
 
 # For many faults: shorter runs of identical steps, less for the sanitizers to
@@ -192,7 +194,7 @@ def fill_receive_queue(lab: Lab, channel: Channel) -> None:
     wait_for("the other channels to go",
              lambda: len(target.channels(lab)) == 1)
     wait_for("its buffers", lambda:
-             target.total(lab, "recv_buffers") == channel.grant.credits + 1)
+             target.total(lab, "recv_buffers") == ALL_BUFFERS)
 
 
 def fall_silent_in_a_transfer(channel: Channel) -> None:

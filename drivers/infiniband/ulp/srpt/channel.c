@@ -127,12 +127,25 @@ int srpt_grow_recv_queue(struct srpt_channel *ch)
 	return 0;
 }
 
+/* An SRQ gets its buffers back even from a closing channel. */
+void srpt_post_returned_recvs(struct srpt_channel *ch)
+{
+	struct srpt_recv_queue *rq = &ch->rq;
+
+	lockdep_assert_held(&ch->lock);
+	if ((rq->srq || ch->state != SRPT_CHANNEL_CLOSING) && srpt_rq_post(rq, rq->returned))
+		srpt_fail_channel_locked(ch, "a receive buffer could not be posted");
+	rq->returned = NULL;
+	rq->nr_returned = 0;
+}
+
 /* Frees the buffer instead, if it has outlived its pool. */
 void srpt_repost_recv(struct srpt_channel *ch, struct srpt_recv *recv)
 {
-	recv->wr.next = NULL;
-	if (recv->pool)
-		srpt_repost_recv_chain(ch, &recv->wr);
-	else
+	if (!recv->pool) {
 		srpt_recv_free(recv);
+		return;
+	}
+	srpt_rq_return(&ch->rq, recv);
+	srpt_post_returned_recvs(ch);
 }

@@ -88,6 +88,7 @@ void srpt_channel_error(const struct srpt_channel *ch, const char *step, int err
 void srpt_schedule_cleanup(struct srpt_channel *ch);
 void __srpt_arm_watchdog(struct srpt_channel *ch);
 int srpt_grow_recv_queue(struct srpt_channel *ch);
+void srpt_post_returned_recvs(struct srpt_channel *ch);
 void srpt_repost_recv(struct srpt_channel *ch, struct srpt_recv *recv);
 
 static inline void srpt_arm_watchdog(struct srpt_channel *ch)
@@ -95,16 +96,6 @@ static inline void srpt_arm_watchdog(struct srpt_channel *ch)
 	lockdep_assert_held(&ch->lock);
 	if (unlikely(!ch->watchdog_armed))
 		__srpt_arm_watchdog(ch);
-}
-
-/* An SRQ gets its buffers back even from a closing channel. */
-static inline void srpt_repost_recv_chain(struct srpt_channel *ch, struct ib_recv_wr *first)
-{
-	lockdep_assert_held(&ch->lock);
-	if (!ch->rq.srq && ch->state == SRPT_CHANNEL_CLOSING)
-		return;
-	if (srpt_rq_post(&ch->rq, first))
-		srpt_fail_channel_locked(ch, "a receive buffer could not be posted");
 }
 
 #endif

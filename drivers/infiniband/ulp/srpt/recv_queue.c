@@ -67,8 +67,8 @@ int srpt_rq_add_buffer(struct srpt_recv_queue *rq, gfp_t gfp)
 int srpt_rq_fill(struct srpt_recv_queue *rq)
 {
 	struct srpt_srq *srq = rq->srq;
-	unsigned int count = srq ? min(srq->size, srq->nr_channels * SRPT_RQ_SIZE) :
-				   SRPT_RQ_FIRST_SIZE;
+	unsigned int count = srq ? min(srq->size, srq->nr_channels * SRPT_MAX_REQUESTS) :
+				   SRPT_FIRST_REQUESTS + SRPT_RQ_SLACK;
 	int err = 0;
 
 	for (unsigned int have = READ_ONCE(srpt_rq_pool(rq)->count); have < count && !err; have++)

@@ -19,7 +19,6 @@
 /* What is posted under one doorbell */
 struct srpt_batch {
 	struct srpt_wr_chain chain;
-	struct ib_recv_wr *recvs;	/* for the credits that its responses return */
 	u64 time;
 };
 
@@ -30,8 +29,7 @@ struct srpt_batch {
 static void srpt_add_response(struct srpt_channel *ch, struct srpt_batch *batch,
 			      struct srpt_cmd *cmd)
 {
-	cmd->recv->wr.next = batch->recvs;
-	batch->recvs = &cmd->recv->wr;
+	srpt_rq_return(&ch->rq, cmd->recv);
 	cmd->recv = NULL;
 	hash_del(&cmd->tag_node);
 	ch->credits.req_lim += be32_to_cpu(cmd->rsp->req_lim_delta);
@@ -135,8 +133,8 @@ static bool srpt_post_batch(struct srpt_channel *ch)
 	srpt_chain_last(&batch.chain)->next = NULL;
 	if (last)
 		list_bulk_move_tail(&sq->posted, sq->waiting.next, &last->node);
-	if (batch.recvs)
-		srpt_repost_recv_chain(ch, batch.recvs);
+	if (srpt_rq_must_post(&ch->rq))
+		srpt_post_returned_recvs(ch);
 	srpt_post_send(ch, &sq->wrs[0].wr);
 	return true;
 }

@@ -17,8 +17,8 @@ import target
 from harness import LabError, wait_for
 from peer import GUID, LoginRejected, cm, iu, mad, rc, subnet
 from peer.memory import Descriptor
-from rig import (OPTIONS, PARAMETERS, Rig, fall_silent_in_a_transfer,
-                 fill_receive_queue, verify)
+from rig import (ALL_BUFFERS, OPTIONS, PARAMETERS, Rig,
+                 fall_silent_in_a_transfer, fill_receive_queue, verify)
 
 ON_CONNECTX = ("own", "mixed")
 LAB_OPTIONS = OPTIONS
@@ -337,7 +337,7 @@ def deep_channel(rig, has_srq, **options):
 def test_a_channel_gets_its_buffers_with_its_first_burst(rig):
     channel = rig.peer.log_in()
     verify(channel, 512, 16)
-    assert target.total(rig.lab, "recv_buffers") == 33
+    assert target.total(rig.lab, "recv_buffers") == 36
     with rig.fault("hold-completions"):
         reads = [channel.submit(iu.read(0, 1), data_in=iu.BLOCK)
                  for _ in range(channel.credits)]
@@ -345,7 +345,21 @@ def test_a_channel_gets_its_buffers_with_its_first_burst(rig):
         rig.node.fault("release-completions")
     assert all(channel.finish(read).is_good for read in reads)
     wait_for("its buffers", lambda:
-             target.total(rig.lab, "recv_buffers") == channel.credits + 1)
+             target.total(rig.lab, "recv_buffers") == ALL_BUFFERS)
+
+
+@pytest.mark.parametrize("earlier", [3, 4])
+def test_buffers_that_wait_to_be_posted_shorten_no_burst(rig, earlier):
+    channel = rig.peer.log_in()
+    for _ in range(earlier):
+        channel.read(0, 1)
+    with rig.fault("hold-completions"):
+        probes = [channel.submit(bytes(6)) for _ in range(33)]
+        channel.wait("a burst to arrive",
+                     lambda: not channel.qp.unacknowledged)
+        rig.node.fault("release-completions")
+    assert all(channel.finish(probe).is_good for probe in probes)
+    assert channel.qp.rnr_naks_received == 0
 
 
 def test_a_channel_gets_its_buffers_after_a_shortage(rig):
@@ -358,9 +372,9 @@ def test_a_channel_gets_its_buffers_after_a_shortage(rig):
                          lambda: not channel.qp.unacknowledged)
             rig.node.fault("release-completions")
         assert all(channel.finish(probe).is_good for probe in probes)
-        assert target.total(rig.lab, "recv_buffers") == 33
+        assert target.total(rig.lab, "recv_buffers") == 36
     wait_for("its buffers", lambda:
-             target.total(rig.lab, "recv_buffers") == channel.credits + 1)
+             target.total(rig.lab, "recv_buffers") == ALL_BUFFERS)
     verify(channel, 512, channel.credits)
 
 
@@ -629,7 +643,7 @@ def test_channel_shows_its_state_and_statistics(rig):
         "initiator": f"ib.{GUID:032x}", "address": "fe80::2:c902:21:7b21",
         "port": f"{rig.node.hca.device}/1", "state": "live", "credits": "125",
         "outstanding": "3", "answered": "5", "aborted": "0", "errors": "1",
-        "read_bytes": "8704", "written_bytes": "8704", "recv_buffers": "33"}
+        "read_bytes": "8704", "written_bytes": "8704", "recv_buffers": "36"}
 
     def slow_commands():
         return sum(count for start, count in channel_files(rig)["latency_us"]
