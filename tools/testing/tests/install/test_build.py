@@ -90,3 +90,10 @@ def test_graft_can_be_repeated(tmp_path, version, patchlevel):
 def test_mutation_still_applies(patch):
     assert subprocess.run(["patch", "--dry-run", "-p1", "-i", patch],
                           cwd=REPO).returncode == 0
+
+
+def test_mutations_name_tests_that_exist():
+    tests = set(map(mutations.guarding_test, mutations.PATCHES))
+    done = subprocess.run(["pytest", "-m", "", "--collect-only", *tests],
+                          cwd=REPO, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
