@@ -197,28 +197,29 @@ struct order {
 	bool repeat;	/* it is the request's second transmission that the adapter holds */
 };
 
-static const void *every_order(const void *previous, char *name)
+static struct order orders[2 * ORDERS];
+
+/* Fills in the permutation that has this index, and names it. */
+static void make_order(struct order *order, char *name)
 {
-	static struct order orders[2 * ORDERS];
-	int index = previous ? (const struct order *)previous - orders + 1 : 0;
+	int index = order - orders;
 	unsigned long left = BIT(EVENTS) - 1;
 	int digits = index, len;
 
-	if (index == ARRAY_SIZE(orders))
-		return NULL;
-	orders[index].repeat = index >= ORDERS;
-	len = scnprintf(name, KUNIT_PARAM_DESC_SIZE, index >= ORDERS ? "repeated:" : "first:");
+	order->repeat = index >= ORDERS;
+	len = scnprintf(name, KUNIT_PARAM_DESC_SIZE, order->repeat ? "repeated:" : "first:");
 
 	for (int i = 0; i < EVENTS; digits /= EVENTS - i++) {
 		enum event event = find_nth_bit(&left, EVENTS, digits % (EVENTS - i));
 
 		__clear_bit(event, &left);
-		orders[index].events[i] = event;
+		order->events[i] = event;
 		len += scnprintf(name + len, KUNIT_PARAM_DESC_SIZE - len, " %s",
 				 event_names[event]);
 	}
-	return &orders[index];
 }
+
+KUNIT_ARRAY_PARAM(orders, orders, make_order);
 
 static void happen(struct rig *rig, struct request *request, enum event event)
 {
@@ -554,7 +555,7 @@ static void flood_of_garbage_fills_the_log(struct kunit *test)
 }
 
 static struct kunit_case mad_cases[] = {
-	KUNIT_CASE_PARAM(send_completion_unlinks_finished_request, every_order),
+	KUNIT_CASE_PARAM(send_completion_unlinks_finished_request, orders_gen_params),
 	KUNIT_CASE_SLOW(mass_timeout_stalls_the_port),
 	KUNIT_CASE(request_is_repeated_as_often_as_asked),
 	KUNIT_CASE(queued_send_ends_without_the_adapter),
