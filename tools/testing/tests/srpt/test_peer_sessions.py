@@ -276,7 +276,7 @@ def no_pages(rig):
     rig.node.run(f"""{knobs}; echo 0 >min-order; echo 0 >verbose
         echo N >ignore-gfp-wait; echo N >ignore-gfp-highmem
         echo {start:#x} >require-start; echo {start + size:#x} >require-end
-        echo 8 >stacktrace-depth; echo -1 >times; echo 100 >probability""")
+        echo 10 >stacktrace-depth; echo -1 >times; echo 100 >probability""")
     try:
         yield
     finally:
