@@ -69,7 +69,7 @@ def write_for(channel, seconds):
 @pytest.mark.parametrize("way", [
     "reboot", pytest.param("poweroff", marks=pytest.mark.slow),
     pytest.param("kexec", marks=pytest.mark.slow)])
-def test_shutdown_needs_nothing_that_may_be_gone(boot, way):
+def test_shutdown_needs_nothing_that_may_be_gone(boot, way, connectx):
     lab = boot(*rig.OPTIONS)
     node = lab.target
     with rig.Rig(lab) as bench:
@@ -83,6 +83,7 @@ def test_shutdown_needs_nothing_that_may_be_gone(boot, way):
         run_short_of_memory(node)
 
         console = adapter.Console(node)
+        node.fault("log-commands")
         node.run(f"/tmp/setsid {WAYS_DOWN[way]} >/dev/console 2>&1 &")
         with pytest.raises(PeerError) as end:
             write_for(channel, seconds=60)
@@ -95,3 +96,6 @@ def test_shutdown_needs_nothing_that_may_be_gone(boot, way):
             console.wait_for("reboot: (Restarting system|Power down)")
         counters = node.counters()
         assert (counters["dma_possible"], counters["mapped_pages"]) == (0, 0)
+        # No client was detached. A ConnectX is shut down by mlx4_core.
+        if not connectx:
+            assert "command: CLOSE_HCA" not in node.model_log()
