@@ -348,17 +348,22 @@ def test_a_channel_gets_its_buffers_with_its_first_burst(rig):
              target.total(rig.lab, "recv_buffers") == ALL_BUFFERS)
 
 
+def answer_a_burst(rig, channel, count):
+    """All must have a buffer before the target sees the first."""
+    with rig.fault("hold-completions"):
+        probes = [channel.submit(bytes(6)) for _ in range(count)]
+        channel.wait("a burst to arrive",
+                     lambda: not channel.qp.unacknowledged)
+        rig.node.fault("release-completions")
+    assert all(channel.finish(probe).is_good for probe in probes)
+
+
 @pytest.mark.parametrize("earlier", [3, 4])
 def test_buffers_that_wait_to_be_posted_shorten_no_burst(rig, earlier):
     channel = rig.peer.log_in()
     for _ in range(earlier):
         channel.read(0, 1)
-    with rig.fault("hold-completions"):
-        probes = [channel.submit(bytes(6)) for _ in range(33)]
-        channel.wait("a burst to arrive",
-                     lambda: not channel.qp.unacknowledged)
-        rig.node.fault("release-completions")
-    assert all(channel.finish(probe).is_good for probe in probes)
+    answer_a_burst(rig, channel, 33)
     assert channel.qp.rnr_naks_received == 0
 
 
@@ -366,12 +371,7 @@ def test_a_channel_gets_its_buffers_after_a_shortage(rig):
     channel, = crowd.log_in(rig.peer, 1)
     channel.write(0, bytes(512), immediate=True)
     with no_pages(rig):
-        with rig.fault("hold-completions"):
-            probes = [channel.submit(bytes(6)) for _ in range(32)]
-            channel.wait("a burst to arrive",
-                         lambda: not channel.qp.unacknowledged)
-            rig.node.fault("release-completions")
-        assert all(channel.finish(probe).is_good for probe in probes)
+        answer_a_burst(rig, channel, 32)
         assert target.total(rig.lab, "recv_buffers") == 36
     wait_for("its buffers", lambda:
              target.total(rig.lab, "recv_buffers") == ALL_BUFFERS)
