@@ -61,6 +61,14 @@ def kvm_works() -> bool:
             and os.access("/dev/kvm", os.R_OK | os.W_OK))
 
 
+def tsc_option() -> str:
+    """Guests read the host's TSC, and on a busy host they miscalibrate it."""
+    cpus = Path("/proc/cpuinfo").read_text()
+    # On x86, BogoMIPS are twice the TSC's frequency in MHz.
+    bogomips = float(re.findall(r"^bogomips\s*: (.+)", cpus, re.MULTILINE)[0])
+    return f"tsc_early_khz={round(bogomips * 500)}"
+
+
 def quoted(path: Path) -> str:
     """A path as the value of a QEMU option."""
     return str(path).replace(",", ",,")
@@ -137,7 +145,7 @@ class Guest:
 
     def command_line(self, names: Sequence[str]) -> str:
         return " ".join((
-            KERNEL_OPTIONS, *self.machine.kernel_options(),
+            KERNEL_OPTIONS, tsc_option(), *self.machine.kernel_options(),
             f"LAB_NODE={self.node.name}", f"LAB_ADDRESS=192.0.2.{self.number}",
             f"LAB_HOSTS={','.join(names)}", *[SYSTEMD_OPTIONS] * self.systemd,
             *["LAB_KEEP_DISK=1"] * self.keeps_disk, *self.kernel_args))

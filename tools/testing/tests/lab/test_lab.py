@@ -6,6 +6,7 @@ import os
 import pty
 import select
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 from unittest.mock import ANY
 
@@ -65,6 +66,21 @@ def test_guests_have_what_tests_need(lab):
         cp /mnt/from-host /share/from-guest
         hostname""") == "target"
     assert (lab.share / "from-guest").read_text() == "hello"
+
+
+def test_guests_keep_the_hosts_time(lab):
+    def clocks(node):
+        """The guest's, between two readings of the host's"""
+        return (time.monotonic(),
+                float(node.output("cat /proc/uptime").split()[0]),
+                time.monotonic())
+
+    for node in lab.nodes:
+        earliest, start, latest = clocks(node)
+        node.run("sleep 3")
+        before, end, after = clocks(node)
+        assert (0.98 * (before - latest) < end - start
+                < 1.02 * (after - earliest))
 
 
 def test_exec_passes_streams_arguments_and_status(lab):
