@@ -12,6 +12,7 @@
 
 /* BTH opcodes */
 enum {
+	BTH_SEND_LAST = 0x02,
 	BTH_SEND_LAST_IMM = 0x03,
 	BTH_SEND_ONLY = 0x04,
 	BTH_SEND_ONLY_IMM = 0x05,

@@ -27,7 +27,7 @@ union mthca_srq_context;
 /* The WQEs that one doorbell covers: how many, and the first one's place and size */
 struct mthca_batch {
 	u32 count;
-	u32 offset;
+	u32 offset;		/* only Tavor mode needs it */
 	u8 units;		/* 0 for an SRQ */
 	u8 opcode;		/* this and the fence only for a send */
 	bool fence;

@@ -260,31 +260,69 @@ static bool takes_completion(struct ib_cq *cq, struct ib_wc *wc)
 	return cq->device->ops.poll_cq(cq, 1, wc);
 }
 
-/* Its good part takes two doorbells. */
-static void long_chain_ends_in_a_bad_request(struct kunit *test)
+/* SENDs and RDMAs in turn, numbered from 0. The QP is in the error state, and reads no memory. */
+static struct ib_rdma_wr *make_chain(struct kunit *test, int length, int sges)
 {
-	const int good = DB_MAX_COUNT + 2;
-	struct ib_send_wr *wrs = test_alloc(test, (good + 1) * sizeof(*wrs));
+	static const u8 opcodes[] = { IB_WR_SEND, IB_WR_RDMA_WRITE, IB_WR_RDMA_READ };
+	struct ib_rdma_wr *wrs = test_alloc(test, length * sizeof(*wrs));
+	static struct ib_sge sge = { .length = 1 };
+
+	for (int i = 0; i < length; i++)
+		wrs[i].wr = (struct ib_send_wr){
+			.next = i + 1 < length ? &wrs[i + 1].wr : NULL,
+			.wr_id = i,
+			.sg_list = &sge,
+			.num_sge = sges,
+			.opcode = opcodes[i % ARRAY_SIZE(opcodes)],
+		};
+	return wrs;
+}
+
+static void expect_refusal(struct rig *rig, struct ib_qp *qp, struct ib_rdma_wr *wrs, int good,
+			   int err)
+{
 	const struct ib_send_wr *bad = NULL;
-	struct rig *rig = test->priv;
-	struct ib_qp *qp = create_deep_qp(rig, 0, good + 1);
+	struct kunit *test = rig->test;
 	struct ib_wc wc;
 
-	for (int i = 0; i < good; i++) {
-		wrs[i] = (struct ib_send_wr){ .wr_id = i, .opcode = IB_WR_SEND };
-		wrs[i].next = &wrs[i + 1];
-	}
-	wrs[good] = (struct ib_send_wr){ .opcode = IB_WR_SEND, .send_flags = IB_SEND_INLINE };
-
-	post_receives(rig, qp, 0);
-	flush(rig, qp, 0);
-	KUNIT_ASSERT_EQ(test, ib_post_send(qp, wrs, &bad), -EINVAL);
-	KUNIT_EXPECT_PTR_EQ(test, bad, &wrs[good]);
+	KUNIT_ASSERT_EQ(test, ib_post_send(qp, &wrs->wr, &bad), err);
+	KUNIT_EXPECT_PTR_EQ(test, bad, &wrs[good].wr);
 	for (int i = 0; i < good; i++) {
 		KUNIT_ASSERT_TRUE(test, eventually(takes_completion(rig->cqs[0], &wc)));
 		KUNIT_ASSERT_EQ(test, wc.wr_id, i);
 	}
 	KUNIT_EXPECT_FALSE(test, poll_one(rig->cqs[0]));
+}
+
+/* Its good part takes two doorbells. With one SGE the driver takes a shorter way. */
+static void long_chain_ends_in_a_bad_request(struct kunit *test)
+{
+	const int good = DB_MAX_COUNT + 2;
+	struct rig *rig = test->priv;
+	struct ib_qp *qp = create_deep_qp(rig, 0, good + 1);
+
+	post_receives(rig, qp, 0);
+	flush(rig, qp, 0);
+	/* The second and the fourth pass the end of the ring. */
+	for (int chain = 0; chain < 4; chain++) {
+		struct ib_rdma_wr *wrs = make_chain(test, good + 1, chain > 0);
+
+		if (chain == 3)
+			wrs[good / 2].wr.send_flags = IB_SEND_SIGNALED;
+		wrs[good].wr.send_flags = IB_SEND_INLINE;
+		expect_refusal(rig, qp, wrs, good, -EINVAL);
+	}
+}
+
+static void chain_overfills_the_send_queue(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct ib_qp *qp = create_qp(rig, 0);
+
+	post_receives(rig, qp, 0);
+	flush(rig, qp, 0);
+	for (int sges = 0; sges <= 1; sges++)
+		expect_refusal(rig, qp, make_chain(test, DEPTH + 1, sges), DEPTH, -ENOMEM);
 }
 
 static void mtt_segments_run_out(struct kunit *test)
@@ -324,6 +362,7 @@ static struct kunit_case mthca_queues_cases[] = {
 	KUNIT_CASE_SLOW(polling_blocks_on_crossed_cqs),
 	KUNIT_CASE(cq_in_use_is_destroyed),
 	KUNIT_CASE(long_chain_ends_in_a_bad_request),
+	KUNIT_CASE(chain_overfills_the_send_queue),
 	KUNIT_CASE_SLOW(mtt_segments_run_out),
 	{ }
 };

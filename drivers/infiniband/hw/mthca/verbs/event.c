@@ -75,13 +75,9 @@ static void mthca_port_change_event(struct mthca_dev *dev, const struct mthca_eq
 				  active ? IB_EVENT_PORT_ACTIVE : IB_EVENT_PORT_ERR);
 }
 
-static void mthca_dispatch_eqe(struct mthca_eq *eq, const struct mthca_eqe *eqe)
+static noinline void mthca_other_event(struct mthca_dev *dev, const struct mthca_eqe *eqe)
 {
-	struct mthca_dev *dev = eq->dev;
-
 	switch (eqe->type) {
-	case MTHCA_EVENT_COMPLETION:
-		return mthca_completion_event(eq, eqe);
 	case MTHCA_EVENT_COMMAND:
 		return mthca_hcr_event(&dev->hcr, eqe);
 	case MTHCA_EVENT_PORT_CHANGE:
@@ -135,7 +131,10 @@ bool mthca_poll_eq(struct mthca_eq *eq)
 			break;
 		/* Read the owner bit before the rest of the entry. */
 		dma_rmb();
-		mthca_dispatch_eqe(eq, eqe);
+		if (likely(eqe->type == MTHCA_EVENT_COMPLETION))
+			mthca_completion_event(eq, eqe);
+		else
+			mthca_other_event(eq->dev, eqe);
 		WRITE_ONCE(eqe->owner, MTHCA_OWNER_HARDWARE);
 		if (++eq->cons_index % MTHCA_EQ_SLACK == 0)
 			mthca_eq_update_ci(eq);

@@ -56,7 +56,7 @@ static u64 mthca_wq_retire(struct mthca_wq *wq, u32 last)
 }
 
 /* Frees the WQE and returns its wr_id. A send CQE also retires the unsignalled WQEs before it. */
-static __always_inline u64 mthca_retire_wqe(struct mthca_qp *qp, const struct mthca_cqe *cqe)
+static u64 mthca_retire_wqe(struct mthca_qp *qp, const struct mthca_cqe *cqe)
 {
 	u32 offset = be32_to_cpu(cqe->wqe);
 	struct mthca_wq *sq = &qp->sq;
@@ -111,8 +111,8 @@ static void mthca_decode_ud_source(const struct mthca_cqe *cqe, struct ib_wc *wc
 		wc->wc_flags |= IB_WC_GRH;
 }
 
-static inline void mthca_decode_recv_cqe(struct mthca_qp *qp, const struct mthca_cqe *cqe,
-					 struct ib_wc *wc)
+static void mthca_decode_recv_cqe(struct mthca_qp *qp, const struct mthca_cqe *cqe,
+				  struct ib_wc *wc)
 {
 	u8 operation = cqe->opcode & CQE_OPERATION;
 	bool written = operation == BTH_WRITE_LAST_IMM || operation == BTH_WRITE_ONLY_IMM;
@@ -129,15 +129,19 @@ static inline void mthca_decode_recv_cqe(struct mthca_qp *qp, const struct mthca
 	}
 }
 
-static __always_inline void mthca_decode_cqe(struct mthca_qp *qp, const struct mthca_cqe *cqe,
-					     struct ib_wc *wc)
+static void mthca_init_wc(struct ib_wc *wc, struct mthca_qp *qp, const struct mthca_cqe *cqe,
+			  u64 wr_id)
 {
 	wc->qp = &qp->ib;
-	wc->wr_id = mthca_retire_wqe(qp, cqe);
+	wc->wr_id = wr_id;
 	wc->status = IB_WC_SUCCESS;
 	wc->wc_flags = 0;
 	wc->byte_len = be32_to_cpu(cqe->byte_count);
+}
 
+static void mthca_decode_cqe(struct mthca_qp *qp, const struct mthca_cqe *cqe, struct ib_wc *wc)
+{
+	mthca_init_wc(wc, qp, cqe, mthca_retire_wqe(qp, cqe));
 	if (unlikely(mthca_cqe_is_error(cqe)))
 		mthca_decode_error_cqe(cqe, wc);
 	else if (cqe->flags & CQE_IS_SEND)
@@ -170,40 +174,83 @@ static struct mthca_qp *mthca_cq_first_qp(struct mthca_cq *cq)
 }
 
 /* A QP that a CQE names cannot be freed here: mthca_purge_cq() needs the CQ's lock first. */
+static struct mthca_qp *mthca_find_qp(struct mthca_cq *cq, u32 qpn)
+{
+	struct mthca_dev *dev = to_mthca_dev(cq->ib.device);
+	struct mthca_qp *qp = mthca_table_find(&dev->tables[MTHCA_QPC], qpn);
+
+	if (!qp)
+		mthca_warn_limited(&dev->hca, "dropped a completion of unknown QP 0x%x\n", qpn);
+	return qp;
+}
+
+/* The commonest CQE: a SEND without immediate data has arrived in a connected QP's own queue. */
+static bool mthca_cqe_is_simple(const struct mthca_qp *qp, const struct mthca_cqe *cqe)
+{
+	u8 operation = cqe->opcode & CQE_OPERATION;
+
+	return (operation == BTH_SEND_ONLY || operation == BTH_SEND_LAST) &&
+	       !(cqe->flags & CQE_IS_SEND) && mthca_qp_is_connected(qp) && !qp->ib.srq;
+}
+
+static noinline void mthca_poll_other_cqe(struct mthca_cq *cq, struct mthca_qp *qp,
+					  struct mthca_cqe *cqe, struct ib_wc *wc)
+{
+	if (likely(!mthca_cqe_is_error(cqe)))
+		mthca_decode_cqe(qp, cqe, wc);
+	else if (mthca_poll_error_cqe(qp, cqe, wc))
+		return;
+	mthca_consume_cqe(cq, cqe);
+}
+
+/* Takes @cqe and those that follow it. Returns how many work completions they have made. */
+static noinline int mthca_poll_cqes(struct mthca_cq *cq, struct mthca_cqe *cqe, int max,
+				    struct ib_wc *wc)
+{
+	struct mthca_qp *qp = mthca_cq_first_qp(cq);
+	u32 start = cq->cons_index;
+	int count = 0;
+
+	for (; cqe && count < max; cqe = mthca_sw_cqe_at(cq, cq->cons_index)) {
+		u32 qpn = be32_to_cpu(cqe->qpn);
+
+		if (unlikely(!qp || qp->qpn != qpn))
+			qp = mthca_find_qp(cq, qpn);
+		if (unlikely(!qp)) {
+			mthca_consume_cqe(cq, cqe);
+			continue;
+		}
+		if (likely(mthca_cqe_is_simple(qp, cqe))) {
+			mthca_init_wc(wc, qp, cqe, mthca_wq_retire(&qp->rq, qp->rq.tail));
+			wc->opcode = IB_WC_RECV;
+			mthca_consume_cqe(cq, cqe);
+		} else {
+			mthca_poll_other_cqe(cq, qp, cqe, wc);
+		}
+		wc++;
+		count++;
+	}
+	mthca_cq_update_ci(cq, start);
+	return count;
+}
+
 int mthca_poll_cq(struct ib_cq *ibcq, int max, struct ib_wc *wc)
 {
-	struct mthca_dev *dev = to_mthca_dev(ibcq->device);
 	struct mthca_cq *cq = to_mthca_cq(ibcq);
 	struct mthca_cqe *cqe;
-	struct mthca_qp *qp;
 	unsigned long flags;
 	int count = 0;
 	bool stopped;
-	u32 start;
 
 	spin_lock_irqsave(&cq->lock, flags);
 	/*
 	 * Read the state before the CQEs, so that software flushes follow the
 	 * adapter's last CQE. Pairs with mthca_stop_dma().
 	 */
-	stopped = smp_load_acquire(&dev->hca.state) == MTHCA_STOPPED;
-	start = cq->cons_index;
-	qp = mthca_cq_first_qp(cq);
-	while (count < max && (cqe = mthca_sw_cqe_at(cq, cq->cons_index))) {
-		u32 qpn = be32_to_cpu(cqe->qpn);
-
-		if (!qp || qp->qpn != qpn)
-			qp = mthca_table_find(&dev->tables[MTHCA_QPC], qpn);
-		if (unlikely(!qp))
-			mthca_warn_limited(&dev->hca, "dropped a completion of unknown QP 0x%x\n",
-					   qpn);
-		else if (likely(!mthca_cqe_is_error(cqe)))
-			mthca_decode_cqe(qp, cqe, &wc[count++]);
-		else if (mthca_poll_error_cqe(qp, cqe, &wc[count++]))
-			continue;
-		mthca_consume_cqe(cq, cqe);
-	}
-	mthca_cq_update_ci(cq, start);
+	stopped = smp_load_acquire(&to_mthca_dev(ibcq->device)->hca.state) == MTHCA_STOPPED;
+	cqe = mthca_sw_cqe_at(cq, cq->cons_index);
+	if (cqe)
+		count = mthca_poll_cqes(cq, cqe, max, wc);
 	if (unlikely(stopped))
 		count += mthca_poll_flushed(cq, max - count, wc + count);
 	spin_unlock_irqrestore(&cq->lock, flags);

@@ -46,7 +46,7 @@ static void mthca_write_data_seg(struct mthca_data_seg *to, const struct ib_sge 
 /* Returns the end of the segments. Empty SGEs are skipped: a byte count of 0 means 2 GiB. */
 static void *mthca_write_data_segs(struct mthca_data_seg *to, const struct ib_sge *sge, int count)
 {
-	for (const struct ib_sge *end = sge + count; sge < end; sge++)
+	for (; count > 0; count--, sge++)
 		if (likely(sge->length))
 			mthca_write_data_seg(to++, sge);
 	return to;
@@ -92,13 +92,12 @@ static struct mthca_ctrl_seg *mthca_wqe_at(struct mthca_qp *qp, const struct mth
 	return mthca_ring_at(&qp->ring, mthca_wqe_offset(wq, counter));
 }
 
-/* Hands the WQEs of @batch to the adapter, and empties it. */
-static void mthca_ring_rq_doorbell(struct mthca_dev *dev, struct mthca_qp *qp,
-				   struct mthca_batch *batch)
+static void mthca_ring_rq_doorbell(struct mthca_dev *dev, struct mthca_qp *qp)
 {
-	if (batch->count)
-		dev->gen->ring_rq_doorbell(dev, qp->qpn, &qp->rq.db, qp->rq.head, batch);
-	batch->count = 0;
+	struct mthca_wq *rq = &qp->rq;
+
+	dev->gen->ring_rq_doorbell(dev, qp->qpn, &rq->db, rq->head, &rq->batch);
+	rq->batch.count = 0;
 }
 
 int mthca_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
@@ -106,7 +105,6 @@ int mthca_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 {
 	struct mthca_dev *dev = to_mthca_dev(ibqp->device);
 	struct mthca_qp *qp = to_mthca_qp(ibqp);
-	struct mthca_batch batch = {};
 	struct mthca_wq *rq = &qp->rq;
 	unsigned long flags;
 	int err = 0;
@@ -124,18 +122,20 @@ int mthca_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 		}
 		offset = mthca_wqe_offset(rq, rq->head);
 		wqe = mthca_ring_at(&qp->ring, offset);
+		rq->wr_ids[rq->head & (rq->size - 1)] = wr->wr_id;
 		units = mthca_write_scatter_list(wqe, rq->stride_shift, wr);
 		if (unlikely(dev->gen->link_recv_wqe))
 			dev->gen->link_recv_wqe(mthca_wqe_at(qp, rq, rq->head - 1), wqe, units);
-		if (!batch.count++) {
-			batch.offset = offset;
-			batch.units = units;
+		if (!rq->batch.count) {
+			rq->batch.offset = offset;
+			rq->batch.units = units;
 		}
-		rq->wr_ids[rq->head++ & (rq->size - 1)] = wr->wr_id;
-		if (unlikely(batch.count == DB_MAX_COUNT))
-			mthca_ring_rq_doorbell(dev, qp, &batch);
+		rq->head++;
+		if (unlikely(++rq->batch.count == DB_MAX_COUNT))
+			mthca_ring_rq_doorbell(dev, qp);
 	}
-	mthca_ring_rq_doorbell(dev, qp, &batch);
+	if (likely(rq->batch.count))
+		mthca_ring_rq_doorbell(dev, qp);
 	spin_unlock_irqrestore(&rq->lock, flags);
 	if (mthca_is_halted(&dev->hca))
 		mthca_schedule_flush(&dev->hca);
@@ -234,9 +234,8 @@ static void *mthca_write_mlx_wqe(struct mthca_qp *qp, struct mthca_ctrl_seg *wqe
 	return icrc + 1;
 }
 
-/* Out of line, so that the loop for connected QPs keeps its variables in registers */
-static noinline void *mthca_write_unconnected_wqe(struct mthca_qp *qp, struct mthca_ctrl_seg *wqe,
-						  const struct ib_send_wr *wr)
+static void *mthca_write_unconnected_wqe(struct mthca_qp *qp, struct mthca_ctrl_seg *wqe,
+					 const struct ib_send_wr *wr)
 {
 	if (qp->ib.qp_type == IB_QPT_UD &&
 	    (wr->opcode == IB_WR_SEND || wr->opcode == IB_WR_SEND_WITH_IMM))
@@ -261,132 +260,148 @@ static void mthca_link_send_wqe(struct mthca_ctrl_seg *previous, u32 next, u32 n
 	WRITE_ONCE(previous->next_size, cpu_to_be32(next_size));
 }
 
-/* The WQE of an RDMA READ or WRITE of one piece of memory */
-struct mthca_rdma_wqe {
-	struct mthca_ctrl_seg ctrl;
-	struct mthca_raddr_seg remote;
-	struct mthca_data_seg local;
-};
-
-static bool mthca_starts_rdma_run(const struct ib_send_wr *wr)
+/* The doorbell is rung under the queue's lock, because a QP's doorbells must arrive in order. */
+static void mthca_ring_sq_doorbell(struct mthca_qp *qp)
 {
-	return wr && (wr->opcode == IB_WR_RDMA_WRITE || wr->opcode == IB_WR_RDMA_READ) &&
-	       wr->next && wr->next->opcode == wr->opcode;
+	to_mthca_dev(qp->ib.device)->gen->ring_sq_doorbell(qp, &qp->sq.batch);
+	qp->sq.batch.count = 0;
+}
+
+/* Takes any request, and adds it to the batch. */
+static noinline int mthca_write_send_wqe(struct mthca_qp *qp, const struct ib_send_wr *wr)
+{
+	const struct mthca_generation *gen = to_mthca_dev(qp->ib.device)->gen;
+	struct mthca_wq *sq = &qp->sq;
+	u32 offset = mthca_wqe_offset(sq, sq->head), link = WQE_NEXT_DBD;
+	bool fence = wr->send_flags & IB_SEND_FENCE;
+	int err = mthca_check_send_wr(sq, wr);
+	struct mthca_ctrl_seg *wqe;
+	u8 opcode, units;
+	void *end;
+
+	if (unlikely(err))
+		return err;
+	wqe = mthca_ring_at(&qp->ring, offset);
+	sq->wr_ids[sq->head & (sq->size - 1)] = wr->wr_id;
+	end = mthca_qp_is_connected(qp) ? mthca_write_connected_wqe(wqe, wr) :
+					  mthca_write_unconnected_wqe(qp, wqe, wr);
+	if (IS_ERR(end))
+		return PTR_ERR(end);
+
+	units = (end - (void *)wqe) >> MTHCA_UNIT_SHIFT;
+	opcode = mthca_send_opcodes[wr->opcode];
+	if (unlikely(sq->batch.count == DB_MAX_COUNT))
+		mthca_ring_sq_doorbell(qp);
+	if (!sq->batch.count)
+		sq->batch = (struct mthca_batch){
+			.offset = offset,
+			.units = units,
+			.opcode = opcode,
+			.fence = fence,
+		};
+	if (unlikely(gen->prepare_send_wqe))
+		link = gen->prepare_send_wqe(wqe, !sq->batch.count);
+	mthca_link_send_wqe(mthca_wqe_at(qp, sq, sq->head - 1), offset | opcode,
+			    link | (fence ? WQE_NEXT_FENCE : 0) | units);
+	sq->batch.count++;
+	sq->head++;
+	return 0;
+}
+
+static u8 mthca_simple_wqe_units(enum ib_wr_opcode opcode)
+{
+	return (sizeof(struct mthca_ctrl_seg) + sizeof(struct mthca_data_seg) +
+		(opcode == IB_WR_SEND ? 0 : sizeof(struct mthca_raddr_seg))) >> MTHCA_UNIT_SHIFT;
+}
+
+/* Returns false unless @wr is a SEND or an RDMA of one piece of memory, with no flag. */
+static inline bool mthca_write_simple_wqe(struct mthca_ctrl_seg *previous,
+					  struct mthca_ctrl_seg *wqe, u32 offset,
+					  const struct ib_send_wr *wr)
+{
+	struct mthca_raddr_seg *remote = (void *)(wqe + 1);
+	const struct ib_sge *sge = wr->sg_list;
+	enum ib_wr_opcode opcode = wr->opcode;
+
+	if (unlikely(wr->send_flags || wr->num_sge != 1 || !sge->length))
+		return false;
+	if (opcode == IB_WR_RDMA_WRITE || opcode == IB_WR_RDMA_READ) {
+		mthca_write_data_seg((void *)(remote + 1), sge);
+		mthca_write_raddr_seg(remote, wr);
+	} else if (likely(opcode == IB_WR_SEND)) {
+		mthca_write_data_seg((void *)(wqe + 1), sge);
+	} else {
+		return false;
+	}
+	wqe->flags = cpu_to_be32(WQE_ALWAYS);
+	mthca_link_send_wqe(previous, offset | mthca_send_opcodes[opcode],
+			    WQE_NEXT_DBD | mthca_simple_wqe_units(opcode));
+	return true;
 }
 
 /*
- * A transfer to scattered pages starts with a run of RDMAs that differ only in their
- * addresses, and that need less than half the work. Starts @batch with them, as far
- * as the end of the ring, and returns how many there are.
+ * Nearly all of a storage target's requests are simple, and take less than half the work.
+ * Adds those to the batch, as far as the end of the ring. Returns the first that is left.
  */
-static noinline u32 mthca_write_rdma_run(struct mthca_qp *qp, const struct ib_send_wr **chain,
-					 struct mthca_batch *batch)
+static const struct ib_send_wr *mthca_write_simple_wqes(struct mthca_qp *qp,
+							const struct ib_send_wr *first)
 {
-	const u32 units = sizeof(struct mthca_rdma_wqe) >> MTHCA_UNIT_SHIFT;
-	const struct ib_send_wr *wr = *chain;
-	enum ib_wr_opcode opcode = wr->opcode;
 	struct mthca_wq *sq = &qp->sq;
-	u32 offset = mthca_wqe_offset(sq, sq->head), stride = BIT(sq->stride_shift);
-	u32 slot = sq->head & (sq->size - 1), hw_opcode = mthca_send_opcodes[opcode];
-	u32 count, room = umin(sq->size - max(slot, mthca_wq_used(sq)), DB_MAX_COUNT);
-	u64 *wr_ids = sq->wr_ids + slot;
-	struct mthca_ctrl_seg *previous;
+	u32 slot = sq->head & (sq->size - 1), stride = BIT(sq->stride_shift);
+	u32 room = umin(sq->size - max(slot, mthca_wq_used(sq)), DB_MAX_COUNT - sq->batch.count);
+	u32 offset = mthca_wqe_offset(sq, slot), count;
+	u64 *wr_id = sq->wr_ids + slot, *end = wr_id + room;
+	const struct ib_send_wr *wr = first;
+	void *previous, *wqe;
 
-	if (to_mthca_dev(qp->ib.device)->gen->prepare_send_wqe || !mthca_qp_is_connected(qp) ||
-	    !sq->max_sge || !room)
-		return 0;
-
-	previous = mthca_wqe_at(qp, sq, sq->head - 1);
-	*batch = (struct mthca_batch){ .offset = offset, .units = units, .opcode = hw_opcode };
-	for (count = 0; wr && count < room; wr = wr->next, count++, offset += stride) {
-		struct mthca_rdma_wqe *wqe = mthca_ring_at(&qp->ring, offset);
-
-		if (wr->opcode != opcode || wr->send_flags || wr->num_sge != 1 ||
-		    !wr->sg_list->length)
+	if (unlikely(!room))
+		return first;
+	wqe = mthca_ring_at(&qp->ring, offset);
+	previous = slot && offset_in_page(offset) ? wqe - stride : mthca_wqe_at(qp, sq, slot - 1);
+	while (mthca_write_simple_wqe(previous, wqe, offset, wr)) {
+		*wr_id++ = wr->wr_id;
+		wr = wr->next;
+		if (!wr || wr_id == end)
 			break;
-		wr_ids[count] = wr->wr_id;
-		wqe->ctrl.flags = cpu_to_be32(WQE_ALWAYS);
-		wqe->ctrl.immediate = 0;
-		mthca_write_raddr_seg(&wqe->remote, wr);
-		mthca_write_data_seg(&wqe->local, wr->sg_list);
-		mthca_link_send_wqe(previous, offset | hw_opcode, WQE_NEXT_DBD | units);
-		previous = &wqe->ctrl;
-	}
-	sq->head += count;
-	*chain = wr;
-	return count;
-}
-
-/* Writes as many WQEs as one doorbell can cover, and advances @chain past them. */
-static int mthca_write_send_wqes(struct mthca_qp *qp, const struct ib_send_wr **chain,
-				 struct mthca_batch *batch)
-{
-	const struct mthca_generation *gen = to_mthca_dev(qp->ib.device)->gen;
-	u32 count = mthca_starts_rdma_run(*chain) ? mthca_write_rdma_run(qp, chain, batch) : 0;
-	struct mthca_wq *sq = &qp->sq;
-	struct mthca_ctrl_seg *previous = count ? mthca_wqe_at(qp, sq, sq->head - 1) : NULL;
-	const struct ib_send_wr *wr = *chain;
-	int err = 0;
-
-	for (; wr && count < DB_MAX_COUNT; wr = wr->next, count++) {
-		u32 offset, opcode, units, link = WQE_NEXT_DBD;
-		struct mthca_ctrl_seg *wqe;
-		void *end;
-
-		err = mthca_check_send_wr(sq, wr);
-		if (unlikely(err))
-			break;
-		offset = mthca_wqe_offset(sq, sq->head);
-		wqe = mthca_ring_at(&qp->ring, offset);
-		sq->wr_ids[sq->head & (sq->size - 1)] = wr->wr_id;
-		if (likely(mthca_qp_is_connected(qp))) {
-			end = mthca_write_connected_wqe(wqe, wr);
-		} else {
-			end = mthca_write_unconnected_wqe(qp, wqe, wr);
-			err = PTR_ERR_OR_ZERO(end);
-			if (err)
-				break;
-		}
-
-		units = (end - (void *)wqe) >> MTHCA_UNIT_SHIFT;
-		opcode = mthca_send_opcodes[wr->opcode];
-		if (!count) {
-			previous = mthca_wqe_at(qp, sq, sq->head - 1);
-			batch->offset = offset;
-			batch->units = units;
-			batch->opcode = opcode;
-			batch->fence = wr->send_flags & IB_SEND_FENCE;
-		}
-		if (unlikely(gen->prepare_send_wqe))
-			link = gen->prepare_send_wqe(wqe, !count);
-		if (unlikely(wr->send_flags & IB_SEND_FENCE))
-			link |= WQE_NEXT_FENCE;
-		mthca_link_send_wqe(previous, offset | opcode, link | units);
 		previous = wqe;
-		sq->head++;
+		offset += stride;
+		wqe = likely(offset_in_page(offset)) ? wqe + stride :
+						       mthca_ring_at(&qp->ring, offset);
 	}
-	batch->count = count;
-	*chain = wr;
-	return err;
+
+	count = room - (end - wr_id);
+	if (count && !sq->batch.count)
+		sq->batch = (struct mthca_batch){
+			.units = mthca_simple_wqe_units(first->opcode),
+			.opcode = mthca_send_opcodes[first->opcode],
+		};
+	sq->batch.count += count;
+	sq->head += count;
+	return wr;
 }
 
-/* The doorbell is rung under the queue's lock, because a QP's doorbells must arrive in order. */
 int mthca_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 		    const struct ib_send_wr **bad_wr)
 {
 	struct mthca_qp *qp = to_mthca_qp(ibqp);
-	struct mthca_batch batch;
 	unsigned long flags;
-	int err;
+	int err = 0;
 
 	spin_lock_irqsave(&qp->sq.lock, flags);
-	do {
-		err = mthca_write_send_wqes(qp, &wr, &batch);
-		if (likely(batch.count))
-			to_mthca_dev(ibqp->device)->gen->ring_sq_doorbell(qp, &batch);
-	} while (unlikely(wr) && !err);
+	for (; wr; wr = wr->next) {
+		if (likely(qp->takes_simple_wqes)) {
+			wr = mthca_write_simple_wqes(qp, wr);
+			if (likely(!wr))
+				break;
+		}
+		err = mthca_write_send_wqe(qp, wr);
+		if (unlikely(err)) {
+			*bad_wr = wr;
+			break;
+		}
+	}
+	if (likely(qp->sq.batch.count))
+		mthca_ring_sq_doorbell(qp);
 	spin_unlock_irqrestore(&qp->sq.lock, flags);
-	if (unlikely(err))
-		*bad_wr = wr;
 	return err;
 }

@@ -19,6 +19,7 @@ struct mthca_qp {
 	u32 qpn;			/* the adapter's; for QP0 and QP1 it is not ib.qp_num */
 	u32 max_inline;
 	bool signal_all;
+	bool takes_simple_wqes;		/* see mthca_write_simple_wqes() */
 
 	struct mutex mutex;		/* transitions, and the attributes below */
 	enum ib_qp_state state;		/* as last set; an error changes only the adapter's copy */

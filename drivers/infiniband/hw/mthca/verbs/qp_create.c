@@ -78,6 +78,8 @@ static int mthca_size_kernel_qp(struct mthca_dev *dev, struct mthca_qp *qp,
 		      mthca_send_overhead(qp->ib.qp_type) + av_room);
 	mthca_size_wq(qp, &qp->rq, cap->max_recv_wr, cap->max_recv_sge,
 		      sizeof(struct mthca_ctrl_seg));
+	qp->takes_simple_wqes = mthca_qp_is_connected(qp) && qp->sq.max_sge &&
+				!dev->gen->prepare_send_wqe;
 	return 0;
 }
 

@@ -20,6 +20,7 @@ struct mthca_wq {
 	u32 offset;			/* in the QP's ring */
 	u32 max_sge;
 	u64 *wr_ids;
+	struct mthca_batch batch;	/* empty unless the lock is held */
 	struct mthca_db db;
 	struct ib_qp *ibqp;		/* for its work completions */
 	struct list_head cq_node;
