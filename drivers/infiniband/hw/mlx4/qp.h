@@ -50,6 +50,7 @@ struct mlx4_ib_qp {
 	u32 max_inline;
 	u32 psn;			/* the next of QP0 or QP1 */
 	int forced_send_flags;
+	bool takes_simple_wqes;		/* see mlx4_ib_is_simple() */
 	bool no_prefetch;
 	bool is_user;
 	struct list_head node;		/* among the kernel's */

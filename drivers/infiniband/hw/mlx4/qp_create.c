@@ -206,6 +206,8 @@ int mlx4_ib_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct i
 	if (udata)
 		return 0;
 
+	qp->takes_simple_wqes = mlx4_ib_qp_is_connected(qp) && qp->sq.max_sge &&
+				!qp->forced_send_flags;
 	guard(spinlock_irq)(&dev->qps_lock);
 	mlx4_ib_list_wq(qp, &qp->sq, ibqp->send_cq);
 	mlx4_ib_list_wq(qp, &qp->rq, ibqp->recv_cq);

@@ -5,22 +5,6 @@
 #include "qp.h"
 #include "recv.h"
 
-/* Empty SGEs are skipped, since a byte count of 0 may mean 2 GiB. */
-void mlx4_ib_write_scatter_list(struct mlx4_wqe_data_seg *list, u32 room,
-				const struct ib_recv_wr *wr)
-{
-	struct mlx4_wqe_data_seg *to = list;
-
-	for (const struct ib_sge *sge = wr->sg_list; sge < wr->sg_list + wr->num_sge; sge++)
-		if (likely(sge->length))
-			*to++ = (struct mlx4_wqe_data_seg){
-				cpu_to_be32(sge->length), cpu_to_be32(sge->lkey),
-				cpu_to_be64(sge->addr),
-			};
-	if (to < list + room)
-		*to = (struct mlx4_wqe_data_seg){ .lkey = cpu_to_be32(MLX4_INVALID_LKEY) };
-}
-
 int mlx4_ib_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 		      const struct ib_recv_wr **bad_wr)
 {
@@ -38,8 +22,8 @@ int mlx4_ib_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 		err = likely(wr->num_sge <= rq->max_sge) ? mlx4_ib_wq_check_room(rq) : -EINVAL;
 		if (unlikely(err))
 			break;
-		mlx4_ib_write_scatter_list(mlx4_ib_wqe_at(qp, rq, rq->head), rq->max_sge, wr);
-		rq->wr_ids[mlx4_ib_wq_slot(rq, rq->head++)] = wr->wr_id;
+		rq->wr_ids[mlx4_ib_wq_slot(rq, rq->head)] = wr->wr_id;
+		mlx4_ib_write_scatter_list(mlx4_ib_wqe_at(qp, rq, rq->head++), rq->max_sge, wr);
 	}
 	/* Write the WQEs before the count that hands them over. */
 	dma_wmb();

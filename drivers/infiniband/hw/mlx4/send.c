@@ -91,19 +91,26 @@ static void mlx4_ib_publish_segment(void *segment, u32 first_word)
 }
 
 /* An empty SGE becomes an empty inline segment, since a byte count of 0 may mean 2 GiB. */
-static __always_inline void *mlx4_ib_write_gather_list(struct mlx4_wqe_data_seg *list,
-						       const struct ib_send_wr *wr)
+static inline void mlx4_ib_write_data_seg(struct mlx4_wqe_data_seg *to, const struct ib_sge *sge)
 {
-	const struct ib_sge *sge = wr->sg_list + wr->num_sge;
-	struct mlx4_wqe_data_seg *end = list + wr->num_sge, *to = end;
+	to->addr = cpu_to_be64(sge->addr);
+	to->lkey = cpu_to_be32(sge->lkey);
+	mlx4_ib_publish_segment(to, sge->length ?: MLX4_INLINE_SEG);
+}
 
-	while (to-- > list) {
-		sge--;
-		to->addr = cpu_to_be64(sge->addr);
-		to->lkey = cpu_to_be32(sge->lkey);
-		mlx4_ib_publish_segment(to, sge->length ?: MLX4_INLINE_SEG);
-	}
-	return end;
+static inline void mlx4_ib_write_raddr_seg(struct mlx4_wqe_raddr_seg *to,
+					   const struct ib_send_wr *wr)
+{
+	*to = (struct mlx4_wqe_raddr_seg){
+		cpu_to_be64(rdma_wr(wr)->remote_addr), cpu_to_be32(rdma_wr(wr)->rkey),
+	};
+}
+
+static void *mlx4_ib_write_gather_list(struct mlx4_wqe_data_seg *list, const struct ib_send_wr *wr)
+{
+	for (int i = wr->num_sge - 1; i >= 0; i--)
+		mlx4_ib_write_data_seg(&list[i], &wr->sg_list[i]);
+	return list + wr->num_sge;
 }
 
 /* The addresses in @sges are the kernel's own. Returns the end of the segments. */
@@ -133,7 +140,7 @@ static void *mlx4_ib_write_inline(void *to, const struct ib_sge *sges, int count
 	return PTR_ALIGN((void *)segment->data + filled, MLX4_IB_UNIT);
 }
 
-static __always_inline void *mlx4_ib_write_data(void *to, const struct ib_send_wr *wr)
+static void *mlx4_ib_write_data(void *to, const struct ib_send_wr *wr)
 {
 	if (unlikely(wr->send_flags & IB_SEND_INLINE))
 		return mlx4_ib_write_inline(to, wr->sg_list, wr->num_sge);
@@ -165,8 +172,7 @@ static void *mlx4_ib_write_reg_mr(struct mlx4_wqe_fmr_seg *segment, const struct
 }
 
 /* This and the other mlx4_ib_write_*_wqe() functions return the end of the WQE. */
-static noinline void *mlx4_ib_write_mem_mgt_wqe(struct mlx4_wqe_ctrl_seg *wqe,
-						const struct ib_send_wr *wr)
+static void *mlx4_ib_write_mem_mgt_wqe(struct mlx4_wqe_ctrl_seg *wqe, const struct ib_send_wr *wr)
 {
 	struct mlx4_wqe_local_inval_seg *invalidate = (void *)(wqe + 1);
 
@@ -186,17 +192,14 @@ static noinline void *mlx4_ib_write_mem_mgt_wqe(struct mlx4_wqe_ctrl_seg *wqe,
 	return invalidate + 1;
 }
 
-static __always_inline void *mlx4_ib_write_connected_wqe(struct mlx4_wqe_ctrl_seg *wqe,
-							 const struct ib_send_wr *wr)
+static void *mlx4_ib_write_connected_wqe(struct mlx4_wqe_ctrl_seg *wqe, const struct ib_send_wr *wr)
 {
 	struct mlx4_wqe_raddr_seg *remote = (void *)(wqe + 1);
 
 	if (unlikely(BIT(wr->opcode) & MEM_MGT_SENDS))
 		return mlx4_ib_write_mem_mgt_wqe(wqe, wr);
 	if (!(BIT(wr->opcode) & UD_SENDS))
-		*remote++ = (struct mlx4_wqe_raddr_seg){
-			cpu_to_be64(rdma_wr(wr)->remote_addr), cpu_to_be32(rdma_wr(wr)->rkey),
-		};
+		mlx4_ib_write_raddr_seg(remote++, wr);
 	return mlx4_ib_write_data(remote, wr);
 }
 
@@ -250,7 +253,7 @@ static void *mlx4_ib_write_mlx_wqe(struct mlx4_ib_qp *qp, struct mlx4_wqe_ctrl_s
 	return icrc + 1;
 }
 
-/* Out of line, so that the loop for connected QPs keeps its variables in registers */
+/* Out of line, since its headers would cost connected QPs a stack canary */
 static noinline void *mlx4_ib_write_unconnected_wqe(struct mlx4_ib_qp *qp,
 						    struct mlx4_wqe_ctrl_seg *wqe,
 						    const struct ib_send_wr *wr)
@@ -270,7 +273,7 @@ static unsigned long mlx4_ib_allowed_sends(const struct ib_qp *qp)
 	return qp->qp_type == IB_QPT_UD ? UD_SENDS : BIT(IB_WR_SEND);
 }
 
-static noinline bool mlx4_ib_fits_inline(const struct mlx4_ib_qp *qp, const struct ib_send_wr *wr)
+static bool mlx4_ib_fits_inline(const struct mlx4_ib_qp *qp, const struct ib_send_wr *wr)
 {
 	u64 length = 0;
 
@@ -280,10 +283,10 @@ static noinline bool mlx4_ib_fits_inline(const struct mlx4_ib_qp *qp, const stru
 	       !mlx4_ib_qp_is_special(qp);
 }
 
-static __always_inline int mlx4_ib_check_send_wr(const struct mlx4_ib_qp *qp, unsigned long allowed,
-						 const struct ib_send_wr *wr)
+static int mlx4_ib_check_send_wr(const struct mlx4_ib_qp *qp, const struct ib_send_wr *wr)
 {
-	if (unlikely(wr->opcode >= ARRAY_SIZE(mlx4_ib_opcodes) || !(allowed & BIT(wr->opcode)) ||
+	if (unlikely(wr->opcode >= ARRAY_SIZE(mlx4_ib_opcodes) ||
+		     !(mlx4_ib_allowed_sends(&qp->ib) & BIT(wr->opcode)) ||
 		     wr->num_sge > qp->sq.max_sge))
 		return -EINVAL;
 	if (unlikely(wr->num_sge > MLX4_MAX_SGE_RD && wr->opcode == IB_WR_RDMA_READ))
@@ -293,8 +296,25 @@ static __always_inline int mlx4_ib_check_send_wr(const struct mlx4_ib_qp *qp, un
 	return mlx4_ib_wq_check_room(&qp->sq);
 }
 
-static __always_inline int mlx4_ib_write_send_wqe(struct mlx4_ib_qp *qp,
-						  const struct ib_send_wr *wr)
+/* Hands over the WQE at the head, which is written up to @end. */
+static __always_inline void mlx4_ib_publish_wqe(struct mlx4_ib_qp *qp, const struct ib_send_wr *wr,
+						struct mlx4_wqe_ctrl_seg *wqe, void *end,
+						bool fence)
+{
+	struct mlx4_ib_wq *sq = &qp->sq;
+	struct mlx4_wqe_ctrl_seg *ahead = mlx4_ib_wqe_at(qp, sq, sq->head - sq->max_wr);
+	u32 head = sq->head++, owner = head & sq->slots ? WQE_OWNER : 0;
+
+	sq->wr_ids[mlx4_ib_wq_slot(sq, head)] = wr->wr_id;
+	wqe->qpn_vlan.fence_size = (end - (void *)wqe) >> MLX4_IB_UNIT_SHIFT |
+				   (fence ? MLX4_WQE_CTRL_FENCE : 0);
+	/* This post brings one more slot within reach of the prefetcher. */
+	mlx4_ib_stamp(ahead, (ahead->qpn_vlan.fence_size & WQE_UNITS) << MLX4_IB_UNIT_SHIFT);
+	mlx4_ib_publish_segment(wqe, mlx4_ib_opcodes[wr->opcode] | owner);
+}
+
+/* Takes any request. */
+static noinline int mlx4_ib_write_send_wqe(struct mlx4_ib_qp *qp, const struct ib_send_wr *wr)
 {
 	static const __be32 ctrl_flags[] = {
 		[IB_SEND_SIGNALED] = cpu_to_be32(MLX4_WQE_CTRL_CQ_UPDATE),
@@ -303,38 +323,47 @@ static __always_inline int mlx4_ib_write_send_wqe(struct mlx4_ib_qp *qp,
 			cpu_to_be32(MLX4_WQE_CTRL_CQ_UPDATE | MLX4_WQE_CTRL_SOLICITED),
 	};
 	int flags = wr->send_flags | qp->forced_send_flags;
-	struct mlx4_ib_wq *sq = &qp->sq;
-	struct mlx4_wqe_ctrl_seg *wqe = mlx4_ib_wqe_at(qp, sq, sq->head), *ahead;
+	struct mlx4_wqe_ctrl_seg *wqe = mlx4_ib_wqe_at(qp, &qp->sq, qp->sq.head);
+	int err = mlx4_ib_check_send_wr(qp, wr);
 	void *end;
 
+	if (unlikely(err))
+		return err;
 	wqe->srcrb_flags = ctrl_flags[flags & (IB_SEND_SIGNALED | IB_SEND_SOLICITED)];
 	wqe->imm = wr->ex.imm_data;
-	if (likely(mlx4_ib_qp_is_connected(qp))) {
-		end = mlx4_ib_write_connected_wqe(wqe, wr);
-	} else {
-		end = mlx4_ib_write_unconnected_wqe(qp, wqe, wr);
-		if (IS_ERR(end))
-			return PTR_ERR(end);
-	}
-	wqe->qpn_vlan.fence_size = (end - (void *)wqe) >> MLX4_IB_UNIT_SHIFT |
-				   (flags & IB_SEND_FENCE ? MLX4_WQE_CTRL_FENCE : 0);
-
-	/* This post brings one more slot within reach of the prefetcher. */
-	ahead = mlx4_ib_wqe_at(qp, sq, sq->head - sq->max_wr);
-	mlx4_ib_stamp(ahead, (ahead->qpn_vlan.fence_size & WQE_UNITS) << MLX4_IB_UNIT_SHIFT);
-
-	sq->wr_ids[mlx4_ib_wq_slot(sq, sq->head)] = wr->wr_id;
-	mlx4_ib_publish_segment(wqe, mlx4_ib_opcodes[wr->opcode] |
-				     (sq->head & sq->slots ? WQE_OWNER : 0));
-	sq->head++;
+	end = mlx4_ib_qp_is_connected(qp) ? mlx4_ib_write_connected_wqe(wqe, wr) :
+					    mlx4_ib_write_unconnected_wqe(qp, wqe, wr);
+	if (IS_ERR(end))
+		return PTR_ERR(end);
+	mlx4_ib_publish_wqe(qp, wr, wqe, end, flags & IB_SEND_FENCE);
 	return 0;
+}
+
+/* Nearly all of a storage target's requests: a SEND or RDMA WRITE of one SGE, with no flag */
+static bool mlx4_ib_is_simple(const struct mlx4_ib_qp *qp, const struct ib_send_wr *wr)
+{
+	return qp->takes_simple_wqes && !wr->send_flags && wr->num_sge == 1 &&
+	       (wr->opcode == IB_WR_SEND || wr->opcode == IB_WR_RDMA_WRITE) &&
+	       !mlx4_ib_wq_check_room(&qp->sq);
+}
+
+static void mlx4_ib_write_simple_wqe(struct mlx4_ib_qp *qp, const struct ib_send_wr *wr)
+{
+	struct mlx4_wqe_ctrl_seg *wqe = mlx4_ib_wqe_at(qp, &qp->sq, qp->sq.head);
+	struct mlx4_wqe_data_seg *data = (void *)(wqe + 1);
+
+	wqe->srcrb_flags = 0;
+	wqe->imm = 0;
+	if (wr->opcode == IB_WR_RDMA_WRITE)
+		mlx4_ib_write_raddr_seg((void *)data++, wr);
+	mlx4_ib_write_data_seg(data, wr->sg_list);
+	mlx4_ib_publish_wqe(qp, wr, wqe, data + 1, false);
 }
 
 int mlx4_ib_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 		      const struct ib_send_wr **bad_wr)
 {
 	struct mlx4_ib_dev *dev = to_mlx4_dev(ibqp->device);
-	unsigned long allowed = mlx4_ib_allowed_sends(ibqp);
 	struct mlx4_ib_qp *qp = to_mlx4_qp(ibqp);
 	const struct ib_send_wr *first = wr;
 	unsigned long flags;
@@ -342,7 +371,11 @@ int mlx4_ib_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 
 	spin_lock_irqsave(&qp->sq.lock, flags);
 	for (; wr; wr = wr->next) {
-		err = mlx4_ib_check_send_wr(qp, allowed, wr) ?: mlx4_ib_write_send_wqe(qp, wr);
+		if (likely(mlx4_ib_is_simple(qp, wr))) {
+			mlx4_ib_write_simple_wqe(qp, wr);
+			continue;
+		}
+		err = mlx4_ib_write_send_wqe(qp, wr);
 		if (unlikely(err)) {
 			*bad_wr = wr;
 			break;
