@@ -86,7 +86,7 @@ static struct srpt_backstore *srpt_alloc_backstore(struct se_device *dev, work_f
 	 * A shared workqueue would let one stuck backstore use up max_active. It is
 	 * per-CPU, so that submitting after a completion handler costs no wake-up.
 	 */
-	backstore->wq = alloc_workqueue("srpt_backstore%u", WQ_PERCPU, 0, backstore->index);
+	backstore->wq = alloc_workqueue("srpt_io%u", WQ_PERCPU, 0, backstore->index);
 	backstore->name = srpt_lio_backstore_name(dev);
 	if (backstore->wq && backstore->name)
 		return backstore;

@@ -113,6 +113,13 @@ void __srpt_list_buffer(struct srpt_buffer *buffer, u32 len, bool by_page)
 	buffer->nents = sg - buffer->list;
 }
 
+void __srpt_clear_buffer(struct srpt_buffer *buffer)
+{
+	for (struct scatterlist *sg = buffer->list; sg < buffer->list + buffer->nents; sg++)
+		for (void *at = sg_virt(sg), *end = at + sg->length; at < end; at += PAGE_SIZE)
+			clear_page(at);
+}
+
 void __srpt_sync_buffer(struct ib_device *ibdev, struct srpt_buffer *buffer, u32 len,
 			bool for_device)
 {

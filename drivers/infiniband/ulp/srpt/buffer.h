@@ -27,6 +27,7 @@ struct srpt_buffer *srpt_alloc_buffer(struct ib_device *ibdev, unsigned int nr_p
 void srpt_unmap_buffer(struct ib_device *ibdev, struct srpt_buffer *buffer);
 void srpt_free_buffer(struct ib_device *ibdev, struct srpt_buffer *buffer);
 void __srpt_list_buffer(struct srpt_buffer *buffer, u32 len, bool by_page);
+void __srpt_clear_buffer(struct srpt_buffer *buffer);
 void __srpt_sync_buffer(struct ib_device *ibdev, struct srpt_buffer *buffer, u32 len,
 			bool for_device);
 
@@ -48,9 +49,10 @@ static inline void srpt_list_buffer(struct srpt_buffer *buffer, u32 len, bool by
 /* Clears the pages in buffer->list. */
 static inline void srpt_clear_buffer(struct srpt_buffer *buffer)
 {
-	for (struct scatterlist *sg = buffer->list; sg < buffer->list + buffer->nents; sg++)
-		for (void *at = sg_virt(sg), *end = at + sg->length; at < end; at += PAGE_SIZE)
-			clear_page(at);
+	if (buffer->nr_pages == 1)
+		clear_page(sg_virt(buffer->list));
+	else
+		__srpt_clear_buffer(buffer);
 }
 
 #endif

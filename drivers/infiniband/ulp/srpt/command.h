@@ -44,6 +44,7 @@ struct srpt_cmd {
 		int task_attribute;
 		enum srpt_abort abort;
 		bool in_lio;		/* LIO has yet to call srpt_release_cmd() */
+		bool is_plain_io;	/* a read or write whose data only the backend looks at */
 		bool in_task_set;	/* it has passed the checks, and can be aborted */
 		bool is_running;	/* in its backstore */
 		bool was_seen_running;	/* by the last check for a stuck backstore */
@@ -54,10 +55,11 @@ struct srpt_cmd {
 	struct srpt_channel *ch;
 	enum srpt_cmd_state state;
 	struct list_head channel_node;
-	struct list_head node;		/* in the send queue's lists, or among pending TMFs */
+	struct list_head node;		/* among pending TMFs */
 	struct list_head queue_node;	/* in its LUN queue, or among the aborted writes */
 	struct llist_node put_node;
 	struct srpt_cmd *next_free;
+	struct srpt_cmd *next_in_sq;
 	struct srpt_cmd *next_received;	/* a hint: it may date from an earlier request */
 	struct hlist_node tag_node;	/* until the initiator may use its tag again */
 	u64 tag;

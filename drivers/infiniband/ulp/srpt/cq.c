@@ -8,6 +8,7 @@
  */
 
 #include <linux/blkdev.h>
+#include <linux/sched/clock.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
 
@@ -16,6 +17,7 @@
 /* After this many batches the work item requeues itself, so that other work can run. */
 #define SRPT_POLL_ROUNDS	16
 #define SRPT_POLL_BACKLOG	3
+#define SRPT_ARM_FLAGS		(IB_CQ_NEXT_COMP | IB_CQ_REPORT_MISSED_EVENTS)
 
 /* Drivers add one, and round up to a power of two. */
 #define SRPT_MIN_SHARED_CQES	(SZ_4K - 1)
@@ -25,7 +27,7 @@ static struct workqueue_struct *srpt_cq_wq;
 
 static inline void srpt_run_handlers(struct srpt_cq *cq, int count)
 {
-	for (struct ib_wc *wc = cq->batch; wc < cq->batch + count; wc++)
+	for (struct ib_wc *wc = cq->batch; count--; wc++)
 		wc->wr_cqe->done(cq->ib, wc);
 }
 
@@ -52,18 +54,24 @@ static void srpt_poll_work(struct work_struct *work)
 	cq->pass++;
 	for (int round = 0; round < SRPT_POLL_ROUNDS; round++) {
 		count = ib_poll_cq(cq->ib, SRPT_POLL_BATCH, cq->batch);
+		if (count <= 0) {
+			WRITE_ONCE(cq->was_emptied, true);
+			if (handled >= SRPT_POLL_BACKLOG)
+				break;
+			if (ib_req_notify_cq(cq->ib, SRPT_ARM_FLAGS) <= 0)
+				return;
+			continue;
+		}
+
+		cq->polled_at = local_clock();
 		if (count >= SRPT_POLL_BACKLOG && cq->batch[0].qp == cq->batch[1].qp)
 			srpt_run_handlers_plugged(cq, count);
 		else
 			srpt_run_handlers(cq, count);
 		WRITE_ONCE(cq->was_emptied, count < SRPT_POLL_BATCH);
-
 		handled += count;
 		if (handled >= SRPT_POLL_BACKLOG && count < SRPT_POLL_BATCH)
 			break;
-		if (count <= 0 &&
-		    ib_req_notify_cq(cq->ib, IB_CQ_NEXT_COMP | IB_CQ_REPORT_MISSED_EVENTS) <= 0)
-			return;
 	}
 	queue_work(srpt_cq_wq, work);
 }

@@ -11,6 +11,7 @@ struct srpt_cq {
 	struct ib_cq *ib;
 	void *owner;			/* NULL if it is shared */
 	struct work_struct work;
+	u64 polled_at;			/* when it took the batch, by local_clock() */
 	u32 pass;			/* counts the runs of the work */
 	bool was_emptied;		/* by the last run of the work */
 	bool has_failed;

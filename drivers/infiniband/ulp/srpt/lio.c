@@ -96,8 +96,8 @@ void srpt_lio_send_sense(struct srpt_cmd *cmd, sense_reason_t reason)
 	srpt_lio_put_command(cmd);
 }
 
-static sense_reason_t srpt_reject_cdb(struct srpt_cmd *cmd, sense_reason_t reason,
-				      const char *cause)
+static __cold sense_reason_t srpt_reject_cdb(struct srpt_cmd *cmd, sense_reason_t reason,
+					     const char *cause)
 {
 	srpt_log_rejected_command(cmd, cause);
 	return reason;
@@ -304,7 +304,7 @@ static sense_reason_t srpt_register_and_move(struct se_cmd *se)
 
 /*
  * For a read-only mapping, pscsi would set the WP bit from an interrupt, with calls
- * that sleep. So it is kept from finding the mapping, and srpt_finish_mode_sense() does it.
+ * that sleep. So it is kept from finding the mapping, and we set the bit afterwards.
  */
 static sense_reason_t srpt_start_mode_sense(struct se_cmd *se)
 {
@@ -312,7 +312,7 @@ static sense_reason_t srpt_start_mode_sense(struct se_cmd *se)
 	return to_srpt_cmd(se)->lio_execute(se);
 }
 
-static void srpt_finish_mode_sense(struct srpt_cmd *cmd)
+void __srpt_lio_finish_mode_sense(struct srpt_cmd *cmd)
 {
 	struct se_cmd *se = &cmd->se;
 	unsigned int at = se->t_task_cdb[0] == MODE_SENSE ? 2 : 3;
@@ -336,7 +336,7 @@ static void srpt_wrap_execute(struct srpt_cmd *cmd, sense_reason_t (*execute)(st
 }
 
 /* Works around LIO's faults in single commands. */
-static sense_reason_t srpt_apply_workarounds(struct srpt_cmd *cmd)
+static noinline sense_reason_t srpt_apply_workarounds(struct srpt_cmd *cmd)
 {
 	static const char unprotected[] = "LIO would not update its protection information";
 	struct se_cmd *se = &cmd->se;
@@ -431,9 +431,11 @@ sense_reason_t srpt_lio_prepare(struct srpt_cmd *cmd, struct srp_cmd *request)
 	cmd->task_attribute = se->sam_task_attr;
 	if (unlikely(se->sam_task_attr == TCM_ORDERED_TAG))
 		se->sam_task_attr = TCM_SIMPLE_TAG;
-	if (likely(srpt_lio_is_plain_io(cmd)))
-		return TCM_NO_SENSE;
-	return srpt_apply_workarounds(cmd);
+	if (unlikely(!(cmd->cdb.flags & SRPT_CDB_BLOCKS) || se->prot_op ||
+		     se->se_cmd_flags & SCF_COMPARE_AND_WRITE))
+		return srpt_apply_workarounds(cmd);
+	cmd->is_plain_io = true;
+	return TCM_NO_SENSE;
 }
 
 /* Whether LIO answers from memory, so that the command need not wait for the disk */
@@ -528,16 +530,6 @@ struct se_lun *srpt_lio_get_copy_destination(struct srpt_cmd *cmd, bool *is_read
 	       ERR_PTR(-ENODEV);
 }
 
-/* Sleeps for as long as the backend does, unless it answers at once or only copies. */
-void srpt_lio_submit(struct srpt_cmd *cmd, bool more_may_follow)
-{
-	struct srpt_channel *ch = cmd->ch;
-
-	WRITE_ONCE(ch->submitter, more_may_follow ? current : NULL);
-	target_submit(&cmd->se);
-	WRITE_ONCE(ch->submitter, NULL);
-}
-
 /* Whether the backend has completed a command, so that LIO reports its status without more I/O */
 bool srpt_lio_status_is_imminent(const struct srpt_cmd *cmd)
 {
@@ -563,14 +555,6 @@ int srpt_write_pending(struct se_cmd *se)
 {
 	target_execute_cmd(se);
 	return 0;
-}
-
-/* For queue_data_in(). Returns how many bytes of data-in the buffer holds. */
-u32 srpt_lio_finish_data_in(struct srpt_cmd *cmd)
-{
-	if (unlikely(cmd->se.orig_fe_lun != cmd->lun))
-		srpt_finish_mode_sense(cmd);
-	return min(cmd->se.data_length, cmd->buffer_len);
 }
 
 /* Behind another fabric's ORDERED task, LIO runs commands one at a time. */
@@ -599,17 +583,6 @@ void srpt_lio_finish_aborted(struct srpt_cmd *cmd)
 		srpt_end_ordered_sync(se->se_dev);
 	else
 		target_put_non_ordered(se);
-}
-
-enum srpt_lio_outcome srpt_lio_outcome(const struct srpt_cmd *cmd)
-{
-	const struct se_cmd *se = &cmd->se;
-
-	if (unlikely(se->scsi_status == SAM_STAT_TASK_ABORTED &&
-		     se->transport_state & CMD_T_ABORTED))
-		return SRPT_LIO_ABORTED;
-	/* Only an allocation fails a new command, and LIO calls that NOT READY. */
-	return se->t_state == TRANSPORT_NEW_CMD ? SRPT_LIO_NO_MEMORY : SRPT_LIO_STATUS;
 }
 
 int srpt_check_stop_free(struct se_cmd *se)

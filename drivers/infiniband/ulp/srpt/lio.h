@@ -21,13 +21,15 @@ bool srpt_lio_is_copy(const struct srpt_cmd *cmd);
 struct se_lun *srpt_lio_get_copy_destination(struct srpt_cmd *cmd, bool *is_read_only);
 void srpt_lio_send_sense(struct srpt_cmd *cmd, sense_reason_t reason);
 void srpt_lio_put_command(struct srpt_cmd *cmd);
-void srpt_lio_submit(struct srpt_cmd *cmd, bool more_may_follow);
 
-/* Only the backend looks at its data. A ramdisk copies that, and cannot sleep. */
-static inline bool srpt_lio_is_plain_io(const struct srpt_cmd *cmd)
+/* Sleeps for as long as the backend does, unless it answers at once or only copies. */
+static inline void srpt_lio_submit(struct srpt_cmd *cmd, bool more_may_follow)
 {
-	return cmd->cdb.flags & SRPT_CDB_BLOCKS && !cmd->se.prot_op &&
-	       !(cmd->se.se_cmd_flags & SCF_COMPARE_AND_WRITE);
+	struct srpt_channel *ch = cmd->ch;
+
+	WRITE_ONCE(ch->submitter, more_may_follow ? current : NULL);
+	target_submit(&cmd->se);
+	WRITE_ONCE(ch->submitter, NULL);
 }
 
 static inline void srpt_lio_set_buffer(struct srpt_cmd *cmd, struct scatterlist *pages,
@@ -42,9 +44,27 @@ static inline void srpt_lio_set_buffer(struct srpt_cmd *cmd, struct scatterlist 
 bool srpt_lio_status_is_imminent(const struct srpt_cmd *cmd);
 bool srpt_lio_has_tas(const struct srpt_cmd *cmd);
 void srpt_lio_hide_from_reset(struct srpt_cmd *cmd);
-enum srpt_lio_outcome srpt_lio_outcome(const struct srpt_cmd *cmd);
-u32 srpt_lio_finish_data_in(struct srpt_cmd *cmd);
 void srpt_lio_finish_aborted(struct srpt_cmd *cmd);
+void __srpt_lio_finish_mode_sense(struct srpt_cmd *cmd);
+
+static inline enum srpt_lio_outcome srpt_lio_outcome(const struct srpt_cmd *cmd)
+{
+	const struct se_cmd *se = &cmd->se;
+
+	if (unlikely(se->scsi_status == SAM_STAT_TASK_ABORTED &&
+		     se->transport_state & CMD_T_ABORTED))
+		return SRPT_LIO_ABORTED;
+	/* Only an allocation fails a new command, and LIO calls that NOT READY. */
+	return se->t_state == TRANSPORT_NEW_CMD ? SRPT_LIO_NO_MEMORY : SRPT_LIO_STATUS;
+}
+
+/* For queue_data_in(). Returns how many bytes of data-in the buffer holds. */
+static inline u32 srpt_lio_finish_data_in(struct srpt_cmd *cmd)
+{
+	if (unlikely(cmd->se.orig_fe_lun != cmd->lun))
+		__srpt_lio_finish_mode_sense(cmd);
+	return min(cmd->se.data_length, cmd->buffer_len);
+}
 
 static inline u32 srpt_lio_sense_len(const struct se_cmd *se)
 {

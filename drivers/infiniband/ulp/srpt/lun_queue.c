@@ -75,7 +75,7 @@ static inline bool srpt_may_start(const struct srpt_lun_queue *queue, const stru
 }
 
 /* A command that waits for its data is overtaken, unless either is ORDERED. */
-static struct srpt_cmd *srpt_next_to_start(struct srpt_lun_queue *queue)
+static inline struct srpt_cmd *srpt_next_to_start(struct srpt_lun_queue *queue)
 {
 	bool overtakes = false;
 	struct srpt_cmd *cmd;
@@ -94,23 +94,23 @@ static struct srpt_cmd *srpt_next_to_start(struct srpt_lun_queue *queue)
 
 static inline void srpt_start_running(struct srpt_lun_queue *queue, struct srpt_cmd *cmd)
 {
-	if (!list_empty(&cmd->queue_node))
-		list_del_init(&cmd->queue_node);
 	srpt_set_cmd_state(cmd, SRPT_CMD_EXECUTING);
 	cmd->is_running = true;
-	cmd->was_seen_running = false;
 	queue->nr_running++;
-	queue->runs_ordered |= cmd->task_attribute == TCM_ORDERED_TAG;
 	queue->state = SRPT_QUEUE_ACTIVE;
+	if (unlikely(cmd->task_attribute == TCM_ORDERED_TAG))
+		queue->runs_ordered = true;
 	if (unlikely(!delayed_work_pending(&queue->backstore->stuck_work)))
 		srpt_schedule_stuck_check(queue->backstore);
 }
 
+/* A write is in the queue already if it has had to wait for its data. */
 static bool srpt_has_queue_to_itself(const struct srpt_cmd *cmd)
 {
 	const struct list_head *commands = &cmd->queue->commands;
 
-	return list_empty(&cmd->queue_node) ? list_empty(commands) : list_is_singular(commands);
+	return list_empty(commands) ||
+	       (list_is_singular(commands) && commands->next == &cmd->queue_node);
 }
 
 /*
@@ -122,41 +122,35 @@ bool srpt_start_or_enqueue(struct srpt_cmd *cmd)
 	struct srpt_lun_queue *queue = cmd->queue;
 
 	lockdep_assert_held(&queue->ch->lock);
-	if (queue->is_ramdisk && srpt_lio_is_plain_io(cmd) && srpt_has_queue_to_itself(cmd) &&
+	if (queue->is_ramdisk && cmd->is_plain_io && srpt_has_queue_to_itself(cmd) &&
 	    srpt_may_start(queue, cmd, false)) {
+		if (!list_empty(&queue->commands))
+			list_del_init(&cmd->queue_node);
 		srpt_watch_credits(queue->ch);
 		srpt_start_running(queue, cmd);
 		return true;
 	}
+	srpt_set_cmd_state(cmd, SRPT_CMD_QUEUED);
 	srpt_enter_lun_queue(cmd);
 	srpt_run_lun_queue(queue);
 	return false;
 }
 
-/* Returns how many commands it has submitted. */
-static unsigned int srpt_submit_batch(struct srpt_lun_queue *queue)
+/* Returns the command that the caller is to submit, or NULL. */
+static __always_inline struct srpt_cmd *srpt_start_next(struct srpt_lun_queue *queue,
+							bool *is_last)
 {
-	struct srpt_channel *ch = queue->ch;
+	struct srpt_cmd *cmd;
 
-	for (unsigned int count = 0; count < SRPT_SUBMIT_BATCH; count++) {
-		struct srpt_cmd *cmd;
-		bool is_last;
-
-		spin_lock_irq(&ch->lock);
-		cmd = srpt_next_to_start(queue);
-		if (cmd)
-			srpt_start_running(queue, cmd);
-		is_last = list_empty(&queue->commands);
-		spin_unlock_irq(&ch->lock);
-
-		if (!cmd)
-			return count;
-		srpt_lio_submit(cmd, !is_last);
-		if (is_last)
-			return count + 1;
+	spin_lock_irq(&queue->ch->lock);
+	cmd = srpt_next_to_start(queue);
+	if (cmd) {
+		list_del_init(&cmd->queue_node);
+		srpt_start_running(queue, cmd);
 	}
-	srpt_run_lun_queue(queue);
-	return SRPT_SUBMIT_BATCH;
+	*is_last = list_empty(&queue->commands);
+	spin_unlock_irq(&queue->ch->lock);
+	return cmd;
 }
 
 /*
@@ -175,31 +169,37 @@ static void srpt_finish_plug(struct srpt_channel *ch, struct blk_plug *plug)
 }
 
 /* A disk's driver gets the commands that are ready in one call. Sleeping ends the plug too. */
+static noinline void srpt_submit_batch(struct srpt_lun_queue *queue, struct srpt_cmd *cmd)
+{
+	struct blk_plug plug;
+	bool is_last = false;
+
+	blk_start_plug(&plug);
+	for (unsigned int count = 1; cmd; count++) {
+		srpt_lio_submit(cmd, !is_last);
+		if (is_last)
+			break;
+		if (count == SRPT_SUBMIT_BATCH) {
+			srpt_run_lun_queue(queue);
+			break;
+		}
+		cmd = srpt_start_next(queue, &is_last);
+	}
+	srpt_finish_plug(queue->ch, &plug);
+}
+
+/* A lone command needs no plug. */
 static void srpt_submit_work(struct work_struct *work)
 {
 	struct srpt_lun_queue *queue = container_of(work, struct srpt_lun_queue, work);
-	struct blk_plug plug;
+	struct srpt_cmd *cmd;
+	bool is_last;
 
-	blk_start_plug(&plug);
-	if (srpt_submit_batch(queue) > 1)
-		srpt_finish_plug(queue->ch, &plug);
-	else
-		blk_finish_plug(&plug);
-}
-
-/* The backstore has finished with the command. */
-void srpt_stop_running(struct srpt_cmd *cmd)
-{
-	struct srpt_lun_queue *queue = cmd->queue;
-
-	lockdep_assert_held(&queue->ch->lock);
-	cmd->is_running = false;
-	queue->nr_running--;
-	queue->state = SRPT_QUEUE_ACTIVE;
-	if (unlikely(cmd->task_attribute == TCM_ORDERED_TAG))
-		queue->runs_ordered = false;
-	if (unlikely(queue->is_blocked))
-		srpt_run_lun_queue(queue);
+	cmd = srpt_start_next(queue, &is_last);
+	if (cmd && is_last)
+		srpt_lio_submit(cmd, false);
+	else if (cmd)
+		srpt_submit_batch(queue, cmd);
 }
 
 void srpt_resume_lun_queue(struct srpt_lun_queue *queue)

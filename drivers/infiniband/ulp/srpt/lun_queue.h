@@ -39,7 +39,6 @@ void srpt_init_lun_queue(struct srpt_lun_queue *queue, struct srpt_channel *ch,
 void srpt_enter_lun_queue(struct srpt_cmd *cmd);
 void srpt_leave_lun_queue(struct srpt_cmd *cmd);
 bool srpt_start_or_enqueue(struct srpt_cmd *cmd);
-void srpt_stop_running(struct srpt_cmd *cmd);
 void srpt_resume_lun_queue(struct srpt_lun_queue *queue);
 void srpt_start_stall_timer(struct srpt_channel *ch);
 
@@ -48,6 +47,21 @@ static inline void srpt_run_lun_queue(struct srpt_lun_queue *queue)
 {
 	if (!work_pending(&queue->work))
 		queue_work(queue->backstore->wq, &queue->work);
+}
+
+/* The backstore has finished with the command. */
+static inline void srpt_stop_running(struct srpt_cmd *cmd)
+{
+	struct srpt_lun_queue *queue = cmd->queue;
+
+	lockdep_assert_held(&queue->ch->lock);
+	cmd->is_running = false;
+	queue->nr_running--;
+	queue->state = SRPT_QUEUE_ACTIVE;
+	if (unlikely(cmd->task_attribute == TCM_ORDERED_TAG))
+		queue->runs_ordered = false;
+	if (unlikely(queue->is_blocked))
+		srpt_run_lun_queue(queue);
 }
 
 #endif

@@ -7,15 +7,10 @@
 
 #define SRPT_MAX_BODY	SZ_8K
 
-/* srpt_recv_get_iu() joins a command's descriptors in the body. */
+/* __srpt_recv_join_iu() joins a command's descriptors in the body. */
 static_assert(SRPT_MAX_CMD_HEADER <= SRPT_MAX_BODY);
 
-static u32 srpt_recv_body_size(const struct srpt_recv *recv)
-{
-	return recv->sge[SRPT_BODY].length;
-}
-
-static void srpt_recv_sync_for_cpu(struct ib_device *ibdev, const struct srpt_recv *recv, u32 left)
+void __srpt_recv_sync_for_cpu(struct ib_device *ibdev, const struct srpt_recv *recv, u32 left)
 {
 	for (const struct ib_sge *sge = recv->wr.sg_list; left; sge++) {
 		u32 len = min(left, sge->length);
@@ -25,27 +20,14 @@ static void srpt_recv_sync_for_cpu(struct ib_device *ibdev, const struct srpt_re
 	}
 }
 
-/* Makes the iu->len bytes that have arrived contiguous, except for immediate data. */
-void srpt_recv_get_iu(struct ib_device *ibdev, struct srpt_recv *recv, struct srpt_iu *iu)
+/* Puts the head in front of the rest, in the body. */
+void __srpt_recv_join_iu(struct srpt_recv *recv)
 {
-	u32 in_head = min(iu->len, recv->sge[SRPT_HEAD].length);
-	struct srp_cmd *head = recv->part[SRPT_HEAD];
+	u32 in_head = recv->sge[SRPT_HEAD].length;
 	void *body = recv->part[SRPT_BODY];
 
-	if (srpt_needs_dma_sync(ibdev))
-		srpt_recv_sync_for_cpu(ibdev, recv, iu->len);
-	if (head && (iu->len == in_head || head->buf_fmt >> 4 == SRP_DATA_DESC_IMM)) {
-		iu->bytes = head;
-		iu->linear_len = in_head;
-		return;
-	}
-
-	iu->bytes = body;
-	iu->linear_len = min(iu->len, srpt_recv_body_size(recv));
-	if (in_head) {
-		memmove(body + in_head, body, iu->linear_len - in_head);
-		memcpy(body, head, in_head);
-	}
+	memmove(body + in_head, body, recv->iu.linear_len - in_head);
+	memcpy(body, recv->part[SRPT_HEAD], in_head);
 }
 
 void __srpt_list_immediate_data(struct srpt_recv *recv, u32 len)
@@ -68,7 +50,7 @@ void __srpt_list_immediate_data(struct srpt_recv *recv, u32 len)
 
 void srpt_copy_immediate_data(const struct srpt_recv *recv, struct scatterlist *to, u32 len)
 {
-	u32 in_body = min(len, srpt_recv_body_size(recv));
+	u32 in_body = min(len, recv->sge[SRPT_BODY].length);
 
 	sg_copy_from_buffer(to, sg_nents(to), recv->part[SRPT_BODY], in_body);
 	if (len > in_body)

@@ -23,6 +23,7 @@ struct srpt_recv {
 	struct ib_recv_wr wr;
 	struct ib_sge sge[SRPT_PARTS];
 	void *part[SRPT_PARTS];
+	struct srpt_iu iu;		/* the last that it has received */
 
 	/* Its immediate data, for LIO */
 	u32 listed_len;
@@ -50,9 +51,34 @@ struct srpt_recv *srpt_recv_alloc(struct srpt_recv_pool *pool, gfp_t gfp);
 void srpt_recv_detach(struct srpt_recv *recv);
 void srpt_recv_free(struct srpt_recv *recv);
 
-void srpt_recv_get_iu(struct ib_device *ibdev, struct srpt_recv *recv, struct srpt_iu *iu);
+void __srpt_recv_sync_for_cpu(struct ib_device *ibdev, const struct srpt_recv *recv, u32 left);
+void __srpt_recv_join_iu(struct srpt_recv *recv);
 void __srpt_list_immediate_data(struct srpt_recv *recv, u32 len);
 void srpt_copy_immediate_data(const struct srpt_recv *recv, struct scatterlist *to, u32 len);
+
+/* Sets recv->iu to the @len bytes that have arrived, contiguous except for immediate data. */
+static inline void srpt_recv_find_iu(struct ib_device *ibdev, struct srpt_recv *recv, u32 len,
+				     u32 imm_offset)
+{
+	u32 in_head = min(len, recv->sge[SRPT_HEAD].length);
+	struct srp_cmd *head = recv->part[SRPT_HEAD];
+	struct srpt_iu *iu = &recv->iu;
+
+	iu->len = len;
+	iu->imm_offset = imm_offset;
+	if (srpt_needs_dma_sync(ibdev))
+		__srpt_recv_sync_for_cpu(ibdev, recv, len);
+	if (head && (len == in_head || head->buf_fmt >> 4 == SRP_DATA_DESC_IMM)) {
+		iu->bytes = head;
+		iu->linear_len = in_head;
+		return;
+	}
+
+	iu->bytes = recv->part[SRPT_BODY];
+	iu->linear_len = min(len, recv->sge[SRPT_BODY].length);
+	if (head)
+		__srpt_recv_join_iu(recv);
+}
 
 /* Makes recv->pages cover @len bytes, a page to an entry. */
 static inline void srpt_list_immediate_data(struct srpt_recv *recv, u32 len)

@@ -11,8 +11,6 @@
  * The path continues in lun_queue.c, and after LIO in response.c and send.c.
  */
 
-#include <linux/sched/clock.h>
-
 #include "lio.h"
 #include "lun_table.h"
 #include "request.h"
@@ -47,28 +45,28 @@ static __always_inline void srpt_advance(struct srpt_cmd *cmd, enum srpt_cmd_sta
 {
 	bool submits = state == SRPT_CMD_EXECUTING;
 	struct srpt_channel *ch = cmd->ch;
-	unsigned long flags;
 
-	spin_lock_irqsave(&ch->lock, flags);
+	spin_lock_irq(&ch->lock);
 	if (unlikely(cmd->abort || ch->state == SRPT_CHANNEL_CLOSING)) {
 		srpt_leave_lun_queue(cmd);
 		srpt_defer_put(cmd);
 		srpt_end_aborted(cmd);
 		srpt_post_waiting(ch);
-		spin_unlock_irqrestore(&ch->lock, flags);
+		spin_unlock_irq(&ch->lock);
 		return;
 	}
 
 	cmd->in_task_set = true;
-	srpt_set_cmd_state(cmd, state);
-	if (state == SRPT_CMD_QUEUED) {
+	if (state == SRPT_CMD_QUEUED)
 		submits = srpt_start_or_enqueue(cmd);
-	} else if (state != SRPT_CMD_EXECUTING) {
+	else
+		srpt_set_cmd_state(cmd, state);
+	if (state == SRPT_CMD_NEED_TABLE || state == SRPT_CMD_NEED_DATA) {
 		srpt_enter_lun_queue(cmd);
 		srpt_queue_send(cmd, srpt_rdma_read_done);
 		srpt_post_waiting(ch);
 	}
-	spin_unlock_irqrestore(&ch->lock, flags);
+	spin_unlock_irq(&ch->lock);
 
 	if (submits)
 		srpt_lio_submit(cmd, true);
@@ -116,16 +114,25 @@ static noinline bool srpt_check_copy(struct srpt_cmd *cmd)
 	return false;
 }
 
-/* For a command that needs nothing more from the initiator */
-static __always_inline void srpt_dispatch(struct srpt_cmd *cmd)
+/* For a command that is no plain read or write */
+static noinline void srpt_dispatch_other(struct srpt_cmd *cmd)
 {
-	if (cmd->transferred && unlikely(srpt_lio_is_copy(cmd)) && !srpt_check_copy(cmd))
+	if (srpt_lio_is_copy(cmd) && cmd->transferred && !srpt_check_copy(cmd))
 		return;
 	/* These bypass the queue, so that an initiator can scan its LUNs while one is stuck. */
 	if (srpt_lio_answers_at_once(cmd) && !cmd->table && cmd->task_attribute != TCM_ORDERED_TAG)
 		srpt_advance(cmd, SRPT_CMD_EXECUTING);
 	else
 		srpt_advance(cmd, SRPT_CMD_QUEUED);
+}
+
+/* For a command that needs nothing more from the initiator */
+static __always_inline void srpt_dispatch(struct srpt_cmd *cmd)
+{
+	if (likely(cmd->is_plain_io))
+		srpt_advance(cmd, SRPT_CMD_QUEUED);
+	else
+		srpt_dispatch_other(cmd);
 }
 
 static __always_inline void srpt_read_data_or_dispatch(struct srpt_cmd *cmd)
@@ -164,7 +171,7 @@ static inline enum srpt_cmd_state srpt_end_rdma_read(struct srpt_cmd *cmd)
 {
 	enum srpt_cmd_state was = cmd->state;
 
-	list_del(&cmd->node);
+	srpt_dequeue_send(&cmd->ch->sq, cmd);
 	srpt_set_cmd_state(cmd, SRPT_CMD_PREPARING);
 	return was;
 }
@@ -193,12 +200,11 @@ static void srpt_rdma_read_done(struct ib_cq *cq, struct ib_wc *wc)
 	struct srpt_cmd *cmd = container_of(wc->wr_cqe, struct srpt_cmd, cqe);
 	struct srpt_channel *ch = cmd->ch;
 	enum srpt_cmd_state was;
-	unsigned long flags;
 
-	spin_lock_irqsave(&ch->lock, flags);
-	was = srpt_end_rdma_read(cmd);
+	spin_lock_irq(&ch->lock);
 	srpt_complete_sends(ch, wc, cmd->sq_end);
-	spin_unlock_irqrestore(&ch->lock, flags);
+	was = srpt_end_rdma_read(cmd);
+	spin_unlock_irq(&ch->lock);
 
 	srpt_resume_command(cmd, was);
 }
@@ -209,13 +215,13 @@ void srpt_flush_send_queue(struct srpt_channel *ch)
 	struct srpt_send_queue *sq = &ch->sq;
 
 	spin_lock_irq(&ch->lock);
-	list_splice_tail_init(&sq->waiting, &sq->posted);
-	while (!list_empty(&sq->posted)) {
-		struct srpt_cmd *cmd = list_first_entry(&sq->posted, struct srpt_cmd, node);
+	sq->waiting = NULL;
+	while (sq->oldest) {
+		struct srpt_cmd *cmd = sq->oldest;
 		enum srpt_cmd_state was;
 
 		if (cmd->state == SRPT_CMD_RESPONDING) {
-			list_del(&cmd->node);
+			srpt_dequeue_send(sq, cmd);
 			srpt_finish_command(cmd);
 			continue;
 		}
@@ -232,19 +238,18 @@ static struct srpt_buffer *srpt_get_buffer(struct srpt_channel *ch, u32 len)
 {
 	unsigned int order = get_order(len);
 	struct srpt_buffer *buffer = NULL;
-	unsigned long flags;
 
 	if (likely(order < SRPT_BUFFER_ORDERS)) {
-		spin_lock_irqsave(&ch->lock, flags);
+		spin_lock_irq(&ch->lock);
 		buffer = srpt_pool_get(&ch->buffers, order);
-		spin_unlock_irqrestore(&ch->lock, flags);
+		spin_unlock_irq(&ch->lock);
 	}
 	return likely(buffer) ? buffer : srpt_alloc_pool_buffer(ch->ibdev, len);
 }
 
 static bool srpt_takes_segments(const struct srpt_cmd *cmd)
 {
-	return cmd->queue->takes_segments && srpt_lio_is_plain_io(cmd);
+	return cmd->queue->takes_segments && cmd->is_plain_io;
 }
 
 /* A single page stays with its command, and so needs neither the lock nor a charge. */
@@ -408,22 +413,23 @@ static const char *srpt_check_iu(struct srpt_channel *ch, const struct srpt_iu *
 
 /* Returns NULL if the channel is closing. A request within the limit finds a free command. */
 static struct srpt_cmd *srpt_get_command(struct srpt_channel *ch, struct srpt_recv *recv,
-					 const struct srpt_iu *iu)
+					 u64 now)
 {
-	const struct srp_cmd *request = iu->bytes;
-	const char *fatal = srpt_check_iu(ch, iu);
+	const struct srp_cmd *request = recv->iu.bytes;
+	const char *fatal = srpt_check_iu(ch, &recv->iu);
 	struct srpt_cmd *cmd;
 
 	lockdep_assert_held(&ch->lock);
 	if (unlikely(fatal))
 		srpt_fail_channel_locked(ch, fatal);
-	if (unlikely(ch->state == SRPT_CHANNEL_CLOSING)) {
-		srpt_repost_recv(ch, recv);
-		return NULL;
+	if (unlikely(ch->state != SRPT_CHANNEL_LIVE)) {
+		if (ch->state == SRPT_CHANNEL_CLOSING) {
+			srpt_repost_recv(ch, recv);
+			return NULL;
+		}
+		srpt_set_channel_state(ch, SRPT_CHANNEL_LIVE);
 	}
 
-	if (unlikely(ch->state != SRPT_CHANNEL_LIVE))
-		srpt_set_channel_state(ch, SRPT_CHANNEL_LIVE);
 	ch->credits.req_lim--;
 	if (unlikely(srpt_rq_starts_to_grow(&ch->rq, SRPT_REQ_LIM - ch->credits.req_lim)))
 		srpt_schedule_cleanup(ch);
@@ -438,7 +444,7 @@ static struct srpt_cmd *srpt_get_command(struct srpt_channel *ch, struct srpt_re
 	cmd->lun = srpt_lun(&request->lun);
 	hash_add(ch->tags, &cmd->tag_node, cmd->tag);
 	cmd->serial = ch->next_serial++;
-	cmd->arrival = local_clock();
+	cmd->arrival = now;
 	cmd->recv = recv;
 	return cmd;
 }
@@ -446,13 +452,11 @@ static struct srpt_cmd *srpt_get_command(struct srpt_channel *ch, struct srpt_re
 static __cold void srpt_receive_failed(struct srpt_channel *ch, struct srpt_recv *recv,
 				       const struct ib_wc *wc)
 {
-	unsigned long flags;
-
-	spin_lock_irqsave(&ch->lock, flags);
+	spin_lock_irq(&ch->lock);
 	srpt_fail_channel_locked(ch, wc->status ? ib_wc_status_msg(wc->status) :
 						  "the initiator issued RDMA");
 	srpt_repost_recv(ch, recv);
-	spin_unlock_irqrestore(&ch->lock, flags);
+	spin_unlock_irq(&ch->lock);
 }
 
 /* The receive completion. The buffer stays with its command until the response is posted. */
@@ -461,10 +465,8 @@ void srpt_received(struct ib_cq *cq, struct ib_wc *wc)
 	struct srpt_recv *recv = container_of(wc->wr_cqe, struct srpt_recv, cqe);
 	struct srpt_channel *ch = to_srpt_cq(cq)->owner ?:
 				  container_of(recv->pool, struct srpt_channel, rq.pool);
-	struct srpt_iu iu = { .len = wc->byte_len, .imm_offset = ch->imm_offset };
 	const struct srp_cmd *request;
 	struct srpt_cmd *cmd;
-	unsigned long flags;
 	bool is_first;
 
 	srpt_rq_consume(&ch->rq, to_srpt_cq(cq)->pass);
@@ -472,24 +474,24 @@ void srpt_received(struct ib_cq *cq, struct ib_wc *wc)
 		srpt_receive_failed(ch, recv, wc);
 		return;
 	}
-	srpt_recv_get_iu(ch->ibdev, recv, &iu);
-	request = iu.bytes;
-	if (unlikely(iu.linear_len >= sizeof(struct srp_i_logout) &&
+	srpt_recv_find_iu(ch->ibdev, recv, wc->byte_len, ch->imm_offset);
+	request = recv->iu.bytes;
+	if (unlikely(recv->iu.linear_len >= sizeof(struct srp_i_logout) &&
 		     request->opcode == SRP_I_LOGOUT))
 		srpt_close_channel(ch, "the initiator logged out");
 
-	spin_lock_irqsave(&ch->lock, flags);
+	spin_lock_irq(&ch->lock);
 	is_first = ch->state == SRPT_CHANNEL_CONNECTING;
-	cmd = srpt_get_command(ch, recv, &iu);
-	spin_unlock_irqrestore(&ch->lock, flags);
+	cmd = srpt_get_command(ch, recv, to_srpt_cq(cq)->polled_at);
+	spin_unlock_irq(&ch->lock);
 	if (unlikely(is_first))
 		ch->conn.transport->notify(ch->conn.cm_id);
 	if (unlikely(!cmd))
 		return;
 
 	cmd->se.tag = cmd->serial;
-	if (request->opcode == SRP_CMD)
-		srpt_handle_cmd(cmd, &iu);
+	if (likely(request->opcode == SRP_CMD))
+		srpt_handle_cmd(cmd, &recv->iu);
 	else
-		srpt_handle_tsk_mgmt(cmd, iu.bytes);
+		srpt_handle_tsk_mgmt(cmd, recv->iu.bytes);
 }

@@ -30,7 +30,7 @@ static inline struct srp_rsp *srpt_begin_response(struct srpt_cmd *cmd, u8 statu
 	return rsp;
 }
 
-static void srpt_add_sense(struct srpt_cmd *cmd, const u8 *sense, u32 len)
+static noinline void srpt_add_sense(struct srpt_cmd *cmd, const u8 *sense, u32 len)
 {
 	struct srp_rsp *rsp = cmd->rsp;
 
@@ -41,7 +41,7 @@ static void srpt_add_sense(struct srpt_cmd *cmd, const u8 *sense, u32 len)
 	cmd->rsp_len += len;
 }
 
-static void srpt_add_residual(struct srpt_cmd *cmd, u32 data_in_len)
+static inline void srpt_add_residual(struct srpt_cmd *cmd, u32 data_in_len)
 {
 	struct srp_rsp *rsp = cmd->rsp;
 	u32 unused = cmd->data.len - cmd->transferred;
@@ -59,12 +59,9 @@ static void srpt_add_residual(struct srpt_cmd *cmd, u32 data_in_len)
 }
 
 /* For an open channel. srpt_post_waiting() must follow. */
-static void srpt_respond(struct srpt_cmd *cmd, u8 status, const u8 *sense, u32 sense_len,
-			 u32 data_in_len)
+static __always_inline void srpt_respond(struct srpt_cmd *cmd, u8 status, u32 data_in_len)
 {
 	srpt_begin_response(cmd, status);
-	if (unlikely(sense_len))
-		srpt_add_sense(cmd, sense, sense_len);
 	if (data_in_len && cmd->data.len) {
 		cmd->transferred = min(data_in_len, cmd->data.len);
 		srpt_start_dma(cmd, cmd->transferred);
@@ -81,21 +78,26 @@ void srpt_end_aborted(struct srpt_cmd *cmd)
 	if (cmd->abort == SRPT_ABORT_SILENTLY || cmd->ch->state == SRPT_CHANNEL_CLOSING) {
 		srpt_finish_without_response(cmd);
 	} else if (srpt_lio_has_tas(cmd)) {
-		srpt_respond(cmd, SAM_STAT_TASK_ABORTED, NULL, 0, 0);
+		srpt_respond(cmd, SAM_STAT_TASK_ABORTED, 0);
 	} else {
 		/* No additional sense: LIO's unit attention names a reset or a preemption. */
 		scsi_build_sense_buffer(0, sense, ABORTED_COMMAND, 0, 0);
-		srpt_respond(cmd, SAM_STAT_CHECK_CONDITION, sense, SRPT_FIXED_SENSE_LEN, 0);
+		srpt_respond(cmd, SAM_STAT_CHECK_CONDITION, 0);
+		srpt_add_sense(cmd, sense, SRPT_FIXED_SENSE_LEN);
 	}
 }
 
-static inline void srpt_end_command(struct srpt_cmd *cmd, u8 status, u32 sense_len, u32 data_in_len)
+static __always_inline void srpt_end_command(struct srpt_cmd *cmd, u8 status, u32 sense_len,
+					     u32 data_in_len)
 {
 	lockdep_assert_held(&cmd->ch->lock);
-	if (unlikely(cmd->abort || cmd->ch->state == SRPT_CHANNEL_CLOSING))
+	if (unlikely(cmd->abort || cmd->ch->state == SRPT_CHANNEL_CLOSING)) {
 		srpt_end_aborted(cmd);
-	else
-		srpt_respond(cmd, status, cmd->sense, sense_len, data_in_len);
+		return;
+	}
+	srpt_respond(cmd, status, data_in_len);
+	if (unlikely(sense_len))
+		srpt_add_sense(cmd, cmd->sense, sense_len);
 }
 
 /* The backstore has finished with a command that was aborted while it ran. */

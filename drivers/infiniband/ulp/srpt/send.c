@@ -16,58 +16,27 @@
 #define SRPT_MAX_UNSIGNALED		(SRPT_SPARE_COMMANDS / 2)
 #define SRPT_MAX_UNSIGNALED_BYTES	SZ_1M
 
-/* What is posted under one doorbell */
-struct srpt_batch {
-	struct srpt_wr_chain chain;
-	u64 time;
-};
-
 /*
  * The RDMA WRs are built, so the request's descriptors are no longer needed, and its
  * buffer can be posted again for the credit that this response returns.
  */
-static void srpt_add_response(struct srpt_channel *ch, struct srpt_batch *batch,
-			      struct srpt_cmd *cmd)
+static struct srpt_wr *srpt_add_response(struct srpt_channel *ch, struct srpt_wr *wr,
+					 struct srpt_cmd *cmd, u64 now)
 {
 	srpt_rq_return(&ch->rq, cmd->recv);
 	cmd->recv = NULL;
 	hash_del(&cmd->tag_node);
 	ch->credits.req_lim += be32_to_cpu(cmd->rsp->req_lim_delta);
-	srpt_account_command(cmd, cmd->rsp->status, batch->time);
+	srpt_account_command(cmd, cmd->rsp->status, now);
 
 	ib_dma_sync_single_for_device(ch->ibdev, cmd->rsp_dma, SRPT_RESPONSE_SIZE, DMA_TO_DEVICE);
-	srpt_chain_set_sge(&batch->chain, srpt_chain_add(&batch->chain, IB_WR_SEND), cmd->rsp_dma,
-			   cmd->rsp_len);
-}
-
-/* Returns whether the batch holds the command's last WR. */
-static bool srpt_add_command_wrs(struct srpt_channel *ch, struct srpt_batch *batch,
-				 struct srpt_cmd *cmd)
-{
-	bool is_table = cmd->state == SRPT_CMD_NEED_TABLE;
-	struct srpt_cursor *at = is_table ? &cmd->table_cursor : &cmd->cursor;
-	bool is_read = cmd->state != SRPT_CMD_RESPONDING;
-	enum ib_wr_opcode opcode = is_read ? IB_WR_RDMA_READ : IB_WR_RDMA_WRITE;
-
-	while (at->left && srpt_chain_has_room(&batch->chain)) {
-		srpt_chain_add_rdma(&batch->chain, at, opcode);
-		if (at->left)
-			srpt_chain_add_whole_descriptors(&batch->chain, at);
-	}
-	if (is_read)
-		return !at->left;
-	if (!srpt_chain_has_room(&batch->chain))
-		return false;
-	srpt_add_response(ch, batch, cmd);
-	return true;
+	return srpt_chain_add_send(&ch->sq, wr, cmd->rsp_dma, cmd->rsp_len);
 }
 
 /* Returns false if the response must wait for a spare command; see credits.h. */
-static bool srpt_set_req_lim_delta(struct srpt_cmd *cmd)
+static bool srpt_set_req_lim_delta(struct srpt_channel *ch, struct srpt_cmd *cmd)
 {
-	struct srpt_channel *ch = cmd->ch;
-
-	if (cmd->uses_spare)
+	if (unlikely(cmd->uses_spare))
 		return true;
 	if (unlikely(!srpt_credits_have_spare(&ch->credits))) {
 		if (srpt_lacks_commands(ch))
@@ -83,70 +52,77 @@ static bool srpt_may_go_unsignaled(struct srpt_channel *ch, const struct srpt_cm
 {
 	struct srpt_send_queue *sq = &ch->sq;
 
-	if (cmd->state != SRPT_CMD_RESPONDING || cmd->tmf_serial || !srpt_uses_only_pool(cmd) ||
-	    !srpt_credits_have_spare(&ch->credits) || srpt_sq_free_slots(sq) <= sq->size / 2)
+	if (unlikely(cmd->tmf_serial || !srpt_uses_only_pool(cmd) ||
+		     !srpt_credits_have_spare(&ch->credits) || sq->head - sq->tail >= sq->size / 2))
 		return false;
 	sq->unsignaled_bytes += cmd->buffer ? cmd->buffer_len : 0;
 	return ++sq->nr_unsignaled < SRPT_MAX_UNSIGNALED &&
 	       sq->unsignaled_bytes < SRPT_MAX_UNSIGNALED_BYTES;
 }
 
-/* Returns the last waiting command that the batch holds to its end, or NULL. */
-static struct srpt_cmd *srpt_fill_batch(struct srpt_channel *ch, struct srpt_batch *batch)
+/* Returns the end of the chain. A command keeps waiting until its last WR is in one. */
+static struct srpt_wr *srpt_fill_chain(struct srpt_channel *ch)
 {
 	struct srpt_send_queue *sq = &ch->sq;
-	struct srpt_cmd *cmd, *last = NULL;
+	struct srpt_wr *wr = srpt_chain_begin(sq);
+	u64 now = local_clock();
+	struct srpt_cmd *cmd;
 
-	list_for_each_entry(cmd, &sq->waiting, node) {
-		if (!srpt_chain_has_room(&batch->chain) ||
-		    (cmd->state == SRPT_CMD_RESPONDING && !srpt_set_req_lim_delta(cmd)))
-			break;
-		if (!srpt_add_command_wrs(ch, batch, cmd)) {
-			if (!srpt_sq_free_slots(sq) && !sq->reclaim_posted)
-				srpt_sq_signal_reclaim(sq, srpt_chain_last(&batch->chain));
-			break;
+	for (cmd = sq->waiting; cmd && srpt_chain_has_room(sq); cmd = cmd->next_in_sq) {
+		struct srpt_cursor *at = &cmd->cursor;
+
+		if (likely(cmd->state == SRPT_CMD_RESPONDING)) {
+			if (!srpt_set_req_lim_delta(ch, cmd))
+				break;
+			if (at->left)
+				wr = srpt_chain_add_rdma(sq, wr, at, IB_WR_RDMA_WRITE);
+			if (unlikely(!srpt_chain_has_room(sq)))
+				break;
+			wr = srpt_add_response(ch, wr, cmd, now);
+			cmd->sq_end = sq->head;
+			if (srpt_may_go_unsignaled(ch, cmd))
+				continue;
+		} else {
+			if (unlikely(cmd->state == SRPT_CMD_NEED_TABLE))
+				at = &cmd->table_cursor;
+			wr = srpt_chain_add_rdma(sq, wr, at, IB_WR_RDMA_READ);
+			if (unlikely(at->left))
+				break;
+			cmd->sq_end = sq->head;
 		}
-		if (!srpt_may_go_unsignaled(ch, cmd))
-			srpt_sq_signal(sq, srpt_chain_last(&batch->chain), &cmd->cqe);
-		cmd->sq_end = sq->head;
-		last = cmd;
+		srpt_sq_signal(sq, &wr[-1].rdma.wr, &cmd->cqe);
 	}
-	return last;
+	sq->waiting = cmd;
+	return wr;
 }
 
-static inline void srpt_post_send(struct srpt_channel *ch, const struct ib_send_wr *first)
+static inline void srpt_check_post(struct srpt_channel *ch, int err)
 {
-	if (unlikely(ib_post_send(ch->sq.qp, first, NULL)))
+	if (unlikely(err))
 		srpt_fail_channel_locked(ch, "the adapter refused a work request");
 	srpt_arm_watchdog(ch);
-}
-
-/* Returns whether anything could be posted. */
-static bool srpt_post_batch(struct srpt_channel *ch)
-{
-	struct srpt_send_queue *sq = &ch->sq;
-	struct srpt_batch batch = { .chain = srpt_chain_begin(sq), .time = local_clock() };
-	struct srpt_cmd *last = srpt_fill_batch(ch, &batch);
-
-	if (batch.chain.next_wr == sq->wrs)
-		return false;
-	srpt_chain_last(&batch.chain)->next = NULL;
-	if (last)
-		list_bulk_move_tail(&sq->posted, sq->waiting.next, &last->node);
-	if (srpt_rq_must_post(&ch->rq))
-		srpt_post_returned_recvs(ch);
-	srpt_post_send(ch, &sq->wrs[0].wr);
-	return true;
 }
 
 /* Posts as much of the waiting commands as slots and spare commands allow. */
 void srpt_post_waiting(struct srpt_channel *ch)
 {
+	struct srpt_send_queue *sq = &ch->sq;
+
 	lockdep_assert_held(&ch->lock);
-	ch->sq.nr_deferred = 0;
-	while (!list_empty(&ch->sq.waiting) && ch->state != SRPT_CHANNEL_CLOSING)
-		if (!srpt_post_batch(ch))
-			break;
+	sq->nr_deferred = 0;
+	while (sq->waiting && ch->state != SRPT_CHANNEL_CLOSING) {
+		struct srpt_wr *end = srpt_fill_chain(ch);
+
+		if (unlikely(end == sq->wrs))
+			return;
+		/* The queue can fill up in the middle of a command. */
+		if (unlikely(!srpt_sq_free_slots(sq)) && !end[-1].rdma.wr.send_flags &&
+		    !sq->reclaim_posted)
+			srpt_sq_signal_reclaim(sq, &end[-1].rdma.wr);
+		if (srpt_rq_must_post(&ch->rq))
+			srpt_post_returned_recvs(ch);
+		srpt_check_post(ch, srpt_chain_post(sq, end));
+	}
 }
 
 /*
@@ -165,28 +141,26 @@ void srpt_request_completion(struct srpt_channel *ch)
 	sq->reclaim_wanted = false;
 	sq->head++;
 	srpt_sq_signal_reclaim(sq, &empty.wr);
-	srpt_post_send(ch, &empty.wr);
+	srpt_check_post(ch, ib_post_send(sq->qp, &empty.wr, NULL));
 }
 
 /* WRs complete in order, so @wc also ends the unsignaled responses before slot @end. */
 void srpt_complete_sends(struct srpt_channel *ch, const struct ib_wc *wc, u32 end)
 {
-	struct srpt_cmd *cmd, *next;
+	struct srpt_send_queue *sq = &ch->sq;
 
 	lockdep_assert_held(&ch->lock);
-	list_for_each_entry_safe(cmd, next, &ch->sq.posted, node) {
-		if ((s32)(cmd->sq_end - end) > 0)
+	for (struct srpt_cmd *cmd = sq->oldest; cmd != sq->waiting; cmd = sq->oldest) {
+		if ((s32)(cmd->sq_end - end) > 0 || cmd->state != SRPT_CMD_RESPONDING)
 			break;
-		if (cmd->state == SRPT_CMD_RESPONDING) {
-			list_del(&cmd->node);
-			srpt_finish_command(cmd);
-		}
+		srpt_dequeue_send(sq, cmd);
+		srpt_finish_command(cmd);
 	}
-	ch->sq.tail = end;
+	sq->tail = end;
 	if (unlikely(wc->status != IB_WC_SUCCESS))
 		srpt_fail_channel_locked(ch, ib_wc_status_msg(wc->status));
 	srpt_post_waiting(ch);
-	if (unlikely(ch->sq.reclaim_wanted))
+	if (unlikely(sq->reclaim_wanted))
 		srpt_request_completion(ch);
 }
 
@@ -195,22 +169,20 @@ void srpt_send_done(struct ib_cq *cq, struct ib_wc *wc)
 {
 	struct srpt_cmd *cmd = container_of(wc->wr_cqe, struct srpt_cmd, cqe);
 	struct srpt_channel *ch = cmd->ch;
-	unsigned long flags;
 
-	spin_lock_irqsave(&ch->lock, flags);
+	spin_lock_irq(&ch->lock);
 	srpt_complete_sends(ch, wc, cmd->sq_end);
-	spin_unlock_irqrestore(&ch->lock, flags);
+	spin_unlock_irq(&ch->lock);
 }
 
 static void srpt_reclaim_done(struct ib_cq *cq, struct ib_wc *wc)
 {
 	struct srpt_channel *ch = container_of(wc->wr_cqe, struct srpt_channel, sq.reclaim_cqe);
-	unsigned long flags;
 
-	spin_lock_irqsave(&ch->lock, flags);
+	spin_lock_irq(&ch->lock);
 	ch->sq.reclaim_posted = false;
 	srpt_complete_sends(ch, wc, ch->sq.reclaim_end);
-	spin_unlock_irqrestore(&ch->lock, flags);
+	spin_unlock_irq(&ch->lock);
 }
 
 static void srpt_unsignaled_error(struct ib_cq *cq, struct ib_wc *wc)
@@ -265,9 +237,9 @@ void srpt_init_send_queue(struct srpt_channel *ch)
 {
 	struct srpt_send_queue *sq = &ch->sq;
 
-	INIT_LIST_HEAD(&sq->waiting);
-	INIT_LIST_HEAD(&sq->posted);
+	sq->last_link = &sq->oldest;
 	sq->lkey = ch->port->sdev->lkey;
+	srpt_chain_init(sq);
 	sq->unsignaled_cqe.done = srpt_unsignaled_error;
 	sq->reclaim_cqe.done = srpt_reclaim_done;
 	timer_setup(&ch->watchdog, srpt_watchdog_timeout, 0);

@@ -16,8 +16,26 @@ int srpt_replenish_commands(struct srpt_channel *ch, gfp_t gfp);
 static inline void srpt_queue_send(struct srpt_cmd *cmd,
 				   void (*done)(struct ib_cq *cq, struct ib_wc *wc))
 {
+	struct srpt_send_queue *sq = &cmd->ch->sq;
+
 	cmd->cqe.done = done;
-	list_add_tail(&cmd->node, &cmd->ch->sq.waiting);
+	cmd->next_in_sq = NULL;
+	*sq->last_link = cmd;
+	sq->last_link = &cmd->next_in_sq;
+	if (!sq->waiting)
+		sq->waiting = cmd;
+}
+
+/* For a command that no longer waits. WRs complete in order, so as a rule it is the oldest. */
+static inline void srpt_dequeue_send(struct srpt_send_queue *sq, struct srpt_cmd *cmd)
+{
+	struct srpt_cmd **link = &sq->oldest;
+
+	while (unlikely(*link != cmd))
+		link = &(*link)->next_in_sq;
+	*link = cmd->next_in_sq;
+	if (!*link)
+		sq->last_link = link;
 }
 
 #endif

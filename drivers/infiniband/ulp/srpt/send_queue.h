@@ -14,7 +14,14 @@
 
 /* What one call of ib_post_send() carries at most */
 #define SRPT_CHAIN_WRS		64
-#define SRPT_CHAIN_SGES		256
+#define SRPT_CHAIN_SGES		192	/* in gather lists of more than one */
+
+struct srpt_cmd;
+
+struct srpt_wr {
+	struct ib_rdma_wr rdma;
+	struct ib_sge sge;
+};
 
 struct srpt_send_queue {
 	struct ib_qp *qp;
@@ -26,8 +33,10 @@ struct srpt_send_queue {
 	u32 checked_head;		/* both as of srpt_sq_record_progress() */
 	u32 checked_tail;
 
-	struct list_head waiting;	/* commands with WRs that are not yet posted */
-	struct list_head posted;	/* commands with all their WRs posted */
+	/* Its commands, in order */
+	struct srpt_cmd *oldest;
+	struct srpt_cmd *waiting;	/* the first with WRs that are not yet posted */
+	struct srpt_cmd **last_link;
 	unsigned int nr_deferred;	/* waiting responses that will share a doorbell */
 
 	struct ib_cqe unsignaled_cqe;	/* completes only with an error */
@@ -40,7 +49,10 @@ struct srpt_send_queue {
 	bool reclaim_posted;
 	bool reclaim_wanted;
 
-	struct ib_rdma_wr wrs[SRPT_CHAIN_WRS];
+	/* The chain under construction; see wr_chain.h */
+	u32 chain_end;			/* the head at which it is full */
+	u32 nr_sges;
+	struct srpt_wr wrs[SRPT_CHAIN_WRS];
 	struct ib_sge sges[SRPT_CHAIN_SGES];
 };
 

@@ -11,117 +11,86 @@
 /* How much of a transfer has been posted, in the initiator's memory and in ours */
 struct srpt_cursor {
 	u32 left;
+	u32 desc_offset;
+	u32 sg_offset;
 	const struct srpt_descriptor *desc;
 	struct scatterlist *table_page;	/* holds desc, if the table was read with RDMA */
-	u32 desc_offset;
 	struct scatterlist *sg;
-	u32 sg_offset;
 };
 
-/* A chain under construction in sq->wrs and sq->sges */
-struct srpt_wr_chain {
-	struct srpt_send_queue *sq;
-	struct ib_rdma_wr *next_wr;
-	struct ib_rdma_wr *end_of_wrs;
-	struct ib_sge *next_sge;
-};
+void srpt_chain_init(struct srpt_send_queue *sq);
+struct srpt_wr *srpt_chain_add_transfer(struct srpt_send_queue *sq, struct srpt_wr *wr,
+					struct srpt_cursor *at, enum ib_wr_opcode opcode);
 
-u32 srpt_fill_gather_list(struct srpt_cursor *at, u32 wanted, struct ib_send_wr *wr, u32 max_sge,
-			  u32 lkey);
-void srpt_chain_add_whole_descriptors(struct srpt_wr_chain *chain, struct srpt_cursor *at);
-
-static inline struct srpt_wr_chain srpt_chain_begin(struct srpt_send_queue *sq)
+/* Returns the first WR. Each function that adds to the chain returns the one after its last. */
+static inline struct srpt_wr *srpt_chain_begin(struct srpt_send_queue *sq)
 {
-	return (struct srpt_wr_chain){
-		.sq = sq,
-		.next_wr = sq->wrs,
-		.end_of_wrs = sq->wrs + min(srpt_sq_free_slots(sq), SRPT_CHAIN_WRS),
-		.next_sge = sq->sges,
-	};
+	sq->chain_end = sq->head + min(srpt_sq_free_slots(sq), SRPT_CHAIN_WRS);
+	sq->nr_sges = 0;
+	return sq->wrs;
 }
 
-static inline size_t srpt_chain_free_sges(const struct srpt_wr_chain *chain)
+static inline bool srpt_chain_has_room(const struct srpt_send_queue *sq)
 {
-	return chain->sq->sges + SRPT_CHAIN_SGES - chain->next_sge;
+	return sq->head != sq->chain_end;
 }
 
-static inline bool srpt_chain_has_room(const struct srpt_wr_chain *chain)
+/* Makes @wr an unsignaled WR for one piece of our memory. */
+static inline void srpt_set_wr(struct srpt_send_queue *sq, struct srpt_wr *wr,
+			       enum ib_wr_opcode opcode, u64 addr, u32 len)
 {
-	return chain->next_wr < chain->end_of_wrs && srpt_chain_free_sges(chain);
+	wr->rdma.wr.wr_cqe = &sq->unsignaled_cqe;
+	wr->rdma.wr.sg_list = &wr->sge;
+	wr->rdma.wr.num_sge = 1;
+	wr->rdma.wr.opcode = opcode;
+	wr->rdma.wr.send_flags = 0;
+	wr->sge.addr = addr;
+	wr->sge.length = len;
 }
 
-static inline struct ib_send_wr *srpt_chain_last(const struct srpt_wr_chain *chain)
+static inline void srpt_set_remote(struct srpt_wr *wr, const struct srpt_descriptor *desc,
+				   u32 offset)
 {
-	return &chain->next_wr[-1].wr;
+	wr->rdma.remote_addr = be64_to_cpu(desc->addr) + offset;
+	wr->rdma.rkey = be32_to_cpu(desc->key);
 }
 
-static inline void srpt_init_wr(struct ib_rdma_wr *wr, enum ib_wr_opcode opcode,
-				struct ib_cqe *cqe, struct ib_sge *gather_list)
+static inline struct srpt_wr *srpt_chain_add_send(struct srpt_send_queue *sq, struct srpt_wr *wr,
+						  u64 addr, u32 len)
 {
-	wr->wr.next = &wr[1].wr;
-	wr->wr.wr_cqe = cqe;
-	wr->wr.sg_list = gather_list;
-	wr->wr.num_sge = 0;
-	wr->wr.opcode = opcode;
-	wr->wr.send_flags = 0;
+	srpt_set_wr(sq, wr, IB_WR_SEND, addr, len);
+	sq->head++;
+	return wr + 1;
 }
 
-/* Adds an unsignaled WR with an empty gather list. */
-static inline struct ib_rdma_wr *srpt_chain_add(struct srpt_wr_chain *chain,
-						enum ib_wr_opcode opcode)
+/* Adds RDMA READs or WRITEs for what is left of a transfer, as far as there is room. */
+static inline struct srpt_wr *srpt_chain_add_rdma(struct srpt_send_queue *sq, struct srpt_wr *wr,
+						  struct srpt_cursor *at, enum ib_wr_opcode opcode)
 {
-	struct ib_rdma_wr *wr = chain->next_wr++;
+	const struct srpt_descriptor *desc = at->desc;
+	const struct scatterlist *sg = at->sg;
+	u32 len = at->left;
 
-	chain->sq->head++;
-	srpt_init_wr(wr, opcode, &chain->sq->unsignaled_cqe, chain->next_sge);
-	return wr;
+	if (at->desc_offset || at->sg_offset || len > be32_to_cpu(desc->len) ||
+	    len > sg_dma_len(sg))
+		return srpt_chain_add_transfer(sq, wr, at, opcode);
+
+	/* Most take a single WR. Nothing follows it, so the cursor need not move. */
+	srpt_set_wr(sq, wr, opcode, sg_dma_address(sg), len);
+	srpt_set_remote(wr, desc, 0);
+	at->left = 0;
+	sq->head++;
+	return wr + 1;
 }
 
-static inline void srpt_chain_set_sge(struct srpt_wr_chain *chain, struct ib_rdma_wr *wr, u64 addr,
-				      u32 len)
+static inline int srpt_chain_post(struct srpt_send_queue *sq, struct srpt_wr *end)
 {
-	*chain->next_sge++ = (struct ib_sge){
-		.addr = addr,
-		.length = len,
-		.lkey = chain->sq->lkey,
-	};
-	wr->wr.num_sge = 1;
-}
+	int err;
 
-static inline void srpt_next_descriptor(struct srpt_cursor *at)
-{
-	at->desc++;
-	at->desc_offset = 0;
-	if (at->table_page && PAGE_ALIGNED(at->desc))
-		at->desc = sg_virt(++at->table_page);
-}
-
-/* Adds an RDMA READ or WRITE for as much of the current descriptor as one gather list covers. */
-static inline void srpt_chain_add_rdma(struct srpt_wr_chain *chain, struct srpt_cursor *at,
-				       enum ib_wr_opcode opcode)
-{
-	struct ib_rdma_wr *wr = srpt_chain_add(chain, opcode);
-	struct srpt_send_queue *sq = chain->sq;
-	u32 len;
-
-	/* The descriptors add up to the transfer, so this ends within the table. */
-	while (unlikely(at->desc_offset == be32_to_cpu(at->desc->len)))
-		srpt_next_descriptor(at);
-	len = min(at->left, be32_to_cpu(at->desc->len) - at->desc_offset);
-	wr->remote_addr = be64_to_cpu(at->desc->addr) + at->desc_offset;
-	wr->rkey = be32_to_cpu(at->desc->key);
-
-	if (likely(len <= sg_dma_len(at->sg) - at->sg_offset)) {
-		srpt_chain_set_sge(chain, wr, sg_dma_address(at->sg) + at->sg_offset, len);
-		at->sg_offset += len;
-	} else {
-		len = srpt_fill_gather_list(at, len, &wr->wr,
-					    umin(sq->max_sge, srpt_chain_free_sges(chain)),
-					    sq->lkey);
-		chain->next_sge += wr->wr.num_sge;
-	}
-	at->desc_offset += len;
-	at->left -= len;
+	end[-1].rdma.wr.next = NULL;
+	err = ib_post_send(sq->qp, &sq->wrs[0].rdma.wr, NULL);
+	end[-1].rdma.wr.next = &end->rdma.wr;
+	return err;
 }
 
 #endif
