@@ -87,13 +87,18 @@ def test_a_kernel_client_gets_one_callback_for_each_request(rig, node):
     def queue_pairs():
         return node.counters()["live_qps"]
 
+    def lose_packets():
+        """Losses that outlast a restart would hit the SM, not the client."""
+        node.fault("drop-packets", "30")
+        wait_for("the losses", lambda: client.done() or
+                 not node.ask_adapter(1, "status")["faults"])
+
     idle = queue_pairs()
     with ThreadPoolExecutor() as pool:
         client = pool.submit(node.run, "modprobe ib_selftest test=connections "
                              f"address={ipoib.address(node)} goal=150\n"
                              "rmmod ib_selftest", timeout=900)
-        for upset in (lambda: node.fault("drop-packets", "30"),
-                      lambda: restart(node)) * 2:
+        for upset in (lose_packets, lambda: restart(node)) * 2:
             wait_for("connections", lambda:
                      client.done() or queue_pairs() > idle + 2)
             upset()
