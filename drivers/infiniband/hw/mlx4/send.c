@@ -313,7 +313,7 @@ static __always_inline void mlx4_ib_publish_wqe(struct mlx4_ib_qp *qp, const str
 	mlx4_ib_publish_segment(wqe, mlx4_ib_opcodes[wr->opcode] | owner);
 }
 
-/* Takes any request. */
+/* The slow path. It takes any request, and reports every error. */
 static noinline int mlx4_ib_write_send_wqe(struct mlx4_ib_qp *qp, const struct ib_send_wr *wr)
 {
 	static const __be32 ctrl_flags[] = {
@@ -339,7 +339,7 @@ static noinline int mlx4_ib_write_send_wqe(struct mlx4_ib_qp *qp, const struct i
 	return 0;
 }
 
-/* Nearly all of a storage target's requests: a SEND or RDMA WRITE of one SGE, with no flag */
+/* The fast path takes a SEND or RDMA WRITE of one SGE, with no flag, if there is room. */
 static bool mlx4_ib_is_simple(const struct mlx4_ib_qp *qp, const struct ib_send_wr *wr)
 {
 	return qp->takes_simple_wqes && !wr->send_flags && wr->num_sge == 1 &&

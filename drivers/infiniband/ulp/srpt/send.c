@@ -151,6 +151,7 @@ void srpt_complete_sends(struct srpt_channel *ch, const struct ib_wc *wc, u32 en
 
 	lockdep_assert_held(&ch->lock);
 	for (struct srpt_cmd *cmd = sq->oldest; cmd != sq->waiting; cmd = sq->oldest) {
+		/* An RDMA READ is signaled, and its own handler dequeues its command. */
 		if ((s32)(cmd->sq_end - end) > 0 || cmd->state != SRPT_CMD_RESPONDING)
 			break;
 		srpt_dequeue_send(sq, cmd);

@@ -18,6 +18,7 @@
 
 struct srpt_cmd;
 
+/* A WR, with the SGE that it uses unless it needs a longer gather list */
 struct srpt_wr {
 	struct ib_rdma_wr rdma;
 	struct ib_sge sge;

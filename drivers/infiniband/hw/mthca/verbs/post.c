@@ -267,7 +267,7 @@ static void mthca_ring_sq_doorbell(struct mthca_qp *qp)
 	qp->sq.batch.count = 0;
 }
 
-/* Takes any request, and adds it to the batch. */
+/* The slow path. It adds any request to the batch, and reports every error. */
 static noinline int mthca_write_send_wqe(struct mthca_qp *qp, const struct ib_send_wr *wr)
 {
 	const struct mthca_generation *gen = to_mthca_dev(qp->ib.device)->gen;
@@ -333,6 +333,7 @@ static inline bool mthca_write_simple_wqe(struct mthca_ctrl_seg *previous,
 	} else {
 		return false;
 	}
+	/* These opcodes ignore the immediate data, so it may be stale. */
 	wqe->flags = cpu_to_be32(WQE_ALWAYS);
 	mthca_link_send_wqe(previous, offset | mthca_send_opcodes[opcode],
 			    WQE_NEXT_DBD | mthca_simple_wqe_units(opcode));
@@ -340,8 +341,8 @@ static inline bool mthca_write_simple_wqe(struct mthca_ctrl_seg *previous,
 }
 
 /*
- * Nearly all of a storage target's requests are simple, and take less than half the work.
- * Adds those to the batch, as far as the end of the ring. Returns the first that is left.
+ * The fast path, for nearly all of a storage target's requests. It adds them to the batch, as
+ * far as the end of the ring, and returns the first that it leaves to the slow path.
  */
 static const struct ib_send_wr *mthca_write_simple_wqes(struct mthca_qp *qp,
 							const struct ib_send_wr *first)
