@@ -24,6 +24,7 @@ struct rig {
 	char *buffer;
 	dma_addr_t dma;
 	u32 max_inline;
+	u32 send_slots;
 
 	struct ib_cqe cqe;
 	struct ib_wc log[4 * DEPTH];
@@ -107,6 +108,7 @@ static bool build(struct rig *rig, enum ib_qp_type type, bool shared)
 	qp.recv_cq = rig->cq;
 	qp.srq = rig->srq;
 	rig->qp[0] = ib_create_qp(rig->pd, &qp);
+	rig->send_slots = qp.cap.max_send_wr;
 	rig->qp[1] = ib_create_qp(rig->pd, &qp);
 	return !IS_ERR(rig->qp[0]) && !IS_ERR(rig->qp[1]) && !start(rig->qp[0], rig->qp[1]) &&
 	       !start(rig->qp[1], rig->qp[0]);
@@ -309,6 +311,25 @@ static void drain_sender(struct rig *rig)
 	expect(count_logged(rig, rig->qp[0], IB_WC_WR_FLUSH_ERR) == 10);
 }
 
+/* Drivers have a fast path for unsignaled sends, which must notice a full queue too. */
+static void overfill(struct rig *rig)
+{
+	struct ib_sge sge = { rig->dma, sizeof(MESSAGE), rig->pd->local_dma_lkey };
+	struct ib_send_wr wr = {
+		.wr_cqe = &rig->cqe, .sg_list = &sge, .num_sge = 1, .opcode = IB_WR_SEND,
+	};
+	const struct ib_send_wr *refused = NULL;
+	struct ib_qp_attr attr = {};
+
+	expect(!post_sends(rig, plain_send, rig->send_slots - 1));
+	expect(!ib_post_send(rig->qp[0], &wr, NULL));
+	expect(ib_post_send(rig->qp[0], &wr, &refused) == -ENOMEM && refused == &wr);
+	expect(post_sends(rig, plain_send, 1) == -ENOMEM);
+
+	expect(!move(rig->qp[0], &attr, IB_QPS_ERR, 0) && await(rig, rig->send_slots));
+	expect(count_logged(rig, rig->qp[0], IB_WC_WR_FLUSH_ERR) == rig->send_slots);
+}
+
 /* A QP goes while its completions lie between another's; none of its buffers is lost. */
 static void purge(struct rig *rig)
 {
@@ -464,6 +485,7 @@ static void test_long_lists(struct ib_device *device)
 {
 	with_rig(device, IB_QPT_RC, false, long_lists);
 	with_rig(device, IB_QPT_RC, true, long_lists);
+	with_rig(device, IB_QPT_RC, false, overfill);
 }
 
 static void test_qp_states(struct ib_device *device)
