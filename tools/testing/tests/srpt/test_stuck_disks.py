@@ -187,6 +187,26 @@ def test_reservation_ends_with_its_channel_although_a_disk_is_stuck(rig):
             other, iu.read(0, 1), data_in=512, lun=HEALTHY).is_good)
 
 
+@pytest.mark.parametrize("lun", [BLOCK, FILE], ids=["block", "fileio"])
+def test_reserve_that_waits_as_its_channel_closes_reserves_nothing(rig, lun):
+    holder, other = log_in(rig), log_in(rig, OTHER)
+    # This disk keeps the session, whose end would release a reservation.
+    with rig.volumes[WITHOUT_TAS].stalling():
+        reads(holder, 1, lun=WITHOUT_TAS)
+        with rig.volumes[lun].stalling():
+            write(holder, lun)
+            reserve = holder.submit(scsi.RESERVE_6, lun=lun,
+                                    attribute=iu.ORDERED)
+            catch_up(holder)
+            assert not reserve.response
+            holder.log_out()
+            wait_for("the channel to go",
+                     lambda: len(target.channels(rig.lab)) == 1)
+        # It overlaps the stuck write, and so ends after it.
+        assert statuses(other, [write(other, lun)]) == {iu.GOOD}
+        assert statuses(other, reads(other, 8, lun=lun)) == {iu.GOOD}
+
+
 def sleeps_in(rig, function):
     return int(rig.node.output(
         f"cat /proc/[0-9]*/stack 2>/dev/null | grep -c {function} || true"))
