@@ -95,6 +95,9 @@ class FailedAllocation:
                           or FAILED_STEP.findall(console))
         return " < ".join(self.site[:2]) or QUIET
 
+    def unreported(self, place: str, log: str) -> list[str]:
+        return []
+
     def is_linux_to_blame(self, problems: list[str]) -> bool:
         """It ignores a failure to fill /proc/irq, and warns on emptying it.
 

@@ -5,11 +5,14 @@ import itertools
 import re
 from typing import Callable, Iterable
 
-from harness import Node
+from harness import CONNECTX, Node
 
 from .sweep import Sweep
 
 LONG_RUN = 8
+
+# The model names a command by its effect, and the driver by its opcode.
+SENT_AS = {"DISABLE_LAM": "SYS_DIS"}
 
 
 class FailedCommand:
@@ -28,6 +31,13 @@ class FailedCommand:
         struck = re.search(r"fault: failed command (\w+)",
                            self.node.model_log()[self.start:])
         return struck[1] if struck else None
+
+    def unreported(self, place: str, log: str) -> list[str]:
+        """With quirks other commands fail too.  mlx4_core logs in its way."""
+        line = f"command {SENT_AS.get(place, place)} failed"
+        if self.node.hca is CONNECTX or line in log:
+            return []
+        return ["silent: no line names the command"]
 
     def is_linux_to_blame(self, problems: list[str]) -> bool:
         return False

@@ -36,6 +36,9 @@ class Fault(Protocol):
     def disarm(self, console: str) -> str | None:
         """Return where it struck, if it did."""
 
+    def unreported(self, place: str, log: str) -> list[str]:
+        """Problems, if our stack must log this very fault and has not"""
+
     def is_linux_to_blame(self, problems: list[str]) -> bool: ...
 
     def is_lost_in_linux(self) -> bool:
@@ -119,7 +122,10 @@ class Sweep:
             must_log = True
             worked = wait_for("the client to attach by itself",
                               self.phase.has_worked)
-        return self.aftermath(worked, must_log, self.logs[-1])
+        problems = self.aftermath(worked, must_log, self.logs[-1])
+        if place and self.rig.is_ours:
+            problems += fault.unreported(place, self.logs[-1])
+        return problems
 
     def strike(self, point: str, fault: Fault) -> None:
         console = adapter.Console(self.node)

@@ -59,6 +59,19 @@ def test_the_main_job_with_every_quirk(boot, card, stack):
     assert_left_clean(lab.target, 2 if stack == "own" else 1)
 
 
+def test_a_command_that_keeps_failing_hides_no_other_in_the_log(boot):
+    lab = boot("--initiator", "none", "--quirks", "teardown-errors")
+    with rig.Rig(lab) as bench:
+        bench.serve()
+        for _ in range(20):
+            bench.peer.log_in(multichannel=True)
+        console = adapter.Console(bench.node)
+        with bench.fault("fail-command", "UNMAP_FA"):
+            bench.node.run(adapter.UNBIND)
+        assert "firmware command UNMAP_FA failed" in console.text()
+        assert 0 < console.text().count("firmware command 2RST_QP failed") < 20
+
+
 def completion_vectors(bench):
     return int(bench.node.output("grep -c ib_mthca-comp /proc/interrupts"))
 

@@ -144,7 +144,7 @@ static int mthca_cmd_failed(struct mthca_hcr *hcr, const struct mthca_cmd *cmd, 
 
 	if (status == cmd->expected_status)
 		return err;
-	if (__ratelimit(&hcr->log_limit))
+	if (__ratelimit(&hcr->log_limits[cmd->op % MTHCA_OPCODE_SLOTS]))
 		mthca_err(hcr->hca, "firmware command %s failed%s: %s (status 0x%02x, %pe)\n",
 			  mthca_opcode_name(cmd->op), when.text, mthca_status_text(status), status,
 			  ERR_PTR(err));
@@ -246,7 +246,8 @@ int mthca_hcr_init(struct mthca_hcr *hcr, struct mthca_hca *hca)
 {
 	hcr->hca = hca;
 	init_completion(&hcr->done);
-	ratelimit_default_init(&hcr->log_limit);
+	for (int i = 0; i < MTHCA_OPCODE_SLOTS; i++)
+		ratelimit_default_init(&hcr->log_limits[i]);
 	hcr->mailboxes = dma_alloc_coherent(&hca->pdev->dev, 2 * MTHCA_MAILBOX_SIZE,
 					    &hcr->mailboxes_bus, GFP_KERNEL);
 	return hcr->mailboxes ? 0 : -ENOMEM;

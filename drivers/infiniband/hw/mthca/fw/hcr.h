@@ -6,6 +6,7 @@
 #include <linux/completion.h>
 #include <linux/ratelimit.h>
 
+#include "../prm/opcodes.h"
 #include "../prm/regs.h"
 
 struct mthca_cmd;
@@ -28,7 +29,8 @@ struct mthca_hcr {
 	u64 result;
 	void __iomem *doorbell;		/* NULL unless firmware takes commands in BAR 2 */
 	u16 doorbell_offsets[HCR_WORDS + 1];
-	struct ratelimit_state log_limit;
+	/* One for each command, so that one that keeps failing hides no other */
+	struct ratelimit_state log_limits[MTHCA_OPCODE_SLOTS];
 };
 
 void mthca_hcr_event(struct mthca_hcr *hcr, const struct mthca_eqe *eqe);

@@ -5,6 +5,9 @@
 
 #include <linux/bits.h>
 
+/* No two opcodes are equal modulo this. */
+#define MTHCA_OPCODE_SLOTS	128
+
 enum mthca_opcode {
 	MTHCA_OP_SYS_EN = 0x001,
 	MTHCA_OP_SYS_DIS = 0x002,
